@@ -21,6 +21,7 @@ lint: .venv/dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 
 demo-train: .venv/dev
 	$(BIN)/python benchmarks/demo_train.py build/demo-train
@@ -31,7 +32,7 @@ bench: .venv/dev $(MODELS)/en_core_web_sm
 # The teacher needs older libraries than the rest, so it has an environment of its own.
 parser: .venv-teacher/ready $(MODELS)/en_core_web_trf
 	.venv-teacher/bin/python benchmarks/captions.py $(SHARED)/data build/captions.csv
-	PYTHONPATH=$(MODELS) .venv-teacher/bin/python -m adverb_mining.mining.distil build/captions.csv \
+	PYTHONPATH=$(MODELS) .venv-teacher/bin/python -m tools.distil build/captions.csv \
 		--exclude $(SHARED)/gold/dev.csv
 
 $(BIN)/pip:

@@ -5,7 +5,7 @@ import signal
 import sys
 
 from adverb_mining.cli import main
-from adverb_mining.imports import skip_torch
+from adverb_mining.extras import skip_torch
 
 
 def run() -> None:

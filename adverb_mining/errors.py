@@ -1,4 +1,8 @@
-"""The errors that a user can fix. Each message is one line that names the cause and the fix."""
+"""The errors that a user can fix. Each message is one line that names the cause and the fix.
+
+A message names an option by its Python keyword, in backticks: `out`, `replace=True`, `method="majority"` or
+`columns["caption"]`. The command line shows each as its flag.
+"""
 
 
 class AdverbMiningError(Exception):
@@ -15,8 +19,3 @@ class DownloadError(AdverbMiningError):
 
 class OutputError(AdverbMiningError):
     """The result cannot be written without harming something else."""
-
-
-def later_version(place: object) -> InputError:
-    """The error for a stored file whose format this release does not know yet."""
-    return InputError(f"{place}: written by a later version of adverb-mining. Upgrade it.")

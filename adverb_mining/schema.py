@@ -1,13 +1,16 @@
 """The tables that pass between stages: captions -> mentions -> annotations -> splits."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import pyarrow as pa
 
 FORMAT_VERSION = 1
+TABLE_KEY = b"adverb_mining.table"
+VERSION_KEY = b"adverb_mining.version"
 
-TRAIN, VALIDATION, UNLABELLED, TEST = PARTS = ("train", "validation", "unlabelled", "test")
+TRAIN = "train"
+VALIDATION = "validation"
+UNLABELLED = "unlabelled"
+TEST = "test"
+PARTS = (TRAIN, VALIDATION, UNLABELLED, TEST)
 
 DIVISIONS = {
     **dict.fromkeys(("train", "training"), TRAIN),
@@ -34,7 +37,7 @@ _PAIR = [
 
 
 def _declare(kind: str, columns: list[tuple[str, pa.DataType]]) -> pa.Schema:
-    return pa.schema(columns, metadata={"adverb_mining.table": kind, "adverb_mining.version": str(FORMAT_VERSION)})
+    return pa.schema(columns, metadata={TABLE_KEY: kind, VERSION_KEY: str(FORMAT_VERSION)})
 
 
 CAPTIONS = _declare("captions", [*_CLIP, ("caption", pa.string())])
@@ -53,14 +56,11 @@ def conform(table: pa.Table, schema: pa.Schema) -> pa.Table:
     return table.select(schema.names).cast(schema)
 
 
-def stage(name: str, unit: str, kept: int, dropped: Mapping[str, int]) -> dict[str, Any]:
-    """What a stage kept and dropped, as the manifest records it."""
-    return {
-        "stage": name,
-        "unit": unit,
-        "kept": int(kept),
-        "dropped": {why: int(n) for why, n in dropped.items() if n},
-    }
+def with_columns(table: pa.Table, **columns: pa.Array | pa.ChunkedArray) -> pa.Table:
+    """Return a table with these of its columns replaced, each in its place."""
+    for name, cells in columns.items():
+        table = table.set_column(table.schema.get_field_index(name), name, cells)
+    return table
 
 
 def padded(table: pa.Table, schema: pa.Schema) -> pa.Table:

@@ -12,12 +12,12 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from adverb_mining.auditing.answers import RIGHT, UNAVAILABLE, WRONG_ADVERB
-from adverb_mining.auditing.folder import Audit
-from adverb_mining.auditing.intervals import estimate
-from adverb_mining.auditing.precision import Estimator
-from adverb_mining.auditing.sampling import Design, Population
-from adverb_mining.auditing.verdicts import CREDIT, decide
+from adverb_mining.audit.answers import RIGHT, UNAVAILABLE, WRONG_ADVERB
+from adverb_mining.audit.audit_folder import Audit
+from adverb_mining.audit.intervals import estimate
+from adverb_mining.audit.precision import Estimator
+from adverb_mining.audit.sampling import Design, Population
+from adverb_mining.audit.verdicts import CREDIT, decide
 from adverb_mining.schema import ANNOTATIONS, padded
 
 ADVERBS = 34

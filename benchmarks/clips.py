@@ -20,8 +20,8 @@ from yt_dlp import YoutubeDL
 from yt_dlp.utils import download_range_func
 
 from adverb_mining import download_clips
-from adverb_mining.fetching.defaults import WORKERS
-from adverb_mining.fetching.ledger import CLIPS, Entry, ledger_path
+from adverb_mining.clips.ledger import CLIPS, Entry, ledger_path
+from adverb_mining.defaults import WORKERS
 
 VIDEO_SECONDS = 600
 SPANS = [(63.4, 73.4), (401.7, 411.7)]

@@ -16,7 +16,7 @@ import cv2
 import numpy as np
 
 import adverb_mining
-from adverb_mining.fetching.names import clips_in
+from adverb_mining.clips.file_names import clips_in
 from adverb_mining.video.descriptor import COLUMNS
 from adverb_mining.video.store import open_store
 

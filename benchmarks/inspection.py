@@ -14,9 +14,9 @@ import numpy as np
 import pyarrow as pa
 
 import adverb_mining
-from adverb_mining.annotating.annotations import Annotations
-from adverb_mining.annotating.files import read_annotations, write_annotations
-from adverb_mining.reporting.page import write_report
+from adverb_mining.dataset.annotation_files import read_annotations, write_annotations
+from adverb_mining.dataset.annotations import Annotations
+from adverb_mining.dataset.report.report_page import write_report
 
 
 def timed(name, work):
@@ -66,7 +66,7 @@ def main():
         for side, first in (("a", 0), ("b", options.rows // 10)):
             large = enlarged(vatex, options.rows, first)
             write_annotations(large, scratch / f"{side}.parquet")
-        manifest = {"corpora": {"vatex": {"summary": large.summary()}}, "splits": {}, "skipped_splits": {}}
+        manifest = {"corpora": {"vatex": {"summary": large.summary().as_dict()}}, "splits": {}, "skipped_splits": {}}
         report(f"report, {options.rows:,} rows", manifest, [large], scratch / "b.html")
         timed(
             f"compare, two tables of {options.rows:,} rows",

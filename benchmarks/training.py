@@ -77,7 +77,7 @@ def ours(job: str, work: Path, device: str) -> dict[str, float]:
     from adverb_mining.baseline.settings import Settings
     from adverb_mining.baseline.stores import Stores
     from adverb_mining.baseline.trainer import Trainer
-    from adverb_mining.splitting.files import read_split
+    from adverb_mining.dataset.splits.split_folder import read_split
 
     stores = Stores.open(work / "store")
     data = prepare(read_split(work / job), stores, Settings(adverb_start=0, ratio=RATIO, select="last"))

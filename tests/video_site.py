@@ -126,5 +126,5 @@ def video_site(monkeypatch):
     site = Site()
     with serve(lambda request: site.respond(request)) as site.url:
         monkeypatch.setenv("no_proxy", "127.0.0.1")
-        monkeypatch.setattr("adverb_mining.fetching.site.YoutubeDL", client_for(site.url))
+        monkeypatch.setattr("adverb_mining.clips.site.YoutubeDL", client_for(site.url))
         yield site

@@ -12,7 +12,7 @@ from torch import Tensor
 
 from adverb_mining.baseline.settings import HEADS
 from adverb_mining.baseline.stores import Stores
-from adverb_mining.splitting.coded import Codes
+from adverb_mining.dataset.codes import Codes
 
 CPU = torch.device("cpu")
 # On a CPU a chunk should stay in the cache while it is used. A GPU wants few, large launches.

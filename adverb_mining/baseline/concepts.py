@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from adverb_mining.baseline.runs import Run, load_run
+from adverb_mining.dataset.codes import Codes
 from adverb_mining.progress import Progress, silent
 from adverb_mining.resources import Source
-from adverb_mining.splitting.coded import Codes
 
 if TYPE_CHECKING:
     from torch import Tensor

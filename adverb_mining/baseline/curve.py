@@ -6,7 +6,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from adverb_mining.baseline.settings import METRICS
-from adverb_mining.tables.spreadsheet import write_csv
+from adverb_mining.io.tables.spreadsheet import write_csv
 
 Curve = Sequence[Mapping[str, float]]
 

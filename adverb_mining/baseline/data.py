@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from adverb_mining.annotating.annotations import joined, videos
 from adverb_mining.baseline.labels import ACTION, ADVERB, Labels, codes
 from adverb_mining.baseline.settings import ACTION_MODIFIERS, FIXMATCH, LAST, TCL, Settings
 from adverb_mining.baseline.stores import Stores
+from adverb_mining.dataset.annotations import joined, videos
+from adverb_mining.dataset.codes import encode, grouped
+from adverb_mining.dataset.splits.split import SEEN, Split
 from adverb_mining.errors import InputError
 from adverb_mining.schema import ACTIONS_ONLY, TEST, TRAIN, UNLABELLED, VALIDATION, conform
-from adverb_mining.splitting.coded import encode, grouped
-from adverb_mining.splitting.split import SEEN, Split
 
 VALIDATION_SHARE = 0.1
 VIEWS = {FIXMATCH: ("weak", "strong"), TCL: ("fast",)}

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from adverb_mining.annotating.annotations import videos
 from adverb_mining.baseline.labels import Labels
 from adverb_mining.baseline.metrics import Floats, Scored, resample
 from adverb_mining.baseline.priors import prior_scores
 from adverb_mining.baseline.settings import METRICS, PRIORS
+from adverb_mining.dataset.annotations import videos
+from adverb_mining.dataset.codes import encode
+from adverb_mining.dataset.splits.split import Split
 from adverb_mining.schema import TRAIN
-from adverb_mining.splitting.coded import encode
-from adverb_mining.splitting.split import Split
 
 _DRAWS, _Z = 400, 1.96
 Interval = tuple[float, float]

@@ -11,7 +11,7 @@ from adverb_mining.baseline.clips import Clips, on
 from adverb_mining.baseline.concepts import pair_scores
 from adverb_mining.baseline.model import row_batches
 from adverb_mining.baseline.runs import Run
-from adverb_mining.splitting.coded import Codes
+from adverb_mining.dataset.codes import Codes
 
 
 class Guesses(NamedTuple):

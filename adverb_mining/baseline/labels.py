@@ -8,10 +8,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from adverb_mining.dataset.codes import Codes
+from adverb_mining.dataset.splits.split import Split
 from adverb_mining.errors import InputError
 from adverb_mining.schema import TEST, TRAIN, VALIDATION
-from adverb_mining.splitting.coded import Codes
-from adverb_mining.splitting.split import Split
 
 ACTION, ADVERB = "clustered_action", "clustered_adverb"
 

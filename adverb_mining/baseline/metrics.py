@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from adverb_mining.baseline.settings import METRICS
-from adverb_mining.splitting.coded import Codes
+from adverb_mining.dataset.codes import Codes
 
 Floats = NDArray[np.floating]
 _CELLS_AT_ONCE = 1 << 22

@@ -13,8 +13,8 @@ from adverb_mining.baseline import distances
 from adverb_mining.baseline.clips import CPU, Chunk, Clips, on
 from adverb_mining.baseline.pooling import Pool, attention_weights
 from adverb_mining.baseline.settings import HEADS, Settings
+from adverb_mining.dataset.codes import Codes
 from adverb_mining.errors import InputError
-from adverb_mining.splitting.coded import Codes
 
 WORD_LENGTH = 6.0
 """About the length of a verb's GloVe vector, which the margin and the thresholds assume."""

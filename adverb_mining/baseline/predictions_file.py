@@ -6,16 +6,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from adverb_mining.annotating.annotations import joined
 from adverb_mining.baseline.labels import ACTION, ADVERB, codes
 from adverb_mining.baseline.metrics import Floats
+from adverb_mining.dataset.annotations import joined
+from adverb_mining.dataset.codes import Codes, encode
 from adverb_mining.errors import InputError
-from adverb_mining.splitting.coded import Codes, encode
-from adverb_mining.tables.columns import Columns
-from adverb_mining.tables.reader import read_whole
-from adverb_mining.tables.rows import Rows
-from adverb_mining.tables.spreadsheet import unguarded
-from adverb_mining.tables.values import numbers
+from adverb_mining.io.tables.columns import Columns
+from adverb_mining.io.tables.reader import read_whole
+from adverb_mining.io.tables.rows import Rows
+from adverb_mining.io.tables.spreadsheet import unguarded
+from adverb_mining.io.tables.values import numbers
 
 _FIELDS = {"clip_id": ("id", "clip"), ACTION: ("action",), ADVERB: ("adverb",), "score": ("confidence", "probability")}
 

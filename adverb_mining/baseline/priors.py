@@ -6,9 +6,9 @@ import pyarrow as pa
 from adverb_mining.baseline.labels import Labels
 from adverb_mining.baseline.metrics import Floats, Scored
 from adverb_mining.baseline.settings import PRIORS, Prior
+from adverb_mining.dataset.splits.split import Split
 from adverb_mining.errors import InputError
 from adverb_mining.schema import TEST, TRAIN
-from adverb_mining.splitting.split import Split
 
 
 def prior_scores(labels: Labels, training: pa.Table, rows: pa.Table, kind: str) -> Floats:

@@ -10,18 +10,18 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pyarrow as pa
 
-from adverb_mining.annotating.annotations import videos
 from adverb_mining.baseline.labels import Labels, codes
 from adverb_mining.baseline.settings import Settings
 from adverb_mining.baseline.stores import Stores
 from adverb_mining.baseline.word_vectors import embed
+from adverb_mining.dataset.annotations import videos
+from adverb_mining.dataset.codes import Codes
+from adverb_mining.dataset.splits.split import Split
 from adverb_mining.errors import InputError
-from adverb_mining.imports import require_extra
+from adverb_mining.extras import require_extra
+from adverb_mining.io.output_folder import read_manifest
 from adverb_mining.resources import Source
 from adverb_mining.schema import TEST
-from adverb_mining.splitting.coded import Codes
-from adverb_mining.splitting.split import Split
-from adverb_mining.storage.folder import read_manifest
 
 if TYPE_CHECKING:
     from torch import Tensor

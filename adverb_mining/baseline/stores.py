@@ -9,11 +9,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from adverb_mining.baseline.labels import codes
+from adverb_mining.dataset.codes import Codes
+from adverb_mining.dataset.splits.split import Split
 from adverb_mining.errors import InputError
 from adverb_mining.resources import Source
 from adverb_mining.schema import TEST, TRAIN, UNLABELLED, VALIDATION
-from adverb_mining.splitting.coded import Codes
-from adverb_mining.splitting.split import Split
 from adverb_mining.video.store import FeatureStore, open_store
 
 

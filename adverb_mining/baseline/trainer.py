@@ -14,9 +14,9 @@ from adverb_mining.baseline.distances import in_table, to_adverbs
 from adverb_mining.baseline.metrics import Scored
 from adverb_mining.baseline.model import ActionModifiers
 from adverb_mining.baseline.settings import FIXMATCH, LAST, TCL
+from adverb_mining.dataset.codes import Codes
 from adverb_mining.errors import InputError
 from adverb_mining.schema import TRAIN, UNLABELLED, VALIDATION
-from adverb_mining.splitting.coded import Codes
 
 Losses = dict[str, Tensor]
 Point = dict[str, float]

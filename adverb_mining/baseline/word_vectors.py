@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from adverb_mining.errors import InputError
-from adverb_mining.imports import require_extra
+from adverb_mining.extras import require_extra
+from adverb_mining.io.user_file import File
 from adverb_mining.resources import Source
-from adverb_mining.tables.files import File
 
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 _FILE_SUFFIXES = (".txt", ".vec", ".gz", ".zip")

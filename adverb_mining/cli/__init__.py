@@ -8,6 +8,7 @@ from adverb_mining import __version__
 from adverb_mining.cli import (
     audit,
     baseline,
+    clips,
     clusters,
     consensus,
     datasets,
@@ -15,8 +16,8 @@ from adverb_mining.cli import (
     features,
     inspection,
     search,
-    video,
 )
+from adverb_mining.cli.flags import with_flags
 from adverb_mining.errors import AdverbMiningError
 
 
@@ -25,7 +26,7 @@ class _Main(click.Group):
         try:
             return super().invoke(ctx)
         except AdverbMiningError as error:
-            raise click.ClickException(_one_line(str(error))) from None
+            raise click.ClickException(_one_line(with_flags(str(error)))) from None
         except BrokenPipeError:
             raise
         except OSError as error:
@@ -50,10 +51,10 @@ def main() -> None:
 
 
 audit.audit.add_command(consensus.consensus)
-for _module in (datasets, clusters, inspection, video, features, baseline, search):
+for _module in (datasets, clusters, inspection, clips, features, baseline, search):
     for _command in _module.COMMANDS:
         main.add_command(_command)
-for _command in (*inspection.DOWNLOADS, *video.DOWNLOADS):
+for _command in (*inspection.DOWNLOADS, *clips.DOWNLOADS):
     download.download.add_command(_command)
 main.add_command(audit.audit)
 main.add_command(download.download)

@@ -14,8 +14,8 @@ from adverb_mining.cli import options
 from adverb_mining.cli.display import say, table
 
 if TYPE_CHECKING:
-    from adverb_mining.auditing.precision import Precision
-    from adverb_mining.auditing.report import Report
+    from adverb_mining.audit.precision import Precision
+    from adverb_mining.audit.report import AuditReport
 
 _folder = click.argument("audit", metavar="AUDIT_FOLDER")
 
@@ -130,7 +130,7 @@ def report(as_json: bool, **settings: Any) -> None:
     _show_overall(found)
 
 
-def _show_overall(found: Report) -> None:
+def _show_overall(found: AuditReport) -> None:
     overall = found.overall
     say()
     if overall.precision is None:
@@ -153,7 +153,7 @@ def _show_precision(title: str, heading: str, groups: dict[str, Precision]) -> N
     table(title, [heading, "Rows", "Judged", "Unsure", "Unavailable", "Precision", "95% interval"], rows)
 
 
-def _show_reviewers(found: Report) -> None:
+def _show_reviewers(found: AuditReport) -> None:
     header = ["Reviewer", "Judged", "Precision", "95% interval", *["Reliability"] * bool(found.reliability)]
     rows = ((name, one.judged, *_figures(one), found.reliability.get(name)) for name, one in found.reviewers.items())
     table("By reviewer", header, (row[: len(header)] for row in rows))

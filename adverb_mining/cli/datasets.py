@@ -11,7 +11,7 @@ from adverb_mining.cli import options
 from adverb_mining.cli.display import progress_bars, say, table
 
 if TYPE_CHECKING:
-    from adverb_mining.steps.dataset import Dataset
+    from adverb_mining.dataset.dataset_folder import Dataset
 
 _SHOWN_RECORDS = 3
 
@@ -35,9 +35,9 @@ def build(**settings: Any) -> None:
     """
     with progress_bars() as progress:
         dataset = adverb_mining.build(**settings, progress=progress)
-    for corpus, account in dataset.corpora.items():
-        _show_reading(corpus, account)
-        _show_left_out(corpus, account)
+    for corpus, record in dataset.corpora.items():
+        _show_reading(corpus, record)
+        _show_left_out(corpus, record)
     show_dataset(dataset)
 
 
@@ -50,8 +50,8 @@ def mine(**settings: Any) -> None:
     """Find the verb and adverb pairs of captions. A SOURCE is as for build."""
     with progress_bars() as progress:
         mined = adverb_mining.mine(**settings, progress=progress)
-    for corpus, account in mined.corpora.items():
-        _show_reading(corpus, account)
+    for corpus, record in mined.corpora.items():
+        _show_reading(corpus, record)
     say(f"Wrote {mined.rows:,} rows to {mined.path}")
 
 
@@ -109,24 +109,24 @@ def explain(**settings: Any) -> None:
     table("Pairs", ["Words", "Clusters", "Verdict"], rows)
 
 
-def _show_reading(corpus: str, account: dict[str, Any]) -> None:
-    stages = {stage["stage"]: stage for stage in account["stages"]}
+def _show_reading(corpus: str, record: dict[str, Any]) -> None:
+    stages = {stage["stage"]: stage for stage in record["stages"]}
     say(f"{corpus}: {stages['read']['kept']:,} captions, {stages['mine']['kept']:,} mentions")
-    if resumed := account.get("resumed_captions"):
+    if resumed := record.get("resumed_captions"):
         say(f"{corpus}: resumed, with {resumed:,} captions already parsed")
     for reason, count in stages["read"]["dropped"].items():
-        records = [f"{one['file']}, {one['record']}" for one in account["unusable_records"] if one["reason"] == reason]
+        records = [f"{one['file']}, {one['record']}" for one in record["unusable_records"] if one["reason"] == reason]
         more = "; ..." if count > _SHOWN_RECORDS else ""
         say(f"{corpus}: {count:,} unusable, {reason}: {'; '.join(records[:_SHOWN_RECORDS])}{more}")
-    if skipped := account["skipped_files"]:
+    if skipped := record["skipped_files"]:
         named = ", ".join(skipped[:10]) + ", ..." * (len(skipped) > 10)
         say(f"{corpus}: not read, as repeats or files of another kind: {named}")
 
 
-def _show_left_out(corpus: str, account: dict[str, Any]) -> None:
-    left_out = account["adverbs_left_out"]
+def _show_left_out(corpus: str, record: dict[str, Any]) -> None:
+    left_out = record["adverbs_left_out"]
     if rare := [f"{adverb} ({rows})" for adverb, rows in left_out.items() if rows]:
-        say(f"{corpus}: left out, as the adverb or its antonym has under {account['min_rows']} rows: {', '.join(rare)}")
+        say(f"{corpus}: left out, as the adverb or its antonym has under {record['min_rows']} rows: {', '.join(rare)}")
     if absent := [adverb for adverb, rows in left_out.items() if not rows]:
         say(f"{corpus}: no rows of {', '.join(absent)}")
 
@@ -145,7 +145,7 @@ def show_dataset(dataset: Dataset) -> None:
             rows,
         )
     counts = ("clips", "rows", "adverbs", "actions", "pairs")
-    lines = ((name, *(account["summary"][count] for count in counts)) for name, account in dataset.corpora.items())
+    lines = ((name, *(record["summary"][count] for count in counts)) for name, record in dataset.corpora.items())
     table(f"Annotations in {dataset.folder / 'annotations'}", ["Dataset", *map(str.title, counts)], lines)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from adverb_mining.cli.flags import with_flags
 from adverb_mining.progress import Progress, silent
 
 
@@ -39,6 +40,11 @@ def plain(text: object) -> str:
 
 def say(text: str = "") -> None:
     click.echo(plain(text))
+
+
+def say_note(text: str) -> None:
+    """Print a note from a function's result, with flags in place of the keywords that it names."""
+    say(with_flags(text))
 
 
 def table(title: str, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

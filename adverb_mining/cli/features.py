@@ -12,7 +12,7 @@ from adverb_mining.cli import options
 from adverb_mining.cli.display import progress_bars, say
 
 if TYPE_CHECKING:
-    from adverb_mining.steps.features import Features
+    from adverb_mining.steps.features import StoredFeatures
 
 _store = options.together(
     click.option("--out", required=True, metavar="FOLDER", help="The feature store, which is made or added to."),
@@ -60,7 +60,7 @@ def import_features(**settings: Any) -> None:
     _show(result, "imported")
 
 
-def _show(result: Features, verb: str) -> None:
+def _show(result: StoredFeatures, verb: str) -> None:
     for fault in result.broken.values():
         say(f"Skipped {fault}")
     counts = {verb: result.added, "already done": result.resumed, "skipped": len(result.broken)}

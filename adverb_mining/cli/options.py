@@ -1,48 +1,68 @@
 """Options that several commands share."""
 
 from collections.abc import Callable
-from functools import reduce
-from typing import Any, TypeVar
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
 
 import click
 
+from adverb_mining import defaults
+
 Command = TypeVar("Command", bound=Callable[..., Any])
-_COLUMNS = {
-    "caption": ("--caption-column", "captions"),
-    "clip_id": ("--clip-column", "clip ids"),
-    "youtube_id": ("--video-column", "video ids"),
-    "start_time": ("--start-column", "start times"),
-    "end_time": ("--end-column", "end times"),
-    "split": ("--split-column", "train, validation or test"),
+
+
+class ColumnOption(NamedTuple):
+    """The flag that names one field's column, and its help."""
+
+    flag: str
+    help: str
+
+
+COLUMN_OPTIONS = {
+    "caption": ColumnOption("--caption-column", "The column of captions: a name, a dotted path or a number."),
+    "clip_id": ColumnOption("--clip-column", "The column of clip ids."),
+    "youtube_id": ColumnOption("--video-column", 'The column of video ids, or "" if there is none.'),
+    "start_time": ColumnOption("--start-column", "The column of start times."),
+    "end_time": ColumnOption("--end-column", "The column of end times."),
+    "split": ColumnOption("--split-column", "The column of train, validation or test."),
 }
 
 
 def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
-    return lambda command: reduce(lambda wrapped, option: option(wrapped), reversed(options), command)
+    """One decorator that adds several options, in this order."""
+
+    def add_options(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return add_options
 
 
-def _collect_column(context: click.Context, option: click.Parameter, value: str | None) -> None:
+def _column_option(field: str) -> Callable[[Command], Command]:
+    option = COLUMN_OPTIONS[field]
+    collect = partial(_collect_column, field)
+    return click.option(option.flag, metavar="NAME", expose_value=False, callback=collect, help=option.help)
+
+
+def _collect_column(field: str, context: click.Context, option: click.Parameter, value: str | None) -> None:
+    """Gather the column options into the one `columns` dictionary that the functions take."""
     chosen = context.params.setdefault("columns", {})
     if value is not None:
-        chosen[next(field for field, (flag, _) in _COLUMNS.items() if flag in option.opts)] = value
+        chosen[field] = value
 
 
 clusters = click.option("--clusters", metavar="FOLDER", help="Your own tables, in place of the bundled ones.")
 recipe = click.option(
-    "--recipe", default="clean", metavar="NAME", help="clean, or paper for the paper's rule and lists."
+    "--recipe", default=defaults.RECIPE, metavar="NAME", help="clean, or paper for the paper's rule and lists."
 )
 model = click.option("--model", metavar="NAME_OR_PATH", help="A spaCy pipeline, in place of the bundled parser.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-seed = click.option("--seed", default=0, help="Decides every random choice.")
+seed = click.option("--seed", default=defaults.SEED, help="Decides every random choice.")
 workers = click.option(
     "--workers", type=click.IntRange(min=1), metavar="N", help="Processes.  [default: one for each core]"
 )
-columns = together(
-    *(
-        click.option(flag, metavar="NAME", expose_value=False, callback=_collect_column, help=f"The column of {holds}.")
-        for flag, holds in _COLUMNS.values()
-    )
-)
+columns = together(*map(_column_option, COLUMN_OPTIONS))
 scheduler = click.option("--scheduler", metavar="ADDRESS", help="Work on the Dask cluster of this scheduler.")
 mining = together(recipe, clusters, model, workers, scheduler, columns)
 splitting = together(

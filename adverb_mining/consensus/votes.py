@@ -98,3 +98,7 @@ def _notes(ballots: Ballots, blocs: Blocs, names: Sequence[str]) -> list[str]:
     if len(largest) > _NAMED:
         notes.append(f"{len(largest) - _NAMED:,} more groups were each counted as one voter.")
     return notes
+
+
+combine_votes = consensus
+"""Its name at the top level, where `consensus` is this package."""

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from adverb_mining.corpora.download import Remote
-from adverb_mining.tables.files import File
+from adverb_mining.io.downloads import Remote
+from adverb_mining.io.user_file import File
 
 
 class Clip(NamedTuple):

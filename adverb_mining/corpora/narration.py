@@ -8,11 +8,11 @@ from pathlib import Path
 import pyarrow as pa
 
 from adverb_mining.corpora.reading import Reading
-from adverb_mining.corpora.subtitles import SUFFIXES, Word, read_speech
+from adverb_mining.corpora.subtitles import SUFFIXES, SpokenWord, read_speech
 from adverb_mining.errors import InputError
+from adverb_mining.io.tables.rows import BATCH_ROWS
+from adverb_mining.io.user_file import File
 from adverb_mining.schema import NARRATION
-from adverb_mining.tables.files import File
-from adverb_mining.tables.rows import BATCH_ROWS
 
 LONGEST_WINDOW, SHORTEST_WINDOW = 28, 8
 """In words. A sentence that ends by itself may be shorter."""
@@ -72,9 +72,9 @@ def _best_of_each_video(files: list[File], reading: Reading) -> dict[str, File]:
     return best
 
 
-def windows(words: list[Word]) -> Iterator[list[Word]]:
+def windows(words: list[SpokenWord]) -> Iterator[list[SpokenWord]]:
     """Cut at the end of a sentence or a silence, and unpunctuated speech where a clause is likeliest to start."""
-    window: list[Word] = []
+    window: list[SpokenWord] = []
     for word in words:
         if window and (word.time - window[-1].time > _SILENCE or _SENTENCE_END.search(window[-1].text[-12:])):
             yield window
@@ -90,7 +90,7 @@ def windows(words: list[Word]) -> Iterator[list[Word]]:
         yield window
 
 
-def _break_strength(before: Word, after: Word) -> float:
+def _break_strength(before: SpokenWord, after: SpokenWord) -> float:
     opens = after.text.lower().partition("'")[0] in _OPENS_CLAUSE and before.text.lower() not in _OPENS_CLAUSE
     joins_adverbs = before.text.endswith("ly") or before.text in ("up", "down", "back", "in", "not")
     return after.time - before.time + opens + before.text.endswith((",", ";")) - 2 * joins_adverbs

@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from adverb_mining.errors import InputError
-from adverb_mining.tables.files import File
+from adverb_mining.io.user_file import File
+from adverb_mining.provenance import InputFile, Provenance, UnusableRecord
 
 MAX_CAPTION = 20_000
 """In characters."""
@@ -62,10 +62,10 @@ class Reading:
             self.leave_out(file, record_of(place), reasons[place].as_py())
         return captions.filter(reasons.is_null())
 
-    def account(self) -> dict[str, Any]:
+    def provenance(self) -> Provenance:
         """What the manifest records of the reading."""
-        return {
-            "inputs": [{"file": name, "sha256": digest} for digest, name in self.inputs.items()],
-            "unusable_records": self.unusable_records,
-            "skipped_files": self.skipped_files,
-        }
+        return Provenance(
+            inputs=[InputFile(file=name, sha256=digest) for digest, name in self.inputs.items()],
+            unusable_records=[UnusableRecord(**record) for record in self.unusable_records],
+            skipped_files=self.skipped_files,
+        )

@@ -9,19 +9,19 @@ from pathlib import Path
 
 from adverb_mining import resources
 from adverb_mining.corpora import subtitles
-from adverb_mining.corpora.clips import tabulate
-from adverb_mining.corpora.download import cache_folder, fetch
 from adverb_mining.corpora.known import CORPORA, STANDARD, in_order
 from adverb_mining.corpora.narration import narration_of
 from adverb_mining.corpora.reading import Reading
+from adverb_mining.corpora.tabulation import tabulate
 from adverb_mining.corpora.user_table import caption_columns, captions_of
 from adverb_mining.errors import InputError
+from adverb_mining.io.downloads import cache_folder, fetch
+from adverb_mining.io.tables.columns import Columns, MissingColumns
+from adverb_mining.io.tables.reader import READERS, read_batches
+from adverb_mining.io.tables.rows import Rows
+from adverb_mining.io.user_file import File, sha256, unpack
 from adverb_mining.progress import Progress, silent
 from adverb_mining.resources import Source
-from adverb_mining.tables.columns import Columns, MissingColumns
-from adverb_mining.tables.files import File, sha256, unpack
-from adverb_mining.tables.reader import READERS, read_batches
-from adverb_mining.tables.rows import Rows
 
 SAMPLE = "sample"
 DOWNLOADABLE = sorted((name for name, corpus in CORPORA.items() if corpus.remotes), key=in_order)

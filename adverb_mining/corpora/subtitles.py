@@ -8,7 +8,7 @@ from typing import NamedTuple
 import webvtt
 
 from adverb_mining.errors import InputError
-from adverb_mining.tables.files import File
+from adverb_mining.io.user_file import File
 
 SUFFIXES = (".json3", ".vtt", ".srt")
 """In order of preference: json3 times every word, and VTT may."""
@@ -19,13 +19,13 @@ _SECONDS_A_WORD = 0.6
 _ROLLING_GAP = 0.5
 
 
-class Word(NamedTuple):
+class SpokenWord(NamedTuple):
     text: str
     time: float
 
 
 class Speech(NamedTuple):
-    words: list[Word]
+    words: list[SpokenWord]
     end: float
     unread_cues: int = 0
 
@@ -38,9 +38,9 @@ def _spoken(text: str) -> list[str]:
     return html.unescape(_NOT_SPEECH.sub(" " if "[" in text else "", text)).replace(">>", " ").split()
 
 
-def _spread(words: list[str], start: float, end: float) -> list[Word]:
+def _spread(words: list[str], start: float, end: float) -> list[SpokenWord]:
     step = min(max(end - start, 0) / max(len(words), 1), _SECONDS_A_WORD)
-    return [Word(word, start + step * place) for place, word in enumerate(words)]
+    return [SpokenWord(word, start + step * place) for place, word in enumerate(words)]
 
 
 def _read_json3(file: File) -> Speech:
@@ -88,7 +88,7 @@ def _repeated_lines(lines: list[list[str]], spans: list[tuple[float, float]]) ->
         shown, shown_until = texts or shown, end
 
 
-def _timed(text: str, start: float, end: float) -> list[Word]:
+def _timed(text: str, start: float, end: float) -> list[SpokenWord]:
     """Use the times that automatic captions put between their words."""
     pieces = _WORD_TIME.split(text)
     marks = zip(pieces[1::4], pieces[2::4], pieces[3::4], strict=True)

@@ -9,10 +9,10 @@ import pyarrow.compute as pc
 
 from adverb_mining.corpora.reading import Reading
 from adverb_mining.errors import InputError
+from adverb_mining.io.tables.columns import Columns
+from adverb_mining.io.tables.rows import Rows
+from adverb_mining.io.tables.values import choice, seconds
 from adverb_mining.schema import CAPTIONS, DIVISIONS
-from adverb_mining.tables.columns import Columns
-from adverb_mining.tables.rows import Rows
-from adverb_mining.tables.values import choice, seconds
 
 USUAL_NAMES = {
     "caption": (

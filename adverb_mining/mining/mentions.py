@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -14,7 +13,8 @@ from adverb_mining.mining.miner import Finding
 from adverb_mining.mining.moments import around_the_moment
 from adverb_mining.mining.runner import Runner
 from adverb_mining.progress import Progress
-from adverb_mining.schema import CANDIDATES, MENTIONS, conform, stage
+from adverb_mining.provenance import Provenance, Stage
+from adverb_mining.schema import CANDIDATES, MENTIONS, conform
 
 SHARD_CAPTIONS = 500
 BLOCK_CAPTIONS = 300_000
@@ -24,12 +24,42 @@ _SCREEN_BATCH = 20_000
 _FINDINGS = pa.schema((name, pa.int32() if name == "position" else pa.string()) for name in Finding._fields)
 
 
-def mine_reading(reading: Reading, runner: Runner, account: dict[str, Any], progress: Progress) -> Iterator[pa.Table]:
-    """Yield the mentions in the order of their captions, and then record in `account` how they were made."""
-    job = runner.job
-    counts: Counter[str] = Counter()
-    resumed_before = runner.resumed
-    for captions in _screened_blocks(reading, runner, progress):
+class CorpusMiner:
+    """Mines one corpus, and counts what each stage keeps."""
+
+    def __init__(self, reading: Reading, runner: Runner, progress: Progress) -> None:
+        self._reading = reading
+        self._runner = runner
+        self._progress = progress
+        self._counts: Counter[str] = Counter()
+        self._resumed_before = runner.resumed
+
+    def mentions(self) -> Iterator[pa.Table]:
+        """Yield the mentions in batches, in the order of their captions."""
+        schema = CANDIDATES if self._runner.job.keep_rejected else MENTIONS
+        for captions in _screened_blocks(self._reading, self._runner, self._progress):
+            yield conform(self._mine_block(captions), schema)
+
+    def provenance(self) -> Provenance:
+        """How the mentions were made. Ask once they have all been taken."""
+        read = self._reading.captions
+        screened = self._counts["screened"]
+        fruitful = self._counts["fruitful"]
+        stages = [
+            Stage.of("read", "captions", read, self._reading.unusable),
+            Stage.of("screen", "captions", screened, {"no pair is possible": read - screened}),
+            Stage.of("parse", "captions", fruitful, {"no pair holds": screened - fruitful}),
+            Stage.of("mine", "mentions", self._counts["mentions"], {}),
+        ]
+        job = self._runner.job
+        provenance = self._reading.provenance().updated(
+            recipe=job.recipe_fingerprint, parser=job.parser_fingerprint, stages=stages
+        )
+        resumed = self._runner.resumed - self._resumed_before
+        return provenance.updated(resumed_captions=resumed) if resumed else provenance
+
+    def _mine_block(self, captions: pa.Table) -> pa.Table:
+        counts = self._counts
         # Sorting makes the shards, and so every sum in the parser, independent of the input's order.
         # Captions of one length also finish their parses together.
         texts = pa.table({"text": pc.unique(captions["caption"])})
@@ -39,11 +69,11 @@ def mine_reading(reading: Reading, runner: Runner, account: dict[str, Any], prog
         numbers, findings = [], []
         starts = range(0, len(texts), SHARD_CAPTIONS)
         shards = (texts[start : start + SHARD_CAPTIONS].to_pylist() for start in starts)
-        for start, found in zip(starts, runner.map(shards), strict=True):
+        for start, found in zip(starts, self._runner.map(shards), strict=True):
             numbers.append(start + np.array([number for number, _ in found], np.int64))
             findings.append(pa.Table.from_pylist([finding._asdict() for _, finding in found], _FINDINGS))
             counts["parsed"] = min(counts["parsed"] + SHARD_CAPTIONS, counts["queued"])
-            progress(f"Parsing {reading.corpus}", counts["parsed"], counts["queued"])
+            self._progress(f"Parsing {self._reading.corpus}", counts["parsed"], counts["queued"])
         caption_rows, finding_rows = _matches(
             pc.index_in(captions["caption"], texts).to_numpy(), np.concatenate(numbers)
         )
@@ -57,26 +87,7 @@ def mine_reading(reading: Reading, runner: Runner, account: dict[str, Any], prog
         mentions = pa.table(left.columns + right.columns, left.column_names + right.column_names)
         if "word_times" in mentions.column_names:
             mentions = around_the_moment(mentions)
-        yield conform(mentions, CANDIDATES if job.keep_rejected else MENTIONS)
-    account |= job.account() | reading.account()
-    if runner.resumed > resumed_before:
-        account["resumed_captions"] = runner.resumed - resumed_before
-    account["stages"] = [
-        stage("read", "captions", reading.captions, reading.unusable),
-        stage(
-            "screen",
-            "captions",
-            counts["screened"],
-            {"no pair is possible": reading.captions - counts["screened"]},
-        ),
-        stage(
-            "parse",
-            "captions",
-            counts["fruitful"],
-            {"no pair holds": counts["screened"] - counts["fruitful"]},
-        ),
-        stage("mine", "mentions", counts["mentions"], {}),
-    ]
+        return mentions
 
 
 def _screened_blocks(reading: Reading, runner: Runner, progress: Progress) -> Iterator[pa.Table]:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from adverb_mining import resources
 from adverb_mining.errors import InputError
-from adverb_mining.imports import without_unwanted
+from adverb_mining.extras import without_unwanted
 from adverb_mining.mining.words import split_words
 
 if TYPE_CHECKING:

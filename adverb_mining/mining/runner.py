@@ -8,16 +8,16 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
-from adverb_mining.executors import Workers
+from adverb_mining.io.executors import Workers
 from adverb_mining.mining.miner import Finding
-from adverb_mining.mining.shards import Findings, Job, mine_shard, start_worker
+from adverb_mining.mining.shards import Findings, MiningJob, mine_shard, start_worker
 
 _BYTES_WORTH_WORKERS = 5_000_000
 _SHARDS_WORTH_KEEPING = 4
 
 
 class Runner:
-    def __init__(self, job: Job, workers: Workers, checkpoints: Path) -> None:
+    def __init__(self, job: MiningJob, workers: Workers, checkpoints: Path) -> None:
         self.job, self._workers, self._checkpoints = job, workers, checkpoints
         self.resumed = 0
         """How many captions an earlier run had already parsed."""
@@ -52,7 +52,7 @@ class Runner:
 
 
 @contextmanager
-def open_runner(job: Job, workers: Workers, inputs: Iterable[Path], checkpoints: Path) -> Iterator[Runner]:
+def open_runner(job: MiningJob, workers: Workers, inputs: Iterable[Path], checkpoints: Path) -> Iterator[Runner]:
     with workers:
         runner = Runner(job, workers, checkpoints)
         if sum(path.stat().st_size for path in inputs) > _BYTES_WORTH_WORKERS:

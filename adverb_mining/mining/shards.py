@@ -10,9 +10,10 @@ from pathlib import Path
 from threadpoolctl import threadpool_limits
 
 from adverb_mining.errors import InputError
-from adverb_mining.imports import skip_torch
+from adverb_mining.extras import skip_torch
 from adverb_mining.mining.miner import Finding, Miner
 from adverb_mining.mining.pipeline import describe
+from adverb_mining.provenance import Fingerprint
 from adverb_mining.resources import Source
 from adverb_mining.vocabulary.recipe import Recipe, load_recipe
 
@@ -22,7 +23,7 @@ _one_at_a_time = threading.RLock()
 
 
 @dataclass(frozen=True)
-class Job:
+class MiningJob:
     """All that decides a shard's result, besides its captions."""
 
     recipe: Recipe
@@ -48,8 +49,13 @@ class Job:
                 _miners[self.key] = Miner(self.recipe, self.model)
             return _miners[self.key]
 
-    def account(self) -> dict[str, dict[str, str]]:
-        return {"recipe": {"name": self.recipe.name, "sha256": self.recipe.digest}, "parser": self.parser}
+    @property
+    def recipe_fingerprint(self) -> Fingerprint:
+        return Fingerprint(name=self.recipe.name, sha256=self.recipe.digest)
+
+    @property
+    def parser_fingerprint(self) -> Fingerprint:
+        return Fingerprint(**self.parser)
 
 
 @cache
@@ -59,21 +65,21 @@ def _code_digest() -> str:
     ).hexdigest()
 
 
-def make_job(recipe: str, clusters: Source | None, model: Source | None, keep_rejected: bool = False) -> Job:
+def make_job(recipe: str, clusters: Source | None, model: Source | None, keep_rejected: bool = False) -> MiningJob:
     name = os.fspath(model) if model else None
     name = os.fspath(Path(name).expanduser().resolve()) if name and Path(name).expanduser().is_dir() else name
-    job = Job(load_recipe(recipe, clusters), name, describe(name), _code_digest(), keep_rejected)
+    job = MiningJob(load_recipe(recipe, clusters), name, describe(name), _code_digest(), keep_rejected)
     job.miner()  # a fault in the rules shows now
     return job
 
 
-def mine_shard(job: Job, texts: list[str]) -> Findings:
+def mine_shard(job: MiningJob, texts: list[str]) -> Findings:
     # One thread a process is faster for matrices this small, and sums in the same order everywhere.
     with _one_at_a_time, threadpool_limits(1, "blas"):
         return list(job.miner().mine(texts, keep_rejected=job.keep_rejected))
 
 
-def start_worker(job: Job) -> None:
+def start_worker(job: MiningJob) -> None:
     if job.model is None:
         skip_torch()
     _ = job.miner().pipeline

@@ -11,7 +11,7 @@ from adverb_mining.errors import InputError
 from adverb_mining.searching.ranking import Scores, Settings, blend
 from adverb_mining.searching.relevance import Concepts
 from adverb_mining.vocabulary.recipe import load_recipe
-from adverb_mining.vocabulary.tables import Vocabulary
+from adverb_mining.vocabulary.word_lists import Vocabulary
 
 MIN_RELEVANCE = 0.3
 MAX_SENTENCE = 1_000

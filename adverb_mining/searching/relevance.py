@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from adverb_mining.baseline.word_vectors import embed
 from adverb_mining.consensus.spectral import Floats
 from adverb_mining.searching.wording import Wording, as_actions, read_wording
-from adverb_mining.vocabulary.tables import Vocabulary
+from adverb_mining.vocabulary.word_lists import Vocabulary
 
 _LACKS_ADVERB = 0.9
 _OTHER_ADVERB = 0.7

@@ -19,12 +19,12 @@ from numpy.typing import NDArray
 from pyarrow import csv as arrow_csv
 
 from adverb_mining.errors import InputError
-from adverb_mining.tables.columns import Columns
-from adverb_mining.tables.files import File
-from adverb_mining.tables.reader import read_batches
-from adverb_mining.tables.rows import MAX_LINE, Rows
-from adverb_mining.tables.spreadsheet import unguarded
-from adverb_mining.tables.values import choice, numbers
+from adverb_mining.io.tables.columns import Columns
+from adverb_mining.io.tables.reader import read_batches
+from adverb_mining.io.tables.rows import MAX_LINE, Rows
+from adverb_mining.io.tables.spreadsheet import unguarded
+from adverb_mining.io.tables.values import choice, numbers
+from adverb_mining.io.user_file import File
 
 _ID = "clip_id"
 _ROW_NUMBERS = re.compile(r"|Unnamed: \d+|__index_level_\d+__|index|#")

@@ -9,7 +9,7 @@ from functools import lru_cache
 
 from nltk.stem.porter import PorterStemmer
 
-from adverb_mining.vocabulary.tables import Vocabulary
+from adverb_mining.vocabulary.word_lists import Vocabulary
 
 _DETERMINERS = frozenset("a an the some his her their its my our your this that these those".split())  # noqa: SIM905
 _FILLER = _DETERMINERS | frozenset(

@@ -15,15 +15,15 @@ from urllib.parse import urlencode
 
 import pyarrow as pa
 
-from adverb_mining.auditing.answers import Answers, read_answers, record, reviewer_name
-from adverb_mining.auditing.folder import KIND, Audit, read_audit, write_audit
+from adverb_mining.audit.answers import Answers, read_answers, record, reviewer_name
+from adverb_mining.audit.audit_folder import KIND, Audit, read_audit, write_audit
 from adverb_mining.errors import InputError
+from adverb_mining.io.output_folder import check_writable
 from adverb_mining.resources import Source
-from adverb_mining.storage.folder import check_writable
 
 if TYPE_CHECKING:
-    from adverb_mining.auditing.report import Report
-    from adverb_mining.auditing.server import ReviewServer
+    from adverb_mining.audit.report import AuditReport
+    from adverb_mining.audit.server import ReviewServer
 
 
 @dataclass(frozen=True)
@@ -96,8 +96,8 @@ def audit_sample(
     With `stratify`, each adverb gets its share, by `allocation`: "equal" (the default), "square-root" or
     "proportional". Drawing more rows into the same folder, with the same design and seed, keeps its answers.
     """
-    from adverb_mining.annotating.files import read_annotations
-    from adverb_mining.auditing.sampling import Design, Population
+    from adverb_mining.audit.sampling import Design, Population
+    from adverb_mining.dataset.annotation_files import read_annotations
 
     design = Design(count, margin, expected_precision, stratify, allocation, seed)
     folder = Path(out).expanduser()
@@ -124,8 +124,8 @@ def audit_review(audit: Source, *, reviewer: str | None = None, clips: Source | 
 
     Without `reviewer` the page asks for a name. Videos play from the folder `clips`, and else from YouTube.
     """
-    from adverb_mining.auditing.review import Desk
-    from adverb_mining.auditing.server import ReviewServer
+    from adverb_mining.audit.review import Desk
+    from adverb_mining.audit.server import ReviewServer
 
     desk = Desk(read_audit(audit), Path(clips).expanduser() if clips else None)
     query = ""
@@ -144,7 +144,7 @@ def audit_review(audit: Source, *, reviewer: str | None = None, clips: Source | 
 
 def audit_export(audit: Source, out: Source, *, reviewer: str | None = None) -> Sheet:
     """Write the sample as a CSV with an `answer` column: empty, or holding what `reviewer` has answered so far."""
-    from adverb_mining.auditing.sheet import write_sheet
+    from adverb_mining.audit.sheet import write_sheet
 
     sample, path = read_audit(audit), _csv_path(out)
     write_sheet(sample, {} if reviewer is None else read_answers(sample.folder, reviewer), path)
@@ -156,7 +156,7 @@ def audit_import(audit: Source, sheet: Source, *, reviewer: str, replace: bool =
 
     An empty cell changes nothing, and only with `replace` does a cell change an earlier answer.
     """
-    from adverb_mining.auditing.sheet import read_sheet, refuse_changes
+    from adverb_mining.audit.sheet import read_sheet, refuse_changes
 
     sample, path, name = read_audit(audit), Path(sheet).expanduser(), reviewer_name(reviewer)
     items = set(sample.items)
@@ -175,9 +175,9 @@ def audit_import(audit: Source, sheet: Source, *, reviewer: str, replace: bool =
     return Imported(name, added, len(changes) - added, len(filled) - len(changes), len(items - {*before, *filled}))
 
 
-def audit_report(audit: Source, *, out: Source | None = None) -> Report:
+def audit_report(audit: Source, *, out: Source | None = None) -> AuditReport:
     """Estimate precision with 95% intervals, and the reviewers' agreement. `out` is a CSV for each row's verdict."""
-    from adverb_mining.auditing.report import make_report, write_rows
+    from adverb_mining.audit.report import make_report, write_rows
 
     report = make_report(read_audit(audit))
     if out is not None:

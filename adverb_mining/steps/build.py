@@ -2,26 +2,25 @@
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
 
 import pyarrow as pa
 
-from adverb_mining import resources
-from adverb_mining.annotating.filters import MIN_ROWS, drop_contradictions, drop_rare_adverbs
-from adverb_mining.annotating.merge import merge_mentions
+from adverb_mining import defaults, resources
 from adverb_mining.corpora import sources as corpus_sources
+from adverb_mining.dataset.dataset_folder import KIND, Dataset, write_dataset
+from adverb_mining.dataset.filters import drop_contradictions, drop_rare_adverbs
+from adverb_mining.dataset.merge import merge_mentions
+from adverb_mining.dataset.splits.definitions import load_definitions
 from adverb_mining.errors import InputError
-from adverb_mining.executors import Workers
-from adverb_mining.mining.mentions import mine_reading
+from adverb_mining.io.executors import Workers
+from adverb_mining.io.output_folder import WORK, check_writable
+from adverb_mining.mining.mentions import CorpusMiner
 from adverb_mining.mining.runner import open_runner
 from adverb_mining.mining.shards import make_job
 from adverb_mining.progress import Progress, silent
 from adverb_mining.resources import Source
 from adverb_mining.schema import MENTIONS
-from adverb_mining.splitting.definitions import load_definitions
-from adverb_mining.steps.dataset import KIND, Dataset, write_dataset
-from adverb_mining.steps.present_clips import present_clips
-from adverb_mining.storage.folder import WORK, check_writable
+from adverb_mining.video.present_clips import present_clips
 
 
 def build(
@@ -32,7 +31,7 @@ def build(
     clusters: Source | None = None,
     model: Source | None = None,
     columns: Mapping[str, str] | None = None,
-    min_rows: int = MIN_ROWS,
+    min_rows: int = defaults.MIN_ROWS,
     only_clips: Source | None = None,
     definitions: Source | None = None,
     seed: int = 0,
@@ -66,9 +65,10 @@ def build(
     corpora, pool = [], Workers(workers, scheduler)
     with open_runner(job, pool, inputs, folder / WORK / "shards") as runner:
         for reading in corpus_sources.read(located, columns):
-            account: dict[str, Any] = {"sample": reading.corpus in from_sample}
-            mentions = pa.concat_tables([MENTIONS.empty_table(), *mine_reading(reading, runner, account, progress)])
-            corpus = merge_mentions(reading.corpus, mentions, job.recipe.vocabulary.antonyms, account)
+            miner = CorpusMiner(reading, runner, progress)
+            mentions = pa.concat_tables([MENTIONS.empty_table(), *miner.mentions()])
+            provenance = miner.provenance().updated(sample=reading.corpus in from_sample)
+            corpus = merge_mentions(reading.corpus, mentions, job.recipe.vocabulary.antonyms, provenance)
             corpora.append(drop_contradictions(corpus) if job.recipe.drop_contradictions else corpus)
         corpora = [
             drop_rare_adverbs(corpus, min_rows) for corpus in (present.restrict(corpora) if present else corpora)

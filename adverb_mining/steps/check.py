@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import Any
 
 from adverb_mining.baseline.priors import PRIORS, evaluate_prior
+from adverb_mining.dataset.splits.promises import Verdict, check_promises, unchecked
+from adverb_mining.dataset.splits.split_folder import read_split, split_folders
 from adverb_mining.errors import InputError
+from adverb_mining.io.output_folder import read_manifest
 from adverb_mining.progress import Progress, silent
 from adverb_mining.resources import Source
 from adverb_mining.schema import FORMAT_VERSION
-from adverb_mining.splitting.files import read_split, split_folders
-from adverb_mining.splitting.promises import Verdict, check_promises, unchecked
-from adverb_mining.storage.folder import read_manifest
 
 
 @dataclass(frozen=True)

@@ -5,14 +5,14 @@ from collections.abc import Collection, Iterable
 from contextlib import closing
 from pathlib import Path
 
+from adverb_mining import defaults
+from adverb_mining.clips.clip_requests import wanted_clips
+from adverb_mining.clips.download_run import Fetched, Plan, fetch_all
+from adverb_mining.clips.ffmpeg import require_ffmpeg
+from adverb_mining.clips.pacing import Pacer
 from adverb_mining.corpora.sources import as_list
 from adverb_mining.errors import InputError
-from adverb_mining.fetching import defaults
-from adverb_mining.fetching.ffmpeg import require_ffmpeg
-from adverb_mining.fetching.pacing import Pacer
-from adverb_mining.fetching.run import Fetched, Plan, fetch_all
-from adverb_mining.fetching.wanted import wanted_clips
-from adverb_mining.imports import require_extra
+from adverb_mining.extras import require_extra
 from adverb_mining.progress import Progress, silent
 from adverb_mining.resources import Source
 
@@ -32,7 +32,7 @@ def download_clips(
     pause: float = defaults.PAUSE,
     retry: str | Collection[str] = (),
     limit: int | None = None,
-    workers: int = defaults.WORKERS,
+    workers: int = defaults.DOWNLOAD_WORKERS,
     progress: Progress = silent,
 ) -> Fetched:
     """Put each annotated clip in `out` as `<clip_id>.mp4`. A second call fetches only what can still succeed.
@@ -41,7 +41,7 @@ def download_clips(
     A clip that cannot be had raises nothing: its entry in the result says why.
     """
     require_extra("video", "av", *["yt_dlp"] * (not from_))
-    from adverb_mining.fetching.cutters import DiskCutter, SiteCutter, stream_choice
+    from adverb_mining.clips.cutters import DiskCutter, SiteCutter, stream_choice
 
     plan = Plan(workers, per_hour, pause, retry, limit)
     if resolution and resolution < 16:
@@ -55,7 +55,7 @@ def download_clips(
         pacer = Pacer(per_hour=0, pause=0)
         cutter = DiskCutter(Path(from_).expanduser(), folder, resolution, pacer)
         return fetch_all(clips, folder, cutter, plan, pacer, progress)
-    from adverb_mining.fetching.site import Site
+    from adverb_mining.clips.site import Site
 
     pacer = Pacer(per_hour, pause)
     with closing(Site(stream_choice(resolution), cookies, cookies_from_browser, url_template)) as site:

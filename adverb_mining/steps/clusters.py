@@ -9,15 +9,15 @@ import pandas as pd
 from adverb_mining import resources
 from adverb_mining.corpora import sources as corpus_sources
 from adverb_mining.errors import InputError, OutputError
-from adverb_mining.executors import Workers
+from adverb_mining.io.executors import Workers
+from adverb_mining.io.output_file import atomic_file
 from adverb_mining.mining.shards import make_job, start_worker
+from adverb_mining.mining.suggestions.census import ADVERB, VERB, Use, sample, unknown_uses
+from adverb_mining.mining.suggestions.proposals import Proposal, Proposer
+from adverb_mining.mining.suggestions.wordnet import open_wordnet
 from adverb_mining.mining.syntax import Lists
 from adverb_mining.progress import Progress, silent
 from adverb_mining.resources import Source
-from adverb_mining.storage.single_file import replacing
-from adverb_mining.suggesting.census import ADVERB, VERB, Use, sample, unknown_uses
-from adverb_mining.suggesting.proposals import Proposal, Proposer
-from adverb_mining.suggesting.wordnet import open_wordnet
 
 _SHARD = 1000
 _WORTH_WORKERS = 4000
@@ -31,7 +31,7 @@ def copy_clusters(out: Source) -> list[Path]:
         if path.exists() and not (path.is_file() and path.read_bytes() == content):
             raise OutputError(f"{path}: differs from the bundled table, and would be lost. Give another --out.")
     for path, content in tables.items():
-        with replacing(path, [], lambda _: True) as staged:
+        with atomic_file(path) as staged:
             staged.write_bytes(content)
     return list(tables)
 

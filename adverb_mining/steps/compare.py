@@ -10,33 +10,32 @@ from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
 from adverb_mining import resources
-from adverb_mining.annotating.annotations import Annotations
-from adverb_mining.annotating.files import annotation_files, metadata_of, read_annotations, recorded_accounts
 from adverb_mining.corpora import sources
 from adverb_mining.corpora.known import in_order
-from adverb_mining.errors import InputError, OutputError
-from adverb_mining.executors import Workers
-from adverb_mining.inspecting.captions import CaptionFinder
-from adverb_mining.inspecting.differences import difference, pair_corpora
-from adverb_mining.inspecting.reasons import REASONS, UNSETTLED, Explainer, reasons_from_rows
+from adverb_mining.dataset.annotation_files import annotation_files, read_annotations, recorded_provenance
+from adverb_mining.dataset.annotations import Annotations
+from adverb_mining.dataset.comparison.differences import difference, pair_corpora
+from adverb_mining.dataset.comparison.reasons import REASONS, UNSETTLED, Explainer, reasons_from_rows
+from adverb_mining.dataset.comparison.source_captions import CaptionFinder
+from adverb_mining.errors import InputError
+from adverb_mining.io.executors import Workers
+from adverb_mining.io.output_file import ResultKind, write_table
 from adverb_mining.mining.pipeline import describe
 from adverb_mining.mining.runner import Runner
-from adverb_mining.mining.shards import Job, make_job
+from adverb_mining.mining.shards import MiningJob, make_job
 from adverb_mining.progress import Progress, silent
+from adverb_mining.provenance import Provenance
 from adverb_mining.resources import Source
 from adverb_mining.schema import ANNOTATIONS, FORMAT_VERSION
-from adverb_mining.storage.single_file import replacing
-from adverb_mining.tables.files import File
-from adverb_mining.tables.spreadsheet import write_csv
 from adverb_mining.vocabulary.recipe import load_recipe
 
 DIFFERENCES = pa.schema(
     [("only_in", pa.string()), *REASONS, *ANNOTATIONS],
     metadata=ANNOTATIONS.metadata | {b"adverb_mining.table": b"differences"},
 )
+_DIFFERENCES_FILE = ResultKind([".csv", ".parquet"], DIFFERENCES.names)
 
 
 @dataclass(frozen=True)
@@ -89,9 +88,7 @@ def compare(
         recipe: The recipe to judge by, for a set that records none. A build is judged by its own.
         clusters, model, columns: As the set was built with.
     """
-    path = Path(out).expanduser() if out else None
-    if path and path.suffix.lower() not in (".csv", ".parquet"):
-        raise OutputError(f"{path}: give --out a name that ends in .csv or .parquet.")
+    path = _DIFFERENCES_FILE.path(out) if out else None
     files = [annotation_files(Path(source).expanduser()) for source in (a, b)]
     sets = dict(zip("AB", map(_read, files), strict=True))
     if not (pairs := pair_corpora(*sets.values())):
@@ -107,7 +104,7 @@ def compare(
     clips = pc.unique(pa.concat_tables(rows for one in found for rows in (one.only_a, one.only_b))["clip_id"])
     with ExitStack() as stack:
         inputs = [file for listed in (*files, *located.values()) for file in listed]
-        target = stack.enter_context(replacing(path, inputs, _holds_differences)) if path else None
+        target = stack.enter_context(_DIFFERENCES_FILE.staged(path, inputs))
         pool, scratch = stack.enter_context(Workers(workers)), Path(stack.enter_context(TemporaryDirectory()))
         finder = CaptionFinder(located, columns, clips)
 
@@ -132,34 +129,36 @@ def compare(
             tables.append(rows)
         differences = pa.concat_tables(tables)
         if path and target:
-            (write_csv if path.suffix.lower() == ".csv" else pq.write_table)(differences, target)
+            write_table(differences, target, path.suffix)
     return Compared(corpora, differences, list(dict.fromkeys(notes)), path)
 
 
 def _read(files: list[Path]) -> list[Annotations]:
-    corpora, accounts = read_annotations(files), recorded_accounts(files)
+    corpora, recorded = read_annotations(files), recorded_provenance(files)
     for one in corpora:
-        one.account = accounts.get(one.corpus, {})
+        one.provenance = recorded.get(one.corpus, Provenance())
     return sorted(corpora, key=lambda one: in_order(one.corpus))
 
 
 def _job_of(
     corpus: Annotations, name: str, recipe: str | None, clusters: Source | None, model: Source | None, notes: list[str]
-) -> Job | None:
+) -> MiningJob | None:
     """Return the job that mined a corpus, as nearly as it can be had, and note where it is not the same."""
-    account = corpus.account
-    if "parser" not in account:
+    provenance = corpus.provenance
+    if not provenance.parser or not provenance.recipe:
         return make_job(recipe, clusters, model, keep_rejected=True) if recipe else None
     # The options are for the set that needs them: the other may be a build with the bundled tables or parser.
-    recipe = str(account["recipe"]["name"])
+    recipe = provenance.recipe.name
     if (resources.CLUSTERS / "recipes" / f"{recipe}.toml").is_file():
-        clusters = None if load_recipe(recipe).digest == account["recipe"]["sha256"] else clusters
+        clusters = None if load_recipe(recipe).digest == provenance.recipe.sha256 else clusters
     elif not clusters:
         notes.append(f"{name} was built with a recipe of its own. To see its rules at work, give --clusters.")
         return None
-    job = make_job(recipe, clusters, None if account["parser"] == describe(None) else model, keep_rejected=True)
+    job = make_job(
+        recipe, clusters, None if provenance.parser.as_dict() == describe(None) else model, keep_rejected=True
+    )
     for key, what, option in (("recipe", "other tables", "--clusters"), ("parser", "another parser", "--model")):
-        if job.account()[key]["sha256"] != account[key]["sha256"]:
+        if getattr(job, f"{key}_fingerprint").sha256 != getattr(provenance, key).sha256:
             notes.append(
                 f"{name} was built with {what}, so reasons may be wrong. Give its {option}, or build it again."
             )
@@ -177,9 +176,3 @@ def _tally(rows: pa.Table) -> list[dict[str, Any]]:
         {key: group[key] for key in keys} | {"rows": group["place_count"], "example": example}
         for group, example in zip(groups.to_pylist(), examples, strict=True)
     ]
-
-
-def _holds_differences(path: Path) -> bool:
-    file = File(path)
-    kind = metadata_of(file).get(b"adverb_mining.table")
-    return kind == b"differences" or file.head.splitlines()[:1] == [",".join(DIFFERENCES.names)]

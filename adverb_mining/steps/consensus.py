@@ -6,10 +6,11 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from adverb_mining.consensus.files import read_votes, refuse_one_name, result_csv
+from adverb_mining.consensus.vote_table import read_votes
 from adverb_mining.consensus.votes import NoEstimate, consensus
+from adverb_mining.io.output_file import ResultKind, refuse_one_name
+from adverb_mining.io.tables.spreadsheet import write_csv
 from adverb_mining.resources import Source
-from adverb_mining.tables.spreadsheet import write_csv
 
 _LABELS = ["item", "label", "probability"]
 _VOTERS = ["voter", "votes", "reliability"]
@@ -34,7 +35,10 @@ def audit_consensus(
     """
     path = Path(votes).expanduser()
     refuse_one_name(out, voters_out)
-    with result_csv(out, _LABELS, [path]) as labels_file, result_csv(voters_out, _VOTERS, [path]) as voters_file:
+    with (
+        ResultKind([".csv"], _LABELS).staged(out, [path]) as labels_file,
+        ResultKind([".csv"], _VOTERS).staged(voters_out, [path], "voters_out") as voters_file,
+    ):
         read = read_votes(path)
         try:
             found = consensus(read.items, read.voters, read.votes, method=method, names=read.voter_names.to_pylist())

@@ -9,13 +9,13 @@ from adverb_mining.baseline.labels import ACTION, Labels, codes
 from adverb_mining.baseline.predictions_file import read_predictions
 from adverb_mining.baseline.priors import prior_scores
 from adverb_mining.baseline.runs import KIND, Run, load_run
+from adverb_mining.dataset.codes import encode
+from adverb_mining.dataset.splits.split import Split
+from adverb_mining.dataset.splits.split_folder import read_split
 from adverb_mining.errors import InputError
+from adverb_mining.io.output_folder import read_manifest
 from adverb_mining.resources import Source
 from adverb_mining.schema import TEST, TRAIN, VALIDATION
-from adverb_mining.splitting.coded import encode
-from adverb_mining.splitting.files import read_split
-from adverb_mining.splitting.split import Split
-from adverb_mining.storage.folder import read_manifest
 
 
 def evaluate(

@@ -10,7 +10,7 @@ from adverb_mining.mining.shards import make_job
 from adverb_mining.resources import Source
 
 
-class Word(NamedTuple):
+class ParsedWord(NamedTuple):
     text: str
     tag: str
     relation: str
@@ -21,7 +21,7 @@ class Word(NamedTuple):
 
 @dataclass(frozen=True)
 class Explanation:
-    words: list[Word]
+    words: list[ParsedWord]
     candidates: list[Finding]
     """Those with no `rejected_by` are the sentence's mentions."""
 
@@ -38,6 +38,7 @@ def explain(
     clusters_of = {form: vocabulary.actions[verb] for form, verb in vocabulary.forms.items()} | vocabulary.adverbs
     (doc,) = miner.pipeline.parse([sentence])
     words = [
-        Word(word.text, word.tag_ or word.pos_, word.dep_, word.head.i, clusters_of.get(word.lower_)) for word in doc
+        ParsedWord(word.text, word.tag_ or word.pos_, word.dep_, word.head.i, clusters_of.get(word.lower_))
+        for word in doc
     ]
     return Explanation(words, miner.judge(doc, miner.screen.objections([sentence])[0]))

@@ -8,16 +8,16 @@ from typing import Any
 
 import pyarrow.compute as pc
 
-from adverb_mining.annotating.files import read_annotations
+from adverb_mining.dataset.annotation_files import read_annotations
+from adverb_mining.dataset.dataset_folder import KIND, annotations_name
+from adverb_mining.dataset.export import huggingface
+from adverb_mining.dataset.export.croissant import croissant
+from adverb_mining.dataset.export.csv_layout import write_csv_split
+from adverb_mining.dataset.splits.split import Split
+from adverb_mining.dataset.splits.split_folder import read_split
 from adverb_mining.errors import InputError
-from adverb_mining.exporting import huggingface
-from adverb_mining.exporting.croissant import croissant
-from adverb_mining.exporting.csv_layout import write_csv_split
+from adverb_mining.io.output_folder import read_manifest, updating, write_json
 from adverb_mining.resources import Source
-from adverb_mining.splitting.files import read_split
-from adverb_mining.splitting.split import Split
-from adverb_mining.steps.dataset import KIND, annotations_name
-from adverb_mining.storage.folder import read_manifest, updating, write_json
 
 FORMATS = ("huggingface", "csv")
 

@@ -5,18 +5,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from adverb_mining.clips.file_names import clips_in
 from adverb_mining.errors import InputError, OutputError
-from adverb_mining.executors import Workers
-from adverb_mining.fetching.names import clips_in
-from adverb_mining.imports import require_extra
+from adverb_mining.extras import require_extra
+from adverb_mining.io.executors import Workers
+from adverb_mining.io.output_folder import WORK, check_writable
+from adverb_mining.io.user_file import sha256
 from adverb_mining.progress import Progress, silent
 from adverb_mining.resources import Source
-from adverb_mining.storage.folder import WORK, check_writable
-from adverb_mining.tables.files import sha256
+from adverb_mining.video.append import growing
 from adverb_mining.video.broken import BrokenClip
 from adverb_mining.video.checkpoint import find_checkpoint
-from adverb_mining.video.extraction import Job
-from adverb_mining.video.growing import growing
+from adverb_mining.video.extraction import ExtractionJob
 from adverb_mining.video.importing import find_files
 from adverb_mining.video.runner import Pieces, run
 from adverb_mining.video.store import KIND, VIEWS, FeatureStore, Vectors, open_store
@@ -26,7 +26,7 @@ DEFAULT_ENCODER = "facebook/dinov2-small"
 
 
 @dataclass(frozen=True)
-class Features:
+class StoredFeatures:
     store: FeatureStore
     added: int
     """Clips that this run extracted or imported."""
@@ -53,7 +53,7 @@ def features(
     workers: int | None = None,
     scheduler: str | None = None,
     progress: Progress = silent,
-) -> Features:
+) -> StoredFeatures:
     """Write a vector for each second of each video in the folder `clips` to the feature store `out`.
 
     `views` adds any of weak, strong and fast, or all, to the plain view. `encoder` is a name on Hugging Face or a
@@ -73,7 +73,7 @@ def features(
         progress("Fetching the encoder", 0, None)
         checkpoint = find_checkpoint(encoder)
         progress("Fetching the encoder", 1, 1)
-    job = Job(streams, views, checkpoint, seed, device)
+    job = ExtractionJob(streams, views, checkpoint, seed, device)
 
     with growing(folder, job.record(), replace) as growth:
         checksums, broken = _checksums(paths, progress)
@@ -94,7 +94,7 @@ def features(
             finished = ((clip_id, pieces.load(clip_id).vectors) for clip_id in _counted(new, "Storing", progress))
             growth.add(finished, pieces.load(new[0]).streams, checksums)
         pieces.clear()
-        return Features(open_store(folder), len(paths) - len(broken) - resumed, resumed, broken)
+        return StoredFeatures(open_store(folder), len(paths) - len(broken) - resumed, resumed, broken)
 
 
 def import_features(
@@ -105,7 +105,7 @@ def import_features(
     extra_axis: str = "mean",
     replace: bool = False,
     progress: Progress = silent,
-) -> Features:
+) -> StoredFeatures:
     """Add folders of CLIP_rgb.npz and CLIP_flow.npz files, or of CLIP.npy files, to the feature store `out`.
 
     An axis between time and the values is averaged, or with `extra_axis="first"` cut to its first entry.
@@ -132,7 +132,7 @@ def import_features(
 
     with growing(folder, {"settings": {"command": "import-features", "extra_axis": extra_axis}}, replace) as growth:
         growth.add(read(), widths, {})
-        return Features(open_store(folder), len(files.clips) - len(broken), 0, broken)
+        return StoredFeatures(open_store(folder), len(files.clips) - len(broken), 0, broken)
 
 
 def _choose(

@@ -8,15 +8,16 @@ from typing import Any
 import pyarrow.parquet as pq
 
 from adverb_mining.corpora import sources as corpus_sources
-from adverb_mining.errors import OutputError
-from adverb_mining.executors import Workers
-from adverb_mining.mining.mentions import mine_reading
+from adverb_mining.io.executors import Workers
+from adverb_mining.io.output_file import ResultKind
+from adverb_mining.mining.mentions import CorpusMiner
 from adverb_mining.mining.runner import open_runner
 from adverb_mining.mining.shards import make_job
 from adverb_mining.progress import Progress, silent
 from adverb_mining.resources import Source
 from adverb_mining.schema import CANDIDATES, MENTIONS
-from adverb_mining.storage.single_file import replacing
+
+_MENTIONS_FILE = ResultKind([".parquet"], MENTIONS.names, more_columns=True)
 
 
 @dataclass(frozen=True)
@@ -45,32 +46,20 @@ def mine(
     With `keep_rejected`, rejected candidates are written too, each with its rule in `rejected_by`.
     The other arguments are those of `build`.
     """
-    path = Path(out).expanduser()
-    if path.suffix.lower() != ".parquet":
-        raise OutputError(f"{path}: mentions are written as Parquet. Give --out a name that ends in .parquet.")
+    path = _MENTIONS_FILE.path(out)
     job = make_job(recipe, clusters, model, keep_rejected)
     located = corpus_sources.locate(sources, progress)
     inputs = [file for files in located.values() for file in files]
     corpora, rows = {}, 0
     with (
-        replacing(path, inputs, _holds_mentions) as partial,
+        _MENTIONS_FILE.replacing(path, inputs) as partial,
         open_runner(job, Workers(workers, scheduler), inputs, path.with_name(f".{path.name}.shards")) as runner,
         pq.ParquetWriter(partial, CANDIDATES if keep_rejected else MENTIONS) as writer,
     ):
         for reading in corpus_sources.read(located, columns):
-            account: dict[str, Any] = {}
-            for mentions in mine_reading(reading, runner, account, progress):
+            miner = CorpusMiner(reading, runner, progress)
+            for mentions in miner.mentions():
                 writer.write_table(mentions)
                 rows += mentions.num_rows
-            corpora[reading.corpus] = account
+            corpora[reading.corpus] = miner.provenance().as_dict()
     return Mined(path, rows, corpora)
-
-
-def _holds_mentions(path: Path) -> bool:
-    try:
-        return (pq.read_schema(path).metadata or {}).get(b"adverb_mining.table") in (
-            b"mentions",
-            b"candidates",
-        )
-    except (ValueError, OSError):
-        return False

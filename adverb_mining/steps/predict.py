@@ -1,7 +1,6 @@
 """A trained run and clips to adverbs, descriptions and pseudo-labels."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,20 +8,19 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
-from adverb_mining.annotating.annotations import Annotations, joined, row_ids
-from adverb_mining.annotating.files import corpus_name, read_rows, write_annotations
 from adverb_mining.baseline.labels import ACTION, ADVERB, codes
 from adverb_mining.baseline.runs import Run, load_run
+from adverb_mining.dataset.annotation_files import corpus_name, read_rows, write_annotations
+from adverb_mining.dataset.annotations import Annotations, joined, row_ids
+from adverb_mining.dataset.codes import Codes, encode, grouped
+from adverb_mining.dataset.splits.split_folder import read_split
 from adverb_mining.errors import InputError, OutputError
+from adverb_mining.io.output_file import ResultKind
+from adverb_mining.io.tables.spreadsheet import write_csv
+from adverb_mining.io.user_file import File
 from adverb_mining.resources import Source
 from adverb_mining.schema import ACTIONS_ONLY, ANNOTATIONS, UNLABELLED, padded
-from adverb_mining.splitting.coded import Codes, encode, grouped
-from adverb_mining.splitting.files import read_split
-from adverb_mining.storage.single_file import replacing
-from adverb_mining.tables.files import File
-from adverb_mining.tables.spreadsheet import write_csv
 
 if TYPE_CHECKING:
     from adverb_mining.baseline.clips import Clips
@@ -170,14 +168,8 @@ def _pseudo_labels(run: Run, rows: pa.Table, guesses: pa.Table, min_confidence: 
 
 
 def _write(labels: pa.Table, run: Run, path: Path, inputs: list[Path]) -> None:
-    with replacing(path, inputs, _holds_pseudo_labels) as partial:
+    with ResultKind([".parquet", ".csv"], _PSEUDO_LABELS).replacing(path, inputs) as partial:
         if path.suffix.lower() == ".csv":
             write_csv(labels, partial)
         else:
             write_annotations(Annotations("", labels, dict(run.labels.antonyms)), partial)
-
-
-def _holds_pseudo_labels(path: Path) -> bool:
-    with suppress(pa.ArrowException):
-        return pq.read_schema(path).names == _PSEUDO_LABELS
-    return File(path).head.splitlines()[:1] == [",".join(_PSEUDO_LABELS)]

@@ -4,15 +4,15 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from adverb_mining.annotating.files import write_annotations
+from adverb_mining.dataset.annotation_files import write_annotations
+from adverb_mining.dataset.dataset_folder import KIND, PUBLISHED, Dataset, annotations_name, publish, stage_split
+from adverb_mining.dataset.published.conversion import ORIGIN, convert
+from adverb_mining.dataset.published.release import copy_release, download_release
+from adverb_mining.dataset.splits.promises import check_promises
 from adverb_mining.errors import OutputError
-from adverb_mining.inspecting.conversion import ORIGIN, convert
-from adverb_mining.inspecting.release import copy_release, download_release
+from adverb_mining.io.output_folder import check_writable, read_manifest, updating
 from adverb_mining.progress import Progress, silent
 from adverb_mining.resources import Source
-from adverb_mining.splitting.promises import check_promises
-from adverb_mining.steps.dataset import KIND, PUBLISHED, Dataset, annotations_name, publish, stage_split
-from adverb_mining.storage.folder import check_writable, read_manifest, updating
 
 
 def download_published(
@@ -37,9 +37,9 @@ def download_published(
         for split in splits:
             entries[split.name] = stage_split(update, split, check_promises(split), seed=None)
             progress("Converting", len(entries), len(splits))
-        accounts = {name: one.account | {"summary": one.summary()} for name, one in corpora.items()}
-        contents = {PUBLISHED: ORIGIN, "corpora": accounts, "splits": entries, "skipped_splits": {}}
-        return Dataset(folder, accounts, entries, {}, publish(update, contents, corpora))
+        records = {name: one.provenance.updated(summary=one.summary()).as_dict() for name, one in corpora.items()}
+        contents = {PUBLISHED: ORIGIN.as_dict(), "corpora": records, "splits": entries, "skipped_splits": {}}
+        return Dataset(folder, records, entries, {}, publish(update, contents, corpora))
 
 
 def _refuse_a_build(folder: Path, manifest: dict[str, Any] | None) -> None:

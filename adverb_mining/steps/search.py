@@ -4,9 +4,10 @@ from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
-from adverb_mining.consensus.files import refuse_one_name, result_csv
+from adverb_mining.clips.file_names import clips_in
 from adverb_mining.errors import InputError
-from adverb_mining.fetching.names import clips_in
+from adverb_mining.io.output_file import ResultKind, refuse_one_name
+from adverb_mining.io.tables.spreadsheet import write_csv
 from adverb_mining.progress import Progress, silent
 from adverb_mining.resources import Source
 from adverb_mining.searching.index import (
@@ -17,10 +18,8 @@ from adverb_mining.searching.index import (
     Ranking,
     check_sentence,
 )
-from adverb_mining.searching.page import is_page, write_page
+from adverb_mining.searching.results_page import RESULTS_PAGE, write_page
 from adverb_mining.searching.score_table import read_scores
-from adverb_mining.storage.single_file import replacing
-from adverb_mining.tables.spreadsheet import write_csv
 from adverb_mining.vocabulary.recipe import load_recipe
 
 
@@ -84,15 +83,14 @@ def search(
     if clips and not html:
         raise InputError("--clips is for the page. Give --html too, or leave it out.")
     refuse_one_name(out, concepts_out)
-    page = Path(html).expanduser() if html else None
-    if page and page.suffix.lower() not in (".html", ".htm"):
-        raise InputError(f"{page}: a browser would not open this as a page. Give --html a name that ends in .html.")
     videos = clips_in(Path(clips).expanduser()) if clips else {}
     inputs = [Path(scores).expanduser()] if scores else []
     with ExitStack() as results:
-        clips_file = results.enter_context(result_csv(out, CLIP_COLUMNS, inputs))
-        concepts_file = results.enter_context(result_csv(concepts_out, CONCEPT_COLUMNS, inputs))
-        page_file = results.enter_context(replacing(page, inputs, is_page)) if page else None
+        clips_file = results.enter_context(ResultKind([".csv"], CLIP_COLUMNS).staged(out, inputs))
+        concepts_file = results.enter_context(
+            ResultKind([".csv"], CONCEPT_COLUMNS).staged(concepts_out, inputs, "concepts_out")
+        )
+        page_file = results.enter_context(RESULTS_PAGE.staged(html, inputs, "html"))
         index = index or search_index(
             scores=scores,
             run=run,

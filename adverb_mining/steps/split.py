@@ -5,19 +5,19 @@ from pathlib import Path
 
 import pyarrow.compute as pc
 
-from adverb_mining.annotating.annotations import Annotations
-from adverb_mining.annotating.files import annotation_files, read_annotations, recorded_accounts
-from adverb_mining.annotating.filters import MIN_ROWS, drop_rare_adverbs
+from adverb_mining import defaults
 from adverb_mining.corpora.sources import as_list
+from adverb_mining.dataset.annotation_files import annotation_files, read_annotations, recorded_provenance
+from adverb_mining.dataset.annotations import Annotations
+from adverb_mining.dataset.dataset_folder import KIND, Dataset, annotations_name, write_dataset
+from adverb_mining.dataset.filters import drop_rare_adverbs
+from adverb_mining.dataset.splits.definitions import load_definitions
 from adverb_mining.errors import InputError, OutputError
+from adverb_mining.io.output_folder import check_writable, read_manifest
 from adverb_mining.progress import Progress, silent
+from adverb_mining.provenance import Provenance
 from adverb_mining.resources import Source
-from adverb_mining.splitting.definitions import load_definitions
-from adverb_mining.steps.dataset import KIND, Dataset, annotations_name, write_dataset
-from adverb_mining.steps.present_clips import present_clips
-from adverb_mining.storage.folder import check_writable, read_manifest
-
-_SPLITS_ONLY = "stages_before_splitting"
+from adverb_mining.video.present_clips import present_clips
 
 
 def split(
@@ -45,13 +45,13 @@ def split(
     wanted = load_definitions(definitions)
     files = [file for path in paths for file in annotation_files(path)]
     corpora = read_annotations(files, clusters)
-    accounts = recorded_accounts(files)
+    recorded = recorded_provenance(files)
     in_place = set()
     for corpus in corpora:
         _check_antonyms(corpus)
-        corpus.account = accounts.get(corpus.corpus, {})
-        if corpus.account.pop(_SPLITS_ONLY, None):
-            del corpus.account["only_clips"]
+        corpus.provenance = recorded.get(corpus.corpus, Provenance())
+        if corpus.provenance.stages_before_splitting:
+            corpus.provenance = corpus.provenance.updated(only_clips=None, stages_before_splitting=[])
         if (target := folder / annotations_name(corpus.corpus)).exists():
             if not any(map(target.samefile, files)) and not read_annotations([target])[0].rows.equals(corpus.rows):
                 raise OutputError(f"{target}: holds other annotations, which would be lost. Give another --out.")
@@ -65,10 +65,11 @@ def split(
 
 
 def _restricted(whole: Annotations, present: Annotations, in_place: set[str]) -> Annotations:
-    corpus = drop_rare_adverbs(present, whole.account.get("min_rows", MIN_ROWS))
-    if corpus.corpus in in_place:  # its file stays whole, so the account of that file does too
-        restriction = {"only_clips": present.account["only_clips"], _SPLITS_ONLY: corpus.account["stages"][-2:]}
-        corpus.account = whole.account | restriction
+    corpus = drop_rare_adverbs(present, whole.provenance.min_rows or defaults.MIN_ROWS)
+    if corpus.corpus in in_place:  # its file stays whole, so the provenance of that file does too
+        corpus.provenance = whole.provenance.updated(
+            only_clips=present.provenance.only_clips, stages_before_splitting=corpus.provenance.stages[-2:]
+        )
     return corpus
 
 

@@ -4,12 +4,12 @@ from collections.abc import Collection, Iterable
 from contextlib import closing
 from pathlib import Path
 
+from adverb_mining import defaults
+from adverb_mining.clips.clip_requests import wanted_videos
+from adverb_mining.clips.download_run import Fetched, Plan, fetch_all
+from adverb_mining.clips.pacing import Pacer
 from adverb_mining.corpora.sources import as_list
-from adverb_mining.fetching import defaults
-from adverb_mining.fetching.pacing import Pacer
-from adverb_mining.fetching.run import Fetched, Plan, fetch_all
-from adverb_mining.fetching.wanted import wanted_videos
-from adverb_mining.imports import require_extra
+from adverb_mining.extras import require_extra
 from adverb_mining.progress import Progress, silent
 from adverb_mining.resources import Source
 
@@ -27,7 +27,7 @@ def download_subtitles(
     pause: float = defaults.PAUSE,
     retry: str | Collection[str] = (),
     limit: int | None = None,
-    workers: int = defaults.WORKERS,
+    workers: int = defaults.DOWNLOAD_WORKERS,
     progress: Progress = silent,
 ) -> Fetched:
     """Put each video's subtitles in `out`, as `<id>.<language>.json3` or `.vtt`, for `build` to read.
@@ -36,8 +36,8 @@ def download_subtitles(
     A video that has none raises nothing: its entry in the result says why.
     """
     require_extra("video", "yt_dlp")
-    from adverb_mining.fetching.site import Site
-    from adverb_mining.fetching.tracks import TRACK_OPTIONS, TrackFetcher
+    from adverb_mining.clips.site import Site
+    from adverb_mining.clips.tracks import TRACK_OPTIONS, TrackFetcher
 
     plan = Plan(workers, per_hour, pause, retry, limit)
     with closing(Site(TRACK_OPTIONS, cookies, cookies_from_browser, url_template)) as site:

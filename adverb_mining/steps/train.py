@@ -17,14 +17,14 @@ from adverb_mining.baseline.evaluation import Evaluation, assess
 from adverb_mining.baseline.settings import METRICS, Settings, flag
 from adverb_mining.baseline.stores import Stores
 from adverb_mining.baseline.word_vectors import lasting_name
+from adverb_mining.dataset.splits.split import Split
+from adverb_mining.dataset.splits.split_folder import read_split
 from adverb_mining.errors import OutputError
-from adverb_mining.imports import require_extra
+from adverb_mining.extras import require_extra
+from adverb_mining.io.output_folder import WORK, check_writable, read_manifest, updating, write_json
 from adverb_mining.progress import Progress, silent
 from adverb_mining.resources import Source
 from adverb_mining.schema import TEST, TRAIN, VALIDATION
-from adverb_mining.splitting.files import read_split
-from adverb_mining.splitting.split import Split
-from adverb_mining.storage.folder import WORK, check_writable, read_manifest, updating, write_json
 
 if TYPE_CHECKING:
     from adverb_mining.baseline.trainer import Trainer

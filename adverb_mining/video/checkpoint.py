@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from adverb_mining.errors import DownloadError, InputError
+from adverb_mining.io.user_file import sha256
 from adverb_mining.resources import Source
-from adverb_mining.tables.files import sha256
 
 _SETTINGS = ("config.json", "preprocessor_config.json")
 _WEIGHTS = ("model.safetensors", "model-*-of-*.safetensors")

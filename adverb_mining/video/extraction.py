@@ -17,7 +17,7 @@ METHOD = 1
 
 
 @dataclass(frozen=True)
-class Job:
+class ExtractionJob:
     """All that decides a clip's vectors, besides the clip, and the device, which changes only their last digits."""
 
     streams: tuple[str, ...]
@@ -47,7 +47,7 @@ class Extracted:
     vectors: Vectors
 
 
-def extract_many(job: Job, clips: list[tuple[str, Path | bytes]]) -> list[Extracted | str]:
+def extract_many(job: ExtractionJob, clips: list[tuple[str, Path | bytes]]) -> list[Extracted | str]:
     """Return each clip's vectors, or what is wrong with it."""
     import cv2
 
@@ -67,7 +67,7 @@ def extract_many(job: Job, clips: list[tuple[str, Path | bytes]]) -> list[Extrac
     return results
 
 
-def extract(job: Job, clip_id: str, video: Path | bytes) -> Extracted:
+def extract(job: ExtractionJob, clip_id: str, video: Path | bytes) -> Extracted:
     """Decode the clip once, for all streams and views."""
     from adverb_mining.video.decoding import read_frames
 
@@ -84,7 +84,7 @@ def extract(job: Job, clip_id: str, video: Path | bytes) -> Extracted:
     return Extracted({name: part["plain"].shape[1] for name, part in parts.items()}, vectors)
 
 
-def _start_stream(name: str, job: Job, clip_id: str, screen: Any) -> Any:
+def _start_stream(name: str, job: ExtractionJob, clip_id: str, screen: Any) -> Any:
     # Imported here, so that the process that only hands out clips loads no library, and motion loads no torch.
     from adverb_mining.video.motion import Motion
     from adverb_mining.video.views import draw_augmentations

@@ -11,8 +11,8 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from adverb_mining.executors import Workers
-from adverb_mining.video.extraction import Extracted, Job, extract_many
+from adverb_mining.io.executors import Workers
+from adverb_mining.video.extraction import Extracted, ExtractionJob, extract_many
 
 _BYTES_TO_START_A_CLIP = 20_000
 """Opening a clip and summing it up take as long as decoding this much."""
@@ -27,7 +27,7 @@ _TASKS_AHEAD = 4
 class Pieces:
     """Finished clips. A piece's name is a hash of all that decides it, so a stale one is never found."""
 
-    def __init__(self, folder: Path, job: Job, checksums: dict[str, str]) -> None:
+    def __init__(self, folder: Path, job: ExtractionJob, checksums: dict[str, str]) -> None:
         self._folder, self._job, self._checksums = folder, job, checksums
 
     def save(self, clip_id: str, extracted: Extracted) -> None:
@@ -55,7 +55,9 @@ class Pieces:
         return self._folder / f"{hashlib.sha256(key.encode()).hexdigest()}.npz"
 
 
-def run(job: Job, clips: dict[str, Path], workers: Workers, on_cluster: bool) -> Iterator[tuple[str, Extracted | str]]:
+def run(
+    job: ExtractionJob, clips: dict[str, Path], workers: Workers, on_cluster: bool
+) -> Iterator[tuple[str, Extracted | str]]:
     """Yield each clip's vectors or its fault. A cluster is sent the files, so it need not see our disk."""
     least = _BYTES_A_TASK if job.encoder else _BYTES_TO_START_A_CLIP
     tasks = list(_tasks({clip_id: path.stat().st_size + least for clip_id, path in clips.items()}))
@@ -73,7 +75,7 @@ def run(job: Job, clips: dict[str, Path], workers: Workers, on_cluster: bool) ->
             yield from zip(clip_ids, result(), strict=True)
 
 
-def _uses_gpu(job: Job) -> bool:
+def _uses_gpu(job: ExtractionJob) -> bool:
     from adverb_mining.video.devices import choose_device
 
     return choose_device(job.device).type != "cpu"

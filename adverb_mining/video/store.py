@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from adverb_mining.errors import InputError
+from adverb_mining.io.output_folder import Update, read_manifest, updating
 from adverb_mining.resources import Source
-from adverb_mining.storage.folder import Update, read_manifest, updating
 
 KIND = "feature store"
 VIEWS = ("plain", "weak", "strong", "fast")

@@ -9,7 +9,7 @@ from pathlib import Path
 from adverb_mining import resources
 from adverb_mining.errors import InputError
 from adverb_mining.resources import Source
-from adverb_mining.vocabulary.tables import (
+from adverb_mining.vocabulary.word_lists import (
     Vocabulary,
     WordLists,
     load_vocabulary,

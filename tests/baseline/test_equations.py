@@ -17,7 +17,7 @@ from adverb_mining.baseline.model import WORD_LENGTH, ActionModifiers
 from adverb_mining.baseline.settings import METHODS, Settings
 from adverb_mining.baseline.stores import Stores
 from adverb_mining.baseline.trainer import Trainer
-from adverb_mining.splitting.files import read_split
+from adverb_mining.dataset.splits.split_folder import read_split
 
 
 def plain_video(model, features, action, kept=None):

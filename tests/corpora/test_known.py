@@ -10,8 +10,8 @@ from inputs import read
 
 from adverb_mining import InputError, resources
 from adverb_mining.corpora.known import CORPORA, STANDARD
+from adverb_mining.io.user_file import File
 from adverb_mining.schema import TEST, TRAIN, VALIDATION
-from adverb_mining.tables.files import File
 
 
 def example(name):
@@ -98,9 +98,9 @@ def test_a_broken_file_is_named(tmp_path, name, content, message):
 
 def test_files_past_the_limits_are_refused(tmp_path, monkeypatch):
     shutil.make_archive(tmp_path / "big", "zip", example("vatex"))
-    monkeypatch.setattr("adverb_mining.tables.files.MAX_WHOLE_BYTES", 1000)
+    monkeypatch.setattr("adverb_mining.io.user_file.MAX_WHOLE_BYTES", 1000)
     with pytest.raises(InputError, match="over 1,000 bytes"):
         read(example("vatex"))
-    monkeypatch.setattr("adverb_mining.tables.files.MAX_ZIP_BYTES", 1000)
+    monkeypatch.setattr("adverb_mining.io.user_file.MAX_ZIP_BYTES", 1000)
     with pytest.raises(InputError, match="Unzip it first"):
         read(tmp_path / "big.zip")

@@ -5,8 +5,8 @@ import pytest
 
 import adverb_mining
 from adverb_mining.corpora.narration import LONGEST_WINDOW, windows
-from adverb_mining.corpora.subtitles import Word, read_speech
-from adverb_mining.tables.files import File
+from adverb_mining.corpora.subtitles import SpokenWord, read_speech
+from adverb_mining.io.user_file import File
 
 ROLLING = """WEBVTT
 Kind: captions
@@ -87,7 +87,7 @@ def test_unpunctuated_speech_is_cut_between_clauses():
     words = ("we take the big red onion from the basket and chop it very finely on the board " * 20).split()
     cut = [
         [word.text for word in window]
-        for window in windows([Word(word, place / 4) for place, word in enumerate(words)])
+        for window in windows([SpokenWord(word, place / 4) for place, word in enumerate(words)])
     ]
     assert [word for window in cut for word in window] == words
     assert max(map(len, cut)) <= LONGEST_WINDOW

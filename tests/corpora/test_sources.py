@@ -6,7 +6,7 @@ import pytest
 
 import adverb_mining
 from adverb_mining.corpora import sources
-from adverb_mining.tables.files import File
+from adverb_mining.io.user_file import File
 
 CAPTION = "A man slowly cuts the bread"
 

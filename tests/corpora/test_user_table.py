@@ -11,7 +11,7 @@ from inputs import read, write_table
 
 from adverb_mining import InputError
 from adverb_mining.corpora import sources
-from adverb_mining.tables.rows import BATCH_ROWS, MAX_LINE
+from adverb_mining.io.tables.rows import BATCH_ROWS, MAX_LINE
 
 HEADER = ["clip_id", "caption", "start_time", "end_time"]
 ROWS = [["007", 'He says "go", then runs; fast', 1.5, 83.5], ["NA", "Zoë walks slowly", 0.0, 3723.25]]
@@ -157,8 +157,8 @@ def test_a_folder_of_tables_is_one_corpus(tmp_path):
 
 @pytest.mark.parametrize("name", ["t.csv", "t.jsonl"])
 def test_wide_rows_make_short_batches_and_an_endless_line_is_refused(tmp_path, monkeypatch, name):
-    monkeypatch.setattr("adverb_mining.tables.rows._BATCH_CHARACTERS", 100_000)
-    monkeypatch.setattr("adverb_mining.tables.rows._PIECES_TO_SKIP", 2)
+    monkeypatch.setattr("adverb_mining.io.tables.rows._BATCH_CHARACTERS", 100_000)
+    monkeypatch.setattr("adverb_mining.io.tables.rows._PIECES_TO_SKIP", 2)
     frame = pd.DataFrame({"id": range(450), "text": "A lake.", "notes": "x" * 2000})
     text = frame.to_csv() if name == "t.csv" else frame.to_json(orient="records", lines=True)
     (reading,) = sources.read(sources.locate(saved(tmp_path, name, text)))

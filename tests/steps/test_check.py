@@ -8,8 +8,8 @@ import pytest
 import adverb_mining
 from adverb_mining import InputError
 from adverb_mining.cli import inspection
-from adverb_mining.splitting.files import read_split
-from adverb_mining.splitting.split import TASKS
+from adverb_mining.dataset.splits.split import TASKS
+from adverb_mining.dataset.splits.split_folder import read_split
 
 SOUND = {
     "train": ["a,A,cut,slowly", "b,B,cut,quickly", "c,C,run,slowly", "d,D,run,quickly"],

@@ -7,8 +7,8 @@ from toy_task import ACTIONS, make_toy
 
 import adverb_mining
 from adverb_mining import InputError, OutputError
-from adverb_mining.annotating.files import read_annotations
 from adverb_mining.baseline.concepts import concept_scores
+from adverb_mining.dataset.annotation_files import read_annotations
 
 CLIP = "test-cook-slowly-1"
 

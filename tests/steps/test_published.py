@@ -11,7 +11,7 @@ from loopback import send, serve
 
 import adverb_mining
 from adverb_mining import DownloadError, InputError, OutputError
-from adverb_mining.inspecting import release
+from adverb_mining.dataset.published import release
 from adverb_mining.schema import ANNOTATIONS
 
 HEADER = ",clip_id,youtube_id,start_time,end_time,action,adverb,caption,clustered_action,clustered_adverb"

@@ -18,7 +18,7 @@ from adverb_mining import InputError, OutputError
 from adverb_mining.baseline.data import prepare
 from adverb_mining.baseline.settings import METHODS, Settings
 from adverb_mining.baseline.stores import Stores
-from adverb_mining.splitting.files import read_split
+from adverb_mining.dataset.splits.split_folder import read_split
 from adverb_mining.video.store import open_store, write_store
 
 step = import_module("adverb_mining.steps.train")

@@ -10,7 +10,7 @@ from needs import need
 from adverb_mining.video.broken import BrokenClip
 from adverb_mining.video.decoding import read_frames
 from adverb_mining.video.descriptor import COLUMNS
-from adverb_mining.video.extraction import Job, extract
+from adverb_mining.video.extraction import ExtractionJob, extract
 from adverb_mining.video.store import VIEWS
 
 RIGHT_AND_DOWN = [COLUMNS.index("right_mean"), COLUMNS.index("down_mean")]
@@ -18,7 +18,7 @@ SCENE = drifting(0.2, -0.1)
 
 
 def vectors(path):
-    return extract(Job(("motion",), VIEWS, None, 0), "clip", path).vectors
+    return extract(ExtractionJob(("motion",), VIEWS, None, 0), "clip", path).vectors
 
 
 def velocities(path):

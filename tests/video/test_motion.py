@@ -6,11 +6,11 @@ from filming import drifting, film, scene
 from needs import need
 
 from adverb_mining.video.descriptor import COLUMNS
-from adverb_mining.video.extraction import Job, extract
+from adverb_mining.video.extraction import ExtractionJob, extract
 from adverb_mining.video.store import VIEWS
 from benchmarks.features import compare_copies
 
-JOB = Job(("motion",), VIEWS, None, 0)
+JOB = ExtractionJob(("motion",), VIEWS, None, 0)
 
 
 @pytest.fixture

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from adverb_mining.corpora.corpus import Clip, Corpus, Unusable, division_from_name, is_time, two_times
-from adverb_mining.corpora.download import Mirror, Remote
+from adverb_mining.io.downloads import Mirror, Remote
+from adverb_mining.io.user_file import File
 from adverb_mining.schema import TEST, TRAIN
-from adverb_mining.tables.files import File
 
 _FOLDER = (
     "https://raw.githubusercontent.com/JaywongWang/DenseVideoCaptioning"

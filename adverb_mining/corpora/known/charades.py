@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator
 
 from adverb_mining.corpora.corpus import Clip, Corpus, Unusable, division_from_name
+from adverb_mining.io.tables.columns import Columns
+from adverb_mining.io.tables.reader import read_whole
+from adverb_mining.io.tables.values import seconds
+from adverb_mining.io.user_file import File
 from adverb_mining.schema import TEST, TRAIN
-from adverb_mining.tables.columns import Columns
-from adverb_mining.tables.files import File
-from adverb_mining.tables.reader import read_whole
-from adverb_mining.tables.values import seconds
 
 _TEXTS = ("id", "verified", "script", "descriptions")
 _COLUMNS = Columns(dict.fromkeys((*_TEXTS, "length"), ()), [[name] for name in (*_TEXTS, "length")])

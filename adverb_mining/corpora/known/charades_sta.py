@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from adverb_mining.corpora.corpus import Clip, Corpus, Unusable, division_from_name
+from adverb_mining.io.user_file import File
 from adverb_mining.schema import TEST, TRAIN
-from adverb_mining.tables.files import File
 
 _LINE = re.compile(r"\s*(\w+)\s+(\d+(?:\.\d+)?)\s+(\d+(?:\.\d+)?)\s*##(.*)")
 

@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from adverb_mining.corpora.corpus import Clip, Corpus, Unusable
-from adverb_mining.corpora.download import Mirror, Remote
+from adverb_mining.io.downloads import Mirror, Remote
+from adverb_mining.io.user_file import File
 from adverb_mining.schema import TEST, TRAIN, VALIDATION
-from adverb_mining.tables.files import File
 
 # The original site's domain was sold, so it must never be a mirror.
 _FOLDER = (

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 
 from adverb_mining.corpora.corpus import Clip, Corpus, Unusable, division_from_name, is_time, two_times
+from adverb_mining.io.tables.json_records import decode_lines
+from adverb_mining.io.tables.rows import Lines
+from adverb_mining.io.user_file import File
 from adverb_mining.schema import TEST, TRAIN
-from adverb_mining.tables.files import File
-from adverb_mining.tables.json_records import decode_lines
-from adverb_mining.tables.rows import Lines
 
 _VID = re.compile(r"(.+)_(\d+(?:\.\d+)?)_(\d+(?:\.\d+)?)")
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from adverb_mining.corpora.corpus import Clip, Corpus, Unusable, division_from_name
-from adverb_mining.corpora.download import Mirror, Remote
+from adverb_mining.io.downloads import Mirror, Remote
+from adverb_mining.io.user_file import File
 from adverb_mining.schema import TEST, TRAIN, VALIDATION
-from adverb_mining.tables.files import File
 
 _FOLDERS = (
     "https://raw.githubusercontent.com/MikeWangWZHL/VidIL/a8ec9faf63dc003fb541b8c9e552774cbe9483f2"

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from adverb_mining.corpora.corpus import Clip, Corpus, Unusable, two_times
+from adverb_mining.io.user_file import File
 from adverb_mining.schema import TEST, TRAIN
-from adverb_mining.tables.files import File
 
 # The test captions were never released, so the field tests on validation.
 _DIVISIONS = {"training": TRAIN, "validation": TEST, "testing": TEST}

@@ -1,1 +1,0 @@
-"""Annotations: one row for each clip, action and adverb."""

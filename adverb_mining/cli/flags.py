@@ -1,0 +1,42 @@
+"""Show the Python keywords of a message as the flags that a command takes."""
+
+import re
+from collections.abc import Iterator
+
+import click
+
+from adverb_mining.cli.options import COLUMN_OPTIONS
+
+_KEYWORD = re.compile(r'`(?P<keyword>\w+)(?:\["(?P<field>\w+)"\])?(?:=(?P<value>[^`]+))?`')
+
+
+def with_flags(message: str) -> str:
+    """Turn `out` into --out, `method="em"` into --method em, and `columns["caption"]` into --caption-column."""
+    if "`" not in message:
+        return message
+    context = click.get_current_context()
+    flags = dict(_flags_of(context.find_root().command))
+
+    def spelled(match: re.Match[str]) -> str:
+        if match["field"] in COLUMN_OPTIONS:
+            flag = COLUMN_OPTIONS[match["field"]].flag
+        elif match["keyword"] in flags:
+            flag = flags[match["keyword"]]
+        else:
+            return match[0]
+        if match["value"] in (None, "True"):
+            return flag
+        value = match["value"].strip("\"'") or '""'
+        return f"{flag} {value}"
+
+    return _KEYWORD.sub(spelled, message)
+
+
+def _flags_of(command: click.Command) -> Iterator[tuple[str | None, str]]:
+    """The keyword and the flag of every option. A message may name an option of another command."""
+    for parameter in command.params:
+        if isinstance(parameter, click.Option):
+            yield parameter.name, parameter.opts[0]
+    if isinstance(command, click.Group):
+        for subcommand in command.commands.values():
+            yield from _flags_of(subcommand)

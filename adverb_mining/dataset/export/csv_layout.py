@@ -1,0 +1,24 @@
+"""The layout that the loader of hazeld/PseudoAdverbs reads: one folder of CSV files for each split."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import pyarrow as pa
+
+from adverb_mining.dataset.splits.split import Split
+from adverb_mining.dataset.splits.split_folder import RECORD
+from adverb_mining.io.output_folder import write_json
+from adverb_mining.io.tables.spreadsheet import write_csv
+from adverb_mining.schema import ANNOTATIONS, FORMAT_VERSION, padded
+
+
+def write_csv_split(split: Split, stage: Callable[[str], Path]) -> None:
+    # The loader takes the longest span wherever the columns exist, and fails on a gap in them.
+    timed = not any(rows[time].null_count for rows in split.parts.values() for time in ("start_time", "end_time"))
+    for part, rows in split.parts.items():
+        # It also wants the adverb columns in unlabelled.csv, where they stay empty.
+        table = padded(rows, ANNOTATIONS).drop_columns([] if timed else ["start_time", "end_time"])
+        write_csv(table, stage(f"{split.name}/{part}.csv"))
+    antonyms = pa.table({"adverb": list(split.antonyms), "antonym": list(split.antonyms.values())})
+    write_csv(antonyms, stage(f"{split.name}/antonyms.csv"))
+    write_json(stage(f"{split.name}/{RECORD}"), {"format_version": FORMAT_VERSION} | split.record())

@@ -1,0 +1,1 @@
+"""The release of Doughty and Snoek, and its conversion to our layout."""

@@ -1,0 +1,103 @@
+"""How a corpus's rows were made: the record that a manifest keeps of it."""
+
+from collections.abc import Mapping
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict
+
+
+class StoredRecord(BaseModel):
+    """A record of a stored JSON file. Keys that this release does not know are kept."""
+
+    model_config = ConfigDict(extra="allow", frozen=True, defer_build=True)
+
+    def updated(self, **changes: Any) -> Self:
+        """A copy with these fields changed."""
+        return self.model_copy(update=changes)
+
+    def as_dict(self) -> dict[str, Any]:
+        """The record as JSON holds it, without the fields that were never given."""
+        return self.model_dump(mode="json", exclude_unset=True)
+
+
+class Fingerprint(StoredRecord):
+    """A recipe or a parser, by its name and the hash of its content."""
+
+    name: str
+    sha256: str | None = None
+
+
+class InputFile(StoredRecord):
+    """A file that captions were read from."""
+
+    file: str
+    sha256: str
+
+
+class UnusableRecord(StoredRecord):
+    """A record of an input file that was left out."""
+
+    file: str
+    record: str
+    reason: str
+
+
+class Stage(StoredRecord):
+    """What one stage of a build kept, and what it dropped for each reason."""
+
+    stage: str
+    unit: str
+    kept: int
+    dropped: dict[str, int]
+
+    @classmethod
+    def of(cls, name: str, unit: str, kept: int, dropped: Mapping[str, int]) -> Self:
+        """The record of a stage, without the reasons that dropped nothing."""
+        counts = {reason: count for reason, count in dropped.items() if count}
+        return cls(stage=name, unit=unit, kept=kept, dropped=counts)
+
+
+class Origin(StoredRecord):
+    """The release that published annotations come from."""
+
+    repository: str
+    commit: str
+    citation: str
+
+
+class Summary(StoredRecord):
+    """A corpus's line of the paper's Table 1."""
+
+    rows: int
+    clips: int
+    adverbs: int
+    actions: int
+    pairs: int
+
+
+class Provenance(StoredRecord):
+    """How one corpus's rows were made. Of a table that a user brings, little of this is known."""
+
+    sample: bool = False
+    """Whether the captions are the bundled, model-written ones."""
+    published: Origin | None = None
+    recipe: Fingerprint | None = None
+    parser: Fingerprint | None = None
+    inputs: list[InputFile] = []
+    unusable_records: list[UnusableRecord] = []
+    skipped_files: list[str] = []
+    resumed_captions: int = 0
+    """How many captions an earlier run had already parsed."""
+    stages: list[Stage] = []
+    only_clips: str | None = None
+    """The hash of the list of clips that the rows were restricted to."""
+    stages_before_splitting: list[Stage] = []
+    """Stages that the splits went through, but not the stored annotations."""
+    adverbs_left_out: dict[str, int] = {}
+    """The rows of each adverb that was dropped, as it or its antonym has under `min_rows`."""
+    min_rows: int | None = None
+    summary: Summary | None = None
+
+    def with_stage(self, stage: Stage) -> Self:
+        """A copy with one more stage at the end."""
+        return self.updated(stages=[*self.stages, stage])

@@ -1,1 +1,0 @@
-"""Write results so that a failure loses nothing and no one else's file is touched."""

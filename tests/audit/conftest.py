@@ -1,0 +1,45 @@
+import pandas as pd
+import pytest
+
+import adverb_mining
+from adverb_mining.audit.answers import record
+from adverb_mining.audit.audit_folder import read_audit
+
+
+@pytest.fixture
+def annotations(tmp_path):
+    """Write a CSV with this many rows of each adverb. Other keywords replace a column."""
+
+    def write(sizes, name="mine.csv", **columns):
+        adverbs = [adverb for adverb, size in sizes.items() for _ in range(size)]
+        rows = {
+            "clip_id": [f"clip{number}" for number in range(len(adverbs))],
+            "action": "walk",
+            "adverb": adverbs,
+            "caption": [f"A man walks {adverb}." for adverb in adverbs],
+        }
+        pd.DataFrame(rows | columns).to_csv(tmp_path / name, index=False)
+        return tmp_path / name
+
+    return write
+
+
+@pytest.fixture
+def draw(annotations, tmp_path):
+    """Sample such a CSV, and return the audit."""
+
+    def run(sizes, columns=None, **design):
+        source = annotations(sizes, **columns or {})
+        return read_audit(adverb_mining.audit_sample(source, tmp_path / "audit", **design).folder)
+
+    return run
+
+
+@pytest.fixture
+def answer():
+    """Record answers to the first rows of an audit. None leaves a row open."""
+
+    def run(audit, reviewer, answers):
+        record(audit.folder, reviewer, lambda _: dict(zip(audit.items, answers, strict=False)))
+
+    return run

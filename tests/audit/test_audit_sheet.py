@@ -1,0 +1,95 @@
+import pandas as pd
+import pytest
+
+import adverb_mining
+from adverb_mining.audit.answers import ANSWERS, read_answers
+from adverb_mining.errors import InputError, OutputError
+
+CAPTIONS = ["=1+1 walks slowly", "@home, walking", "+ walks", 'Zoë says "go",\nand walks', "-walks"]
+
+
+@pytest.fixture
+def audit(draw):
+    return draw({"slowly": 5}, {"caption": CAPTIONS, "youtube_id": "-abcdefghij", "start_time": 7.5, "end_time": 9})
+
+
+@pytest.fixture
+def sheet(audit, tmp_path):
+    return adverb_mining.audit_export(audit.folder, tmp_path / "sheet.csv").path
+
+
+def fill(path, answers, change=lambda frame: frame, **saving):
+    change(pd.read_csv(path).assign(answer=answers)).to_csv(path, index=False, **saving)
+    return path
+
+
+def given(audit):
+    return [read_answers(audit.folder, "ann").get(item) for item in audit.items]
+
+
+def test_a_caption_stays_text(sheet):
+    assert sheet.read_bytes().startswith(b"\xef\xbb\xbfitem,answer,")
+    frame = pd.read_csv(sheet)
+    assert set(frame.caption) == {"'=1+1 walks slowly", "'@home, walking", "'+ walks", CAPTIONS[3], "'-walks"}
+    assert set(frame.link) == {"https://www.youtube.com/watch?v=-abcdefghij&t=7s"}
+    assert frame.answer.isna().all()
+
+
+@pytest.mark.parametrize(
+    ("answers", "change", "saving"),
+    [
+        (ANSWERS, lambda frame: frame, {}),
+        (ANSWERS, lambda frame: frame.sort_values("caption"), {"sep": ";", "encoding": "cp1252", "decimal": ","}),
+        (ANSWERS, lambda frame: frame[["answer", "item"]].rename(columns=str.title).assign(note="hm"), {"sep": "\t"}),
+        (["Yes", " Wrong_Action", "wrong\xa0adverb.", "?", "VIDEO UNAVAILABLE"], lambda frame: frame, {}),
+        ([1.0, 2.0, 3.0, 4.0, 5.0], lambda frame: pd.concat([frame, frame]), {}),
+    ],
+)
+def test_a_sheet_comes_back_as_people_save_it(cli, audit, sheet, answers, change, saving):
+    printed = cli("audit", "import", audit.folder, fill(sheet, answers, change, **saving), "--reviewer", "Ann")
+    assert "ann: 5 new answers" in printed
+    assert given(audit) == list(ANSWERS)
+
+
+@pytest.mark.parametrize(
+    ("answers", "change", "message"),
+    [
+        ([*ANSWERS[:4], "wrong"], lambda frame: frame, r"row 6: unknown answer \('wrong'\). Write one of right"),
+        ([1, 1, 0, 1, 1], lambda frame: frame, "row 4: unknown answer"),
+        (ANSWERS, lambda frame: frame.assign(item=[*frame.item[:4], "row-0"]), "row 6: the item is not in this"),
+        (ANSWERS, lambda frame: frame.assign(item=frame.item[0]), "row 3: an earlier row answers this item 'right'"),
+        (ANSWERS, lambda frame: frame.drop(columns="item"), "no column is named item"),
+        (None, lambda frame: frame, "the answer column is empty"),
+    ],
+)
+def test_a_faulty_sheet_records_nothing(audit, sheet, answers, change, message):
+    with pytest.raises(InputError, match=message):
+        adverb_mining.audit_import(audit.folder, fill(sheet, answers, change), reviewer="ann")
+    assert given(audit) == [None] * 5
+
+
+def test_earlier_answers_change_only_on_request(audit, sheet, answer):
+    answer(audit, "ann", ["right"] * 3)
+    fill(sheet, ["right", "unsure", None, "right", None])
+    with pytest.raises(InputError, match="would change 1 of ann's answers"):
+        adverb_mining.audit_import(audit.folder, sheet, reviewer="ann")
+    done = adverb_mining.audit_import(audit.folder, sheet, reviewer="ann", replace=True)
+    assert (done.added, done.changed, done.unchanged, done.unanswered) == (1, 1, 1, 1)
+    assert given(audit) == ["right", "unsure", "right", "right", None]
+
+
+def test_a_reviewer_can_go_on_in_a_spreadsheet(cli, audit, sheet, answer):
+    answer(audit, "ann", ["unsure", None, "right"])
+    cli("audit", "export", audit.folder, "--out", sheet, "--reviewer", "ann")
+    assert pd.read_csv(sheet).answer.fillna("").tolist() == ["unsure", "", "right", "", ""]
+
+
+def test_export_replaces_no_ones_work(audit, sheet, tmp_path):
+    filled = fill(sheet, ANSWERS).read_bytes()
+    with pytest.raises(OutputError, match="holds answers that would be lost"):
+        adverb_mining.audit_export(audit.folder, sheet)
+    assert sheet.read_bytes() == filled
+    with pytest.raises(OutputError, match="not an earlier result"):
+        adverb_mining.audit_export(audit.folder, tmp_path / "mine.csv")
+    with pytest.raises(InputError, match=r"ends in \.csv"):
+        adverb_mining.audit_export(audit.folder, tmp_path / "sheet.xlsx")

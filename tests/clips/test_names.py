@@ -1,0 +1,79 @@
+import subprocess
+import sys
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from adverb_mining import InputError
+from adverb_mining.clips.addresses import address, short_name
+from adverb_mining.clips.file_names import clip_file_name, clips_in
+from adverb_mining.clips.states import Failure
+
+
+@pytest.mark.parametrize(
+    ("clip_id", "name"),
+    [
+        ("-5xGskbsBgI_000055_000065", "-5xGskbsBgI_000055_000065.mp4"),
+        ("talk_1.5_3", "talk_1.5_3.mp4"),
+        ("../a b", "%2E.%2Fa%20b.mp4"),
+        ("é%", "%C3%A9%25.mp4"),
+        ("NUL", "%4EUL.mp4"),
+        ("take.temp", "take%2Etemp.mp4"),
+    ],
+)
+def test_names(clip_id, name):
+    assert clip_file_name(clip_id) == name
+
+
+@settings(derandomize=True, deadline=None, max_examples=50, database=None)
+@given(st.sets(st.text("aA.-/\\%+2E \0é", min_size=1, max_size=12), max_size=5))
+def test_any_id_is_found_again(tmp_path_factory, ids):
+    folder = tmp_path_factory.mktemp("clips")
+    for clip_id in ids:
+        (folder / clip_file_name(clip_id, marked=clip_id != clip_id.lower())).write_bytes(b"x")
+    assert list(clips_in(folder)) == sorted(ids)
+
+
+def test_only_finished_videos_are_listed(tmp_path):
+    wanted = {"a": "a.mp4", "b c": "b c.MOV", "100%": "100%.webm", "d": "sub/d.mkv"}
+    for name in (*wanted.values(), "a.webm", "._a.mp4", ".x/e.mp4", "f.mp4.part", "g.f137.mp4", "notes.txt"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_bytes(b"x")
+    (tmp_path / "empty.mp4").touch()
+    assert clips_in(tmp_path) == {clip_id: tmp_path / name for clip_id, name in wanted.items()}
+    (tmp_path / "other").mkdir()
+    (tmp_path / "other/d.mp4").write_bytes(b"another video")
+    with pytest.raises(InputError, match="two videos have one name"):
+        clips_in(tmp_path)
+
+
+def test_listing_clips_loads_no_video_library():
+    code = "import sys, adverb_mining.clips.file_names; assert not {'av', 'yt_dlp', 'torch'} & set(sys.modules)"
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize(
+    "video",
+    [
+        "-bbbbbbbbbb",
+        "v_-bbbbbbbbbb",
+        "youtu.be/-bbbbbbbbbb?t=4",
+        "https://m.youtube.com/watch?list=x&v=-bbbbbbbbbb&t=1",
+        "https://www.youtube.com/shorts/-bbbbbbbbbb",
+    ],
+)
+def test_youtube_is_given_a_whole_watch_address(video):
+    assert address(short_name(video), None) == "https://www.youtube.com/watch?v=-bbbbbbbbbb"
+
+
+@pytest.mark.parametrize(
+    "video", [None, "file:///a.mp4", "ytsearch:cats", "--exec=x", "#NAME?", "http://a b", "-sample0017"]
+)
+def test_nothing_but_a_web_address_is_given_to_yt_dlp(video):
+    with pytest.raises(Failure):
+        address(video, None)
+
+
+def test_an_id_stays_inside_its_place_in_a_template():
+    assert address("../a?b", "http://127.0.0.1/v/{id}.mp4") == "http://127.0.0.1/v/..%2Fa%3Fb.mp4"

@@ -1,0 +1,103 @@
+import json
+
+import pyarrow.parquet as pq
+import pytest
+
+import adverb_mining
+from adverb_mining import InputError, download_subtitles
+from adverb_mining.clips.clip_requests import wanted_videos
+
+A, B, C = "aaaaaaaaaaa", "-bbbbbbbbbb", "ccccccccccc"
+WORDS = [{"utf8": f" {word}", "tOffsetMs": 300 * n} for n, word in enumerate(["we", "stir", "the", "soup", "slowly"])]
+JSON3 = json.dumps({"events": [{"tStartMs": 30000, "dDurationMs": 3000, "segs": WORDS}]}).encode()
+VTT = b"WEBVTT\n\n00:00:30.000 --> 00:00:33.000\nShe chops the onions quickly.\n"
+
+
+@pytest.fixture
+def fetch(site, tmp_path):
+    vtt, json3 = (
+        {"ext": ext, "url": site.host(f"track.{ext}", text)} for ext, text in (("vtt", VTT), ("json3", JSON3))
+    )
+    translated = [{"ext": "json3", "url": site.host("translated.json3", JSON3)}]
+    site.add(A, automatic_captions={"en": translated, "en-orig": [json3, vtt]}, subtitles={"en": [vtt]})
+    site.add(B, subtitles={"en-GB": [{"ext": "vtt", "data": VTT.decode()}], "de": [vtt]})
+    site.add(C, automatic_captions={"en": translated, "de-orig": [json3]})
+    return lambda videos, **options: download_subtitles(videos, tmp_path / "out", per_hour=0, **options)
+
+
+def test_a_list_of_videos_goes_to_subtitles_and_on_to_mentions(cli, site, fetch, tmp_path):
+    (tmp_path / "videos.txt").write_text(f"{A}\nhttps://youtu.be/{B}\n{C}\n")
+    for _ in range(2):
+        shown = cli("download", "subtitles", tmp_path / "videos.txt", "--out", tmp_path / "out", "--per-hour", 0)
+    assert "2 of 3 subtitle files" in shown and "it has de-orig" in shown
+    files = {path.name: path.read_bytes() for path in (tmp_path / "out").glob("[!.]*")}
+    assert files == {f"{A}.en.json3": JSON3, f"{B}.en.vtt": VTT}
+    assert site.asked() == {A: 1, B: 1, C: 1}
+    assert "translated.json3" not in {name for name, *_ in site.requests}
+    mentions = pq.read_table(adverb_mining.mine(tmp_path / "out", tmp_path / "mentions.parquet").path)
+    found = {(row["youtube_id"], row["adverb"]) for row in mentions.to_pylist()}
+    assert found == {(A, "slowly"), (B, "quickly")}
+
+
+def test_languages_and_kinds(fetch):
+    assert [path.name for path in fetch([A], prefer="manual").files.values()] == [f"{A}.en.vtt"]
+    assert [path.name for path in fetch([A, B, C], language="de").files.values()] == [f"{B}.de.vtt", f"{C}.de.json3"]
+    with pytest.raises(InputError, match="--language"):
+        fetch(A, language="../en")
+
+
+def test_a_rate_limit_on_the_track_pauses(site, fetch):
+    site.refusals["track.json3"] = [429]
+    assert fetch(A, pause=0.01).counts == {"done": 1}
+    assert site.asked() == {A: 2}
+
+
+@pytest.mark.parametrize("answer", [b"", b"<html>", JSON3[:50]], ids=["empty", "page", "half"])
+def test_what_is_not_a_subtitle_file_is_not_kept(site, fetch, tmp_path, answer):
+    site.files["track.json3"] = answer
+    assert fetch(A).counts == {"failed": 1}
+    assert not list((tmp_path / "out").glob("[!.]*"))
+    site.files["track.json3"] = JSON3
+    assert fetch(A).counts == {"done": 1}
+
+
+def test_a_dead_video_is_not_taken_for_one_without_subtitles(site, fetch):
+    site.refusals[A] = ["Private video"]
+    assert fetch(A).counts == {"gone": 1}
+
+
+def test_a_file_that_is_already_there_is_kept(site, fetch, tmp_path):
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out" / f"{A}.en.vtt").write_bytes(VTT)
+    assert fetch(A).files == {f"{A}.en": tmp_path / "out" / f"{A}.en.vtt"}
+    assert not site.requests
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("list.txt", f"\ufeff# cooking, mostly\r\n{A}  # soup\r\n\r\n {B}\r\nhttps://www.youtube.com/watch?v={A}&t=1"),
+        ("list", f"{A}\n{B}\n"),
+        ("list.csv", f'"{A}"\n{B},\n'),
+        ("table.csv", f"Title;Video ID\nSoup;{A}\nStew;'{B}\n"),
+        ("table.tsv", f"id\turl\n1\thttps://youtu.be/{A}\n2\thttps://youtu.be/{B}\n"),
+        ("table.jsonl", f'{{"id": "{A}"}}\n{{"id": "{B}"}}\n'),
+    ],
+)
+def test_lists_as_people_save_them(tmp_path, name, text):
+    (tmp_path / name).write_bytes(text.encode())
+    assert wanted_videos([tmp_path / name]) == [A, B]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("list.txt", f"{A}\nmy soup video\n", "line 2"),
+        ("list.txt", "# nothing yet\n", "names no video"),
+        ("table.csv", f"title,code\nSoup,{A}\n", "no column is named youtube_id"),
+    ],
+)
+def test_an_unclear_list_is_refused(tmp_path, name, text, message):
+    (tmp_path / name).write_text(text)
+    with pytest.raises(InputError, match=message):
+        wanted_videos([tmp_path / name])

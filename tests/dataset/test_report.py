@@ -1,0 +1,121 @@
+import json
+import re
+import shutil
+from collections import Counter
+
+import numpy as np
+import pyarrow as pa
+import pytest
+from needs import need
+
+import adverb_mining
+from adverb_mining.dataset.annotation_files import read_annotations
+from adverb_mining.dataset.annotations import Annotations
+from adverb_mining.dataset.report.charts import Charts
+from adverb_mining.dataset.report.report_page import MOST_EXAMPLES, write_report
+from adverb_mining.schema import ANNOTATIONS, padded
+
+MARKUP = "</script><img src=x><!-- & <b>slowly</b>"
+
+
+def corpus(actions, adverbs, caption="A caption.", name="mine"):
+    columns = {"clustered_action": actions, "clustered_adverb": adverbs, "clip_id": ["clip"] * len(actions)}
+    rows = padded(pa.table(columns | {"caption": pa.repeat(caption, len(actions))}), ANNOTATIONS)
+    return Annotations(name, rows, {"slowly": "quickly", "quickly": "slowly"})
+
+
+def report(one, path):
+    manifest = {"corpora": {one.corpus: {"summary": one.summary().as_dict()}}, "splits": {}, "skipped_splits": {}}
+    write_report(manifest, {one.corpus: one}, path)
+    return path
+
+
+def data_of(path):
+    return json.loads(re.search(r'id="data">(.*?)</script>', path.read_text(encoding="utf-8"))[1])["corpora"]
+
+
+def test_the_figures_count_the_rows():
+    figures = Charts(corpus(["run", "cut", "cut", "cut", "cut"], ["quickly", "slowly", "slowly", "slowly", "quickly"]))
+    grid, tail = figures.grid(), figures.tail()
+    assert {(grid["actions"][x], grid["adverbs"][y]): rows for x, y, rows in grid["cells"]} == {
+        ("cut", "slowly"): 3,
+        ("cut", "quickly"): 1,
+        ("run", "quickly"): 1,
+    }
+    assert grid["actions"] == ["cut", "run"]
+    assert (tail["steps"], tail["half"], tail["few"]) == ([[1, 3], [3, 1]], 1, 3)
+    assert figures.balance() == [("slowly", 3, "quickly", 2)]
+    assert len({tuple(row[:2]) for row in figures.examples(3)}) == 3
+
+
+def test_the_page_is_bounded_however_many_rows_and_labels(tmp_path):
+    chance = np.random.default_rng(0)
+    actions, adverbs = (chance.integers(count, size=30_000).astype(str).tolist() for count in (2000, 100))
+    path = report(corpus(actions, adverbs, "word " * 200), tmp_path / "report.html")
+    (data,) = data_of(path)
+    assert (len(data["examples"]), len(data["grid"]["actions"]), data["grid"]["cut"]) == (MOST_EXAMPLES, 150, True)
+    assert path.stat().st_size < 3_500_000
+
+
+def test_a_later_run_reports_on_the_whole_folder(sample_dataset, tmp_path):
+    folder = shutil.copytree(sample_dataset, tmp_path / "out")
+    (tmp_path / "tiny.csv").write_text("clip_id,action,adverb\n")
+    (folder / "annotations/activitynet.parquet").unlink()
+    dataset = adverb_mining.split(tmp_path / "tiny.csv", folder)
+    page = dataset.report.read_text(encoding="utf-8")
+    assert all(f">{name}<" in page for section in ("corpora", "splits") for name in dataset.manifest[section])
+    assert [bool(one["examples"]) for one in data_of(dataset.report)] == [True, True, False, False]
+    assert "changed or gone" in page
+    assert "No annotations." in page
+
+
+@pytest.fixture(scope="module")
+def browser():
+    need(shutil.which("chromium"), "needs Chromium")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=["--host-resolver-rules=MAP * ~NOTFOUND"]
+        )
+
+
+@pytest.fixture
+def visit(browser):
+    """Open a page, which must load nothing else and raise no error."""
+    page, loaded, errors = browser.new_page(offline=True), [], []
+    page.on("request", lambda request: loaded.append(request.url))
+    page.on("pageerror", lambda error: errors.append(error))
+    page.on("console", lambda message: errors.append(message.text))
+    yield lambda path: page.goto(path.as_uri()) and page
+    page.close()
+    assert (len(loaded), errors) == (1, [])
+
+
+def test_tabs_search_and_cells_in_a_browser(visit, sample_dataset):
+    page = visit(sample_dataset / "report.html")
+    assert page.locator(".corpus:visible").get_attribute("aria-label") == "vatex"
+    page.get_by_role("button", name="msr-vtt").click()
+    rows = read_annotations([sample_dataset / "annotations/msr-vtt.parquet"])[0].rows.to_pylist()
+    pairs = Counter((row["clustered_action"], row["clustered_adverb"]) for row in rows)
+    cells, listed = page.locator(".corpus:visible [data-query]"), page.locator("#examples tbody tr")
+    assert cells.count() == len(pairs)
+    page.click("#more")
+    assert listed.count() == 112
+    cells.first.click()
+    pair = re.findall(r":(\w+)", page.input_value("#search"))
+    assert listed.count() == pairs[tuple(pair)]
+    assert listed.first.locator("mark").count() >= 2
+    page.fill("#search", f'"{rows[0]["caption"].upper()}"')
+    assert rows[0]["caption"] in listed.first.inner_text()
+    page.fill("#search", "((no such words")
+    assert page.inner_text("#found").startswith("0 of ")
+
+
+def test_markup_in_a_caption_or_a_label_stays_text(visit, tmp_path):
+    one = corpus([MARKUP], [MARKUP], MARKUP)
+    one.antonyms = {MARKUP: "other"}
+    page = visit(report(one, tmp_path / "report.html"))
+    assert page.locator("#examples td").all_inner_texts()[:3] == [MARKUP] * 3
+    assert page.locator(".balance th").first.inner_text() == MARKUP
+    assert page.locator("img").count() == 0
