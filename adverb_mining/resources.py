@@ -1,13 +1,20 @@
-"""The files that ship with the package, and the reader of those that a person edits."""
+"""The files that ship with the package, and the readers of those that a person edits."""
+
+from __future__ import annotations
 
 import os
 import tomllib
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from adverb_mining.errors import InputError
 
+if TYPE_CHECKING:
+    from pydantic import BaseModel
+    from pydantic_core import ErrorDetails
+
 Source = str | os.PathLike[str]
+Model = TypeVar("Model", bound="BaseModel")
 
 PACKAGE = Path(__file__).parent
 SAMPLE = PACKAGE / "sample"
@@ -20,9 +27,41 @@ SPLITS = _TABLES / "splits"
 
 
 def read_toml(path: Path) -> dict[str, Any]:
+    """Return the content of the TOML file at `path`, or raise an error that says how to mend it."""
     try:
         return tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except FileNotFoundError:
         raise InputError(f"{path}: no such file. Copy it from {_TABLES} and edit the copy.") from None
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
         raise InputError(f"{path}: {error}. Correct it, and save it as UTF-8 TOML.") from None
+
+
+def read_settings(path: Path, model: type[Model]) -> Model:
+    """Read a TOML file of settings, and check it strictly against a pydantic model.
+
+    Args:
+        path: The file.
+        model: The settings that it may hold. Each field's description ends the sentence "set NAME to ...".
+            A check across fields is a model validator, whose ValueError says what to set.
+
+    Raises:
+        InputError: A setting is unknown, missing or unusable. The message names the file, the setting and the fix.
+    """
+    from pydantic import ValidationError
+
+    settings = read_toml(path)
+    for name in settings:
+        if name not in model.model_fields:
+            raise InputError(f"{path}: {name} is not a setting. Choose from {', '.join(model.model_fields)}.")
+    try:
+        return model.model_validate(settings, strict=True)
+    except ValidationError as error:
+        raise InputError(f"{path}: {_fix(error.errors()[0], model)}.") from None
+
+
+def _fix(fault: ErrorDetails, model: type[BaseModel]) -> str:
+    """Say how to mend a fault that pydantic found."""
+    if not fault["loc"]:  # a model validator raised it
+        return str(fault["ctx"]["error"]).rstrip(".")
+    name = str(fault["loc"][0])
+    return f"set {name} to {model.model_fields[name].description}"
