@@ -91,7 +91,7 @@ def write_dataset(
 def stage_split(update: Update, split: Split, verdicts: list[Verdict], seed: int | None) -> dict[str, Any]:
     """Write a split, and return its entry in the manifest."""
     write_split(split, seed, update.stage)
-    entry = split.record() | {"seed": seed, "promises_kept": [one.promise for one in verdicts if one.kept]}
+    entry = split.record().as_dict() | {"seed": seed, "promises_kept": [one.promise for one in verdicts if one.kept]}
     broken = [asdict(one) for one in verdicts if not one.kept]
     return entry | ({"promises_broken": broken} if broken else {})
 

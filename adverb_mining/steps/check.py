@@ -73,4 +73,4 @@ def _check_one(folder: Path, name: str, task: str | None) -> CheckedSplit:
     except InputError as error:  # such as an adverb with no antonym, which does not stop the other checks
         skipped.append(f"the video-blind scores: {error}")
     name = split.name if name == "." else name
-    return CheckedSplit(name, folder, split.task, split.record()["rows"], check_promises(split), scores, skipped)
+    return CheckedSplit(name, folder, split.task, split.record().rows, check_promises(split), scores, skipped)

@@ -21,4 +21,4 @@ def write_csv_split(split: Split, stage: Callable[[str], Path]) -> None:
         write_csv(table, stage(f"{split.name}/{part}.csv"))
     antonyms = pa.table({"adverb": list(split.antonyms), "antonym": list(split.antonyms.values())})
     write_csv(antonyms, stage(f"{split.name}/antonyms.csv"))
-    write_json(stage(f"{split.name}/{RECORD}"), {"format_version": FORMAT_VERSION} | split.record())
+    write_json(stage(f"{split.name}/{RECORD}"), {"format_version": FORMAT_VERSION} | split.record().as_dict())

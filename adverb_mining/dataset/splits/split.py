@@ -1,47 +1,72 @@
-"""A split, as it is written and as it is checked."""
+"""A split in memory, and the record that is stored of it."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
 import pyarrow as pa
+from pydantic import field_validator
 
-SEEN, UNSEEN_COMPOSITIONS, UNSEEN_DOMAINS, UPPER_BOUND = TASKS = (
-    "seen-compositions",
-    "unseen-compositions",
-    "unseen-domains",
-    "upper-bound",
-)
+from adverb_mining.defaults import TASKS
+from adverb_mining.provenance import StoredRecord
+
+SEEN, UNSEEN_COMPOSITIONS, UNSEEN_DOMAINS, UPPER_BOUND = TASKS
+MIN_SURVIVAL = 0.85
 
 
 class TooSmall(Exception):
     """The corpus cannot give this split. The message says why."""
 
 
+class SplitRecord(StoredRecord):
+    """What split.json and the manifest say of a split. The fields are those of `Split`, and any may be missing."""
+
+    task: str | None = None
+    corpora: list[str] = []
+    rows: dict[str, int] = {}
+    """The number of rows in each part."""
+    eligible: int | None = None
+    dropped: dict[str, int] = {}
+    min_survival: float = MIN_SURVIVAL
+    own_test: bool = False
+    antonyms: dict[str, str] = {}
+
+    @field_validator("task")
+    @classmethod
+    def _check_task(cls, task: str | None) -> str | None:
+        if task is not None and task not in TASKS:
+            raise ValueError(f"choose from {', '.join(TASKS)}")
+        return task
+
+
 @dataclass
 class Split:
+    """The train, validation, unlabelled and test rows of one task."""
+
     name: str
     task: str
     parts: dict[str, pa.Table]
-    """All four. The unlabelled part has the columns that its file has."""
+    """All four parts, by name. The unlabelled part has the columns that its file has."""
     antonyms: dict[str, str]
     corpora: list[str] = field(default_factory=list)
     hidden: pa.Table | None = None
     """The unlabelled rows with their adverbs, where those are known."""
     eligible: int | None = None
+    """The number of rows that the split was drawn from."""
     dropped: dict[str, int] = field(default_factory=dict)
-    min_survival: float = 0.85
+    """The number of eligible rows that are in no part, for each reason."""
+    min_survival: float = MIN_SURVIVAL
+    """The share of the eligible rows that the split promises to keep."""
     own_test: bool = False
     """Whether the test part is the corpus's own test division."""
 
-    def record(self) -> dict[str, Any]:
-        """What split.json and the manifest say of it."""
-        return {
-            "task": self.task,
-            "corpora": self.corpora,
-            "rows": {name: part.num_rows for name, part in self.parts.items()},
-            "eligible": self.eligible,
-            "dropped": self.dropped,
-            "min_survival": self.min_survival,
-            "own_test": self.own_test,
-            "antonyms": self.antonyms,
-        }
+    def record(self) -> SplitRecord:
+        """Return what is stored of the split beside its rows."""
+        return SplitRecord(
+            task=self.task,
+            corpora=self.corpora,
+            rows={part: rows.num_rows for part, rows in self.parts.items()},
+            eligible=self.eligible,
+            dropped=self.dropped,
+            min_survival=self.min_survival,
+            own_test=self.own_test,
+            antonyms=self.antonyms,
+        )

@@ -3,14 +3,15 @@
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
+from pydantic import ValidationError
 
 from adverb_mining.dataset.annotation_files import read_antonyms, read_rows
-from adverb_mining.dataset.splits.split import SEEN, TASKS, UNSEEN_COMPOSITIONS, UNSEEN_DOMAINS, Split
+from adverb_mining.dataset.splits.split import SEEN, UNSEEN_COMPOSITIONS, UNSEEN_DOMAINS, Split, SplitRecord
+from adverb_mining.defaults import TASKS
 from adverb_mining.errors import InputError
 from adverb_mining.io.output_folder import read_manifest, write_json
 from adverb_mining.io.user_file import File
@@ -31,13 +32,6 @@ from adverb_mining.vocabulary.recipe import load_recipe
 
 RECORD = "split.json"
 _OTHER_NAMES = {"validation": ("val", "valid", "dev"), "unlabelled": ("unlabeled",)}
-_RECORD_TYPES: dict[str, Any] = {
-    "corpora": list,
-    "eligible": int | None,
-    "dropped": dict,
-    "min_survival": int | float,
-    "own_test": bool,
-}
 _TASK_IN_NAME = {
     UNSEEN_COMPOSITIONS: r"unseen[\W_]?comp",
     UNSEEN_DOMAINS: r"unseen[\W_]?dom|^vatex(2|-to-)",
@@ -53,7 +47,7 @@ def write_split(split: Split, seed: int | None, stage: Callable[[str], Path]) ->
         pq.write_table(rows, stage(f"splits/{split.name}/{part}.parquet"))
     write_json(
         stage(f"splits/{split.name}/{RECORD}"),
-        {"format_version": FORMAT_VERSION, "seed": seed} | split.record(),
+        {"format_version": FORMAT_VERSION, "seed": seed} | split.record().as_dict(),
     )
 
 
@@ -80,16 +74,25 @@ def read_split(folder: Source, task: str | None = None, *, join_back: bool = Tru
     if unlabelled["clustered_adverb"].null_count:
         hidden = _join_back(unlabelled, folder) if join_back else None
     parts[UNLABELLED] = unlabelled_part(unlabelled)
-    antonyms = record.get("antonyms") or (
+    antonyms = record.antonyms or (
         read_antonyms(File(folder / "antonyms.csv"))
         if (folder / "antonyms.csv").is_file()
         else load_recipe("paper").vocabulary.antonyms
     )
-    task = task or record.get("task") or infer_task(folder.resolve(), parts)
+    task = task or record.task or infer_task(folder.resolve(), parts)
     corpora = [corpus for rows in parts.values() for corpus in pc.unique(rows["corpus"]).to_pylist()]
-    known: dict[str, Any] = {"corpora": list(dict.fromkeys(corpora))}
-    known |= {key: record[key] for key in _RECORD_TYPES if key in record}
-    return Split(folder.resolve().name, task, parts, antonyms, hidden=hidden, **known)
+    return Split(
+        folder.resolve().name,
+        task,
+        parts,
+        antonyms,
+        corpora=record.corpora or list(dict.fromkeys(corpora)),
+        hidden=hidden,
+        eligible=record.eligible,
+        dropped=record.dropped,
+        min_survival=record.min_survival,
+        own_test=record.own_test,
+    )
 
 
 def unlabelled_part(rows: pa.Table) -> pa.Table:
@@ -126,19 +129,18 @@ def _part_file(folder: Path, part: str) -> Path | None:
     return next((files[name] for name in names if name in files), None)
 
 
-def _read_record(path: Path) -> dict:
+def _read_record(path: Path) -> SplitRecord:
     record = File(path).json if path.is_file() else {"format_version": FORMAT_VERSION}
     if not isinstance(record, dict) or not isinstance(record.get("format_version"), int):
         raise InputError(f"{path}: not a record that adverb-mining wrote. Restore it, or move it away.")
     refuse_later_version(record["format_version"], path)
-    antonyms = record.get("antonyms", {})
-    sound = {key: isinstance(record[key], kind) for key, kind in _RECORD_TYPES.items() if key in record} | {
-        "task": record.get("task") in (None, *TASKS),
-        "antonyms": isinstance(antonyms, dict) and all(isinstance(one, str) for one in antonyms.values()),
-    }
-    if damaged := [key for key, holds in sound.items() if not holds]:
-        raise InputError(f"{path}: {damaged[0]} is not as adverb-mining wrote it. Restore it, or move the file away.")
-    return record
+    try:
+        return SplitRecord.model_validate(record, strict=True)
+    except ValidationError as error:
+        key = error.errors()[0]["loc"][0]
+        raise InputError(
+            f"{path}: {key} is not as adverb-mining wrote it. Restore it, or move the file away."
+        ) from None
 
 
 def _join_back(unlabelled: pa.Table, folder: Path) -> pa.Table | None:
