@@ -8,13 +8,15 @@ from adverb_mining import __version__
 from adverb_mining.cli import (
     audit,
     baseline,
+    check,
     clips,
     clusters,
+    compare,
     consensus,
     datasets,
     download,
     features,
-    inspection,
+    published,
     search,
 )
 from adverb_mining.cli.flags import with_flags
@@ -51,10 +53,10 @@ def main() -> None:
 
 
 audit.audit.add_command(consensus.consensus)
-for _module in (datasets, clusters, inspection, clips, features, baseline, search):
+for _module in (datasets, clusters, check, compare, clips, features, baseline, search):
     for _command in _module.COMMANDS:
         main.add_command(_command)
-for _command in (*inspection.DOWNLOADS, *clips.DOWNLOADS):
+for _command in (*published.DOWNLOADS, *clips.DOWNLOADS):
     download.download.add_command(_command)
 main.add_command(audit.audit)
 main.add_command(download.download)

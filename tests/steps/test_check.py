@@ -6,9 +6,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import adverb_mining
-from adverb_mining import InputError
-from adverb_mining.cli import inspection
-from adverb_mining.dataset.splits.split import TASKS
+from adverb_mining import InputError, defaults
 from adverb_mining.dataset.splits.split_folder import read_split
 
 SOUND = {
@@ -86,8 +84,9 @@ def test_the_task_follows_the_folders_name_or_else_the_pairs(tmp_path, name, tas
     assert read_split(write(tmp_path / "b/unseen", test=["g,G,hop,slowly"])).task == "unseen-compositions"
 
 
-def test_the_command_offers_every_task():
-    assert tuple(inspection._TASKS) == TASKS
+def test_the_command_offers_every_task(cli):
+    shown = cli("check", "--help")
+    assert "|".join(defaults.TASKS) in shown
 
 
 def test_the_authors_folder_names_give_each_part_its_corpus(tmp_path):

@@ -1,0 +1,109 @@
+"""The command that checks the promises of splits, whoever made them."""
+
+from __future__ import annotations
+
+import json
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import adverb_mining
+from adverb_mining import defaults
+from adverb_mining.cli import options
+from adverb_mining.cli.display import plain, progress_bars, say, table
+
+if TYPE_CHECKING:
+    from adverb_mining.steps.check import CheckedSplit
+
+_METRICS = {
+    "antonym_accuracy_macro": "Accuracy by adverb",
+    "antonym_accuracy": "Accuracy by row",
+    "map_weighted": "Weighted mAP",
+    "map_macro": "Macro mAP",
+}
+_INDENT = " " * 12
+
+
+@click.command()
+@click.argument("folder", metavar="SPLIT_FOLDER")
+@click.option("--task", type=click.Choice(defaults.TASKS), help="Whose promises to check.  [default: the split's own]")
+@options.as_json
+@click.pass_context
+def check(context: click.Context, as_json: bool, **settings: Any) -> None:
+    """Check a split for leaks, and exit with 1 if it breaks a promise.
+
+    SPLIT_FOLDER holds train and test as Parquet or CSV. For a folder of splits, all are checked.
+    """
+    with progress_bars() as progress:
+        checked = adverb_mining.check(**settings, progress=progress)
+    if as_json:
+        click.echo(json.dumps(checked.as_json(), indent=2))
+    elif len(checked.splits) == 1:
+        _show_one_split(checked.splits[0])
+    else:
+        _show_splits(checked.splits)
+    context.exit(0 if checked.passed else 1)
+
+
+def _show_one_split(split: CheckedSplit) -> None:
+    sizes = ", ".join(f"{part} {rows:,}" for part, rows in split.rows.items())
+    say(f"{split.name} ({split.task}): {sizes}")
+    say()
+    for verdict in split.verdicts:
+        if verdict.kept:
+            click.echo(f"  {click.style('kept', fg='green')}    {plain(verdict.promise)}")
+    _show_faults(split)
+    if split.video_blind:
+        _show_priors(split)
+    say()
+    if split.broken:
+        say(f"Promises broken: {len(split.broken)} of {len(split.verdicts)}.")
+    else:
+        say(f"All {len(split.verdicts)} promises are kept.")
+
+
+def _show_faults(split: CheckedSplit) -> None:
+    """Print the promises that are broken, and what could not be checked."""
+    for verdict in split.broken:
+        click.echo(f"  {click.style('BROKEN', fg='red', bold=True)}  {plain(verdict.promise)}")
+        evidence = []
+        if verdict.rows:
+            evidence.append(f"{verdict.rows:,} of {split.rows[verdict.part]:,} {verdict.part} rows")
+        if verdict.detail:
+            evidence.append(verdict.detail)
+        say(_INDENT + ": ".join(evidence))
+        for example in verdict.examples:
+            say(f"{_INDENT}e.g. {example}")
+    for promise in split.not_checked:
+        say(f"  Not checked: {promise}")
+
+
+def _show_priors(split: CheckedSplit) -> None:
+    rows = []
+    for prior, scores in split.video_blind.items():
+        cells = [scores[metric] for metric in _METRICS]
+        rows.append((prior, *cells))
+    title = "Without the video, by counting training pairs (chance accuracy is 0.5)"
+    table(title, ["Prior", *_METRICS.values()], rows)
+
+
+def _show_splits(splits: list[CheckedSplit]) -> None:
+    rows = []
+    for split in splits:
+        if split.broken or split.not_checked:
+            say(split.name)
+            _show_faults(split)
+        broken = len(split.broken)
+        kept = len(split.verdicts) - broken
+        accuracy = split.video_blind.get("normalised", {}).get("antonym_accuracy_macro")
+        rows.append((split.name, split.rows["test"], kept, broken, accuracy))
+    table("Promises, and accuracy by adverb without the video", ["Split", "Test", "Kept", "Broken", "Accuracy"], rows)
+    say()
+    faulty = [split for split in splits if split.broken]
+    if faulty:
+        say(f"Splits that break a promise: {len(faulty)} of {len(splits)}.")
+    else:
+        say("Every promise is kept.")
+
+
+COMMANDS = [check]
