@@ -3,60 +3,67 @@
 import math
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from adverb_mining.clips.addresses import short_name, youtube_id
 from adverb_mining.clips.file_names import clips_in
+from adverb_mining.clips.video_files import LocalVideo, VideoFiles
+from adverb_mining.corpora import youtube
+
+__all__ = ["ClipsFolder", "LocalVideo", "Row", "embed_url", "span", "watch_url"]
 
 Row = Mapping[str, Any]
 
 
-class LocalVideo(NamedTuple):
-    path: Path
-    kind: str
-    """ "clip" is cut to the span and "video" is whole. With "either", only the file's length can tell."""
-
-
 class ClipsFolder:
+    """The video files that the review page may serve: those inside `folder`, or none if there is no folder."""
+
     def __init__(self, folder: Path | None) -> None:
         self._folder = folder
         self.scan()
 
     def scan(self) -> None:
-        self._files = clips_in(self._folder) if self._folder else {}
+        """List the folder again."""
+        self._files = VideoFiles(clips_in(self._folder) if self._folder else {})
 
     def find(self, row: Row) -> LocalVideo | None:
-        names = {row["clip_id"]: "clip"}
-        if video := short_name(row["youtube_id"] or ""):
-            for name in (video, f"v_{video}"):  # the second is ActivityNet's
-                names[name] = "either" if name == row["clip_id"] else "video"
-        for name, kind in names.items():
-            if self._folder and name in self._files:
-                path = self._files[name].resolve()
-                if path.is_relative_to(self._folder.resolve()) and path.is_file():  # a link may lead out
-                    return LocalVideo(path, kind)
+        """Return the trimmed clip of a row, or else its whole video."""
+        if self._folder is None:
+            return None
+        for video in self._files.matches(row["clip_id"], row["youtube_id"]):
+            path = video.path.resolve()
+            if path.is_relative_to(self._folder.resolve()) and path.is_file():  # a link may lead out
+                return LocalVideo(path, video.kind)
         return None
 
 
 def span(row: Row) -> tuple[float, float | None]:
-    """Return the start and the end. Some corpora have reversed spans, empty ones, or none."""
-    start, end = (
-        max(time, 0.0) if time is not None and math.isfinite(time) else None
-        for time in (row["start_time"], row["end_time"])
-    )
-    start = start or 0.0
-    return (start, None) if end is None or end == start else (min(start, end), max(start, end))
+    """Return a row's start and end. Some corpora have reversed spans, empty ones, or none."""
+    start = _usable_time(row["start_time"]) or 0.0
+    end = _usable_time(row["end_time"])
+    if end is None or end == start:
+        return start, None
+    return min(start, end), max(start, end)
+
+
+def _usable_time(seconds: float | None) -> float | None:
+    if seconds is None or not math.isfinite(seconds):
+        return None
+    return max(seconds, 0.0)
 
 
 def watch_url(row: Row) -> str | None:
-    if not (video := youtube_id(row["youtube_id"] or "")):
+    """Return the address of YouTube's page at a row's start, if its video is on YouTube."""
+    video_id = youtube.youtube_id(row["youtube_id"] or "")
+    if video_id is None:
         return None
-    return f"https://www.youtube.com/watch?v={video}&t={math.floor(span(row)[0])}s"
+    start, _ = span(row)
+    return youtube.watch_address(video_id, start)
 
 
 def embed_url(row: Row) -> str | None:
-    if not (video := youtube_id(row["youtube_id"] or "")):
+    """Return the address of YouTube's player for a row's span, if its video is on YouTube."""
+    video_id = youtube.youtube_id(row["youtube_id"] or "")
+    if video_id is None:
         return None
     start, end = span(row)
-    times = f"start={math.floor(start)}" + (f"&end={math.ceil(end)}" if end else "")
-    return f"https://www.youtube-nocookie.com/embed/{video}?{times}&autoplay=1&playsinline=1&rel=0"
+    return youtube.embed_address(video_id, start, end)

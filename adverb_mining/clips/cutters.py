@@ -1,11 +1,10 @@
 """Fetch clips: from the streams that yt-dlp finds, or from videos on disk."""
 
 import math
-import re
 import time
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
-from urllib.parse import unquote, urlsplit
+from urllib.parse import urlsplit
 
 from adverb_mining.clips.addresses import is_web_address
 from adverb_mining.clips.ffmpeg import Input, cut, file_input
@@ -14,6 +13,7 @@ from adverb_mining.clips.ledger import CLIPS, Entry
 from adverb_mining.clips.pacing import Pacer
 from adverb_mining.clips.states import BAD_SPAN, FAILED, NO_VIDEO, Failure
 from adverb_mining.clips.verifying import check_starts_inside, decoded_length, judge
+from adverb_mining.clips.video_files import TRIMMED, WHOLE, VideoFiles
 from adverb_mining.errors import InputError, OutputError
 
 if TYPE_CHECKING:
@@ -26,7 +26,6 @@ _NETWORK_OPTIONS = (
     *("-reconnect", "1", "-reconnect_delay_max", "2"),
 )
 _TRIMMED_SLACK = 2.0
-_INNER_ID = re.compile(r"\[([^][]+)\]$|^v_(.+)")
 
 
 class _Cutter:
@@ -110,31 +109,25 @@ class DiskCutter(_Cutter):
         found = clips_in(videos, skip=out)
         if not found:
             raise InputError(f"{videos}: holds no video files. Give --from the folder of your videos.")
-        # yt-dlp saves `Title [id].mp4`, and ActivityNet's archives hold `v_id.mp4`.
-        inner = {match[1] or match[2]: path for name, path in found.items() if (match := _INNER_ID.search(name))}
-        self._files = inner | {path.name: path for path in found.values()} | found
+        self._files = VideoFiles(found)
 
     def check_request(self, wanted: Entry) -> None:
         super().check_request(wanted)
-        if not (self._whole_video(wanted) or wanted.id in self._files):
+        if not self._files.find(wanted.id, wanted.video or wanted.id):
             raise Failure(NO_VIDEO, f"no file is named after {(wanted.video or wanted.id)[:80]!r}")
 
     def open(self, video: str | None) -> None:
         """Each clip finds its own file, as some may be there already trimmed."""
 
     def fetch(self, opened: None, wanted: Entry, partial: Path) -> tuple[Entry, str]:
-        if path := self._whole_video(wanted):
-            return self._cut([file_input(path)], wanted, partial), ".mp4"
+        video = self._files.find(wanted.id, wanted.video or wanted.id, prefer=WHOLE)
+        assert video
+        if video.kind != TRIMMED:
+            return self._cut([file_input(video.path)], wanted, partial), ".mp4"
         # MSR-VTT and VATEX are handed round as trimmed clips, named after the clip.
-        path, span = self._files[wanted.id], (wanted.end or math.inf) - (wanted.start or 0.0)
+        path, span = video.path, (wanted.end or math.inf) - (wanted.start or 0.0)
         trimmed = wanted._replace(start=None, end=span if wanted.end else None)
         seconds = cut([file_input(path)], 0.0, trimmed.end, partial, self._resolution, self._pacer.stopping)
         if seconds and seconds > span + _TRIMMED_SLACK:
             raise Failure(FAILED, f"{path.name} lasts {seconds:g} s. If it is the whole video, name it after that")
         return judge(trimmed, partial, seconds)._replace(start=wanted.start, end=wanted.end), ".mp4"
-
-    def _whole_video(self, wanted: Entry) -> Path | None:
-        video = wanted.video or wanted.id
-        last_part = PurePosixPath(unquote(video.partition("?")[0])).name
-        names = video, video.removeprefix("v_"), last_part
-        return next((self._files[name] for name in names if name in self._files), None)

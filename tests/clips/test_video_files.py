@@ -1,0 +1,89 @@
+"""The disk cutter, the review page and the search page find the same file for a clip."""
+
+import re
+import shutil
+from urllib.parse import unquote
+
+import pytest
+from video_site import frame_numbers, write_clips
+
+import adverb_mining
+from adverb_mining.audit.media import ClipsFolder
+from adverb_mining.clips.video_files import EITHER, TRIMMED, WHOLE, VideoFiles
+
+VIDEO = "-bbbbbbbbbb"
+CLIP = f"{VIDEO}_000001_000009"
+
+
+@pytest.fixture
+def videos(tmp_path):
+    (tmp_path / "videos" / "train").mkdir(parents=True)
+    return tmp_path / "videos"
+
+
+def cut_clip(videos):
+    annotations = write_clips(videos.parent / "a.csv", [(CLIP, f"https://youtu.be/{VIDEO}", 1, 9)])
+    return adverb_mining.download_clips(annotations, videos.parent / "out", from_=videos)
+
+
+def reviewed_file(videos):
+    return ClipsFolder(videos).find({"clip_id": CLIP, "youtube_id": f"https://youtu.be/{VIDEO}"})
+
+
+def searched_players(videos, clip_id=CLIP):
+    """The address of each player on the search page, and whether it loops."""
+    folder = videos.parent
+    (folder / "scores.csv").write_text(f"clip_id,horse\n{clip_id},0.9\nother,0.1\n")
+    (folder / "vectors.txt").write_text("horse 1.0 0.0 0.5\nguitar 0.0 1.0 0.5\n")
+    adverb_mining.search(
+        "horse", scores=folder / "scores.csv", word_vectors=folder / "vectors.txt", html=folder / "a.html", clips=videos
+    )
+    players = re.findall(r'<video src="\./([^"]+)"([^>]*)>', (folder / "a.html").read_text())
+    return [(unquote(address), " loop " in attributes) for address, attributes in players]
+
+
+@pytest.mark.parametrize("name", [f"{VIDEO}.mp4", f"train/v_{VIDEO}.mp4", f"A title [{VIDEO}].mp4"])
+def test_all_three_take_the_span_from_a_whole_video(video, videos, name):
+    shutil.copy(video, videos / name)
+    assert frame_numbers(cut_clip(videos).files[CLIP]) == list(range(25, 225))
+    assert reviewed_file(videos) == (videos / name, WHOLE)
+    assert searched_players(videos) == [(f"videos/{name}#t=1,9", False)]
+
+
+@pytest.mark.parametrize("name", [f"{CLIP}.mp4", f"train/v_{CLIP}.mp4"])
+def test_all_three_take_a_trimmed_clip_from_its_start(video, videos, name):
+    shutil.copy(video, videos / name)
+    assert frame_numbers(cut_clip(videos).files[CLIP]) == list(range(200))
+    assert reviewed_file(videos) == (videos / name, TRIMMED)
+    assert searched_players(videos) == [(f"videos/{name}", True)]
+
+
+def test_none_of_the_three_takes_another_video(video, videos):
+    shutil.copy(video, videos / f"{VIDEO} [ccccccccccc].mp4")
+    assert cut_clip(videos).counts == {"no-video": 1}
+    assert reviewed_file(videos) is None
+    assert searched_players(videos) == []
+
+
+def test_given_both_the_cutter_takes_the_whole_video_and_the_pages_the_clip(video, videos):
+    for name in (CLIP, VIDEO):
+        shutil.copy(video, videos / f"{name}.mp4")
+    assert frame_numbers(cut_clip(videos).files[CLIP])[0] == 25
+    assert reviewed_file(videos) == (videos / f"{CLIP}.mp4", TRIMMED)
+    assert searched_players(videos) == [(f"videos/{CLIP}.mp4", True)]
+
+
+def test_the_search_page_plays_an_empty_span_from_its_start(video, videos):
+    shutil.copy(video, videos / f"v_{VIDEO}.mp4")
+    assert searched_players(videos, f"v_{VIDEO}_4_4") == [(f"videos/v_{VIDEO}.mp4#t=4", False)]
+
+
+def test_the_search_page_reads_the_span_of_any_video_from_the_id(video, videos):
+    shutil.copy(video, videos / "my_talk.mp4")
+    assert searched_players(videos, "my_talk_1.5_3") == [("videos/my_talk.mp4#t=1.5,3", False)]
+
+
+@pytest.mark.parametrize("video_name", ["talk", "D:/my videos/talk.mp4"])
+def test_a_file_named_after_both_the_clip_and_its_video_may_be_either(tmp_path, video_name):
+    path = tmp_path / "talk.mp4"
+    assert VideoFiles({"talk": path}).find("talk", video_name) == (path, EITHER)
