@@ -6,7 +6,7 @@ BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --constraint constraints.txt
 MODELS := build/models
 
-.PHONY: demo datasets test lint demo-train bench parser
+.PHONY: demo datasets test lint docs demo-train bench parser
 
 demo: .venv/core
 	$(BIN)/adverb-mining build sample --out out/
@@ -22,6 +22,9 @@ lint: .venv/dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: .venv/dev
+	$(BIN)/python -m tools.api_reference
 
 demo-train: .venv/dev
 	$(BIN)/python benchmarks/demo_train.py build/demo-train

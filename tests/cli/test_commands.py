@@ -1,68 +1,67 @@
+import itertools
 import json
 import subprocess
 import sys
 
-import click
 import pytest
+from command_tree import all_commands
 from inputs import write_table
 
 import adverb_mining
-from adverb_mining.cli import main
 
-
-def commands(group=main, path=()):
-    for name, command in group.commands.items():
-        yield from commands(command, (*path, name)) if isinstance(command, click.Group) else [(*path, name)]
+LIST_MODULES_AT_EXIT = """
+import atexit, sys
+atexit.register(lambda: print(*sys.modules))
+from adverb_mining.__main__ import run
+run()
+"""
 
 
 def loaded_by(*arguments):
-    script = "import sys, atexit; atexit.register(lambda: print(*sys.modules))\n"
-    script += "from adverb_mining.__main__ import run; run()"
-    run = subprocess.run(
-        [sys.executable, "-c", script, *map(str, arguments)], capture_output=True, text=True, check=True
-    )
+    """The modules that a command imports."""
+    command = [sys.executable, "-c", LIST_MODULES_AT_EXIT, *map(str, arguments)]
+    run = subprocess.run(command, capture_output=True, text=True, check=True)
     return set(run.stdout.splitlines()[-1].split())
 
 
 def test_help_loads_nothing_heavy():
-    assert not loaded_by("--help") & {"numpy", "pandas", "pyarrow", "spacy", "rich", "requests", "torch"}
+    heavy = {"numpy", "pandas", "pyarrow", "pydantic", "spacy", "rich", "requests", "torch"}
+    assert not loaded_by("--help") & heavy
 
 
 def test_a_build_needs_neither_torch_nor_a_video_library(tmp_path):
-    assert not loaded_by("build", "sample", "--out", tmp_path) & {
-        "torch",
-        "av",
-        "cv2",
-        "yt_dlp",
-        "transformers",
-        "distributed",
-    }
+    extras = {"torch", "av", "cv2", "yt_dlp", "transformers", "distributed"}
+    assert not loaded_by("build", "sample", "--out", tmp_path) & extras
 
 
 def test_every_command_and_function_is_documented(cli):
-    for command in commands():
-        assert len(cli(*command, "--help").split("Options:")[0].split("\n\n")[1]) > 20
-    assert all(getattr(adverb_mining, name).__doc__ for name in adverb_mining.__all__)
+    for words in all_commands():
+        before_options = cli(*words.split(), "--help").split("Options:")[0]
+        summary = before_options.split("\n\n")[1]
+        assert len(summary) > 20
+    for name in adverb_mining.__all__:
+        assert getattr(adverb_mining, name).__doc__, name
 
 
 def test_build_ends_with_table_1_and_records_how_it_was_made(tmp_path, cli):
     shown = cli("build", "sample", "--out", tmp_path, "--seed", 3)
+    for text in ("1 unusable, reversed span", "neatly (1)", "Skipped vatex-seen-1pct"):
+        assert text in shown
+
     manifest = json.loads((tmp_path / "manifest.json").read_text())
-    assert (manifest["format_version"], manifest["seed"], manifest["recipe"]["name"], manifest["parser"]["name"]) == (
-        1,
-        3,
-        "clean",
-        "bundled",
-    )
-    for line, (name, account) in zip(shown.splitlines()[-3:], manifest["corpora"].items(), strict=True):
-        assert line.split() == [
-            name,
-            *(str(account["summary"][key]) for key in ("clips", "rows", "adverbs", "actions", "pairs")),
-        ]
-        assert all(len(source["sha256"]) == 64 for source in account["inputs"])
-        for before, stage in zip(account["stages"], account["stages"][1:], strict=False):
-            assert stage["stage"] == "mine" or stage["kept"] + sum(stage["dropped"].values()) == before["kept"]
-    assert all(text in shown for text in ("1 unusable, reversed span", "neatly (1)", "Skipped vatex-seen-1pct"))
+    assert manifest["format_version"] == 1
+    assert manifest["seed"] == 3
+    assert manifest["recipe"]["name"] == "clean"
+    assert manifest["parser"]["name"] == "bundled"
+
+    table_1 = shown.splitlines()[-3:]
+    for line, (name, provenance) in zip(table_1, manifest["corpora"].items(), strict=True):
+        counts = [str(provenance["summary"][key]) for key in ("clips", "rows", "adverbs", "actions", "pairs")]
+        assert line.split() == [name, *counts]
+        assert all(len(source["sha256"]) == 64 for source in provenance["inputs"])
+        for before, stage in itertools.pairwise(provenance["stages"]):
+            if stage["stage"] != "mine":  # which reads captions, but counts mentions
+                assert stage["kept"] + sum(stage["dropped"].values()) == before["kept"]
 
 
 def test_a_corpus_too_small_for_any_split_says_so(tmp_path, cli):

@@ -3,11 +3,13 @@
 Training, extraction and the downloads resume after a kill, and are tested with their own packages.
 """
 
+import itertools
 import os
 import shutil
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -46,7 +48,9 @@ def writer(request, tmp_path, monkeypatch, sample_dataset):
     shutil.copytree(sample_dataset, "dataset")
     pd.read_parquet("dataset/annotations/msr-vtt.parquet").head(50).to_parquet("fewer.parquet")
     write_table(tmp_path / "captions.csv", made_up(200))
-    votes = [(item, voter, item % 2 == 0 or item % 7 == voter) for item in range(300) for voter in range(3)]
+    votes = []
+    for item, voter in itertools.product(range(300), range(3)):
+        votes.append((item, voter, item % 2 == 0 or item % 7 == voter))
     write_table(tmp_path / "votes.csv", votes, ("item", "voter", "vote"))
     command, out = WRITERS[request.param]
     return command.split(), out
@@ -65,16 +69,25 @@ def visible(folder):
 
 def test_a_kill_or_a_full_disk_leaves_no_part_of_a_result_and_two_runs_leave_one(writer, tmp_path):
     command, out = writer
-    arguments, before = [*command, "--out", out], visible(tmp_path)
-    (killed := start(arguments, "SIG_DFL")).communicate()
+    arguments = [*command, "--out", out]
+    before = visible(tmp_path)
+
+    killed = start(arguments, "SIG_DFL")
+    killed.communicate()
     assert killed.returncode == -signal.SIGXFSZ
+
     starved = start(arguments, "SIG_IGN")
-    assert len(starved.communicate()[1].splitlines()) == 1
+    _, errors = starved.communicate()
+    assert len(errors.splitlines()) == 1
     assert starved.returncode == 1
     left = visible(tmp_path)
+
     for run in [start(arguments), start(arguments)]:
-        assert (run.communicate()[1], run.returncode) == ("", 0)
+        _, errors = run.communicate()
+        assert errors == ""
+        assert run.returncode == 0
     after = visible(tmp_path)
+
     assert before.items() <= left.items() <= after.items()
     assert left == before or command[0] == "clusters"  # whose tables are each whole by themselves
     assert len(after) > len(before)
@@ -84,11 +97,13 @@ def test_a_kill_or_a_full_disk_leaves_no_part_of_a_result_and_two_runs_leave_one
 def test_out_aimed_at_other_files_harms_none(writer, tmp_path):
     command, out = writer
     for name in ("README.md", "report.html", "verbs.toml", "notes.csv", "notes.parquet", "annotations/mine.parquet"):
-        (path := tmp_path / "unrelated" / name).parent.mkdir(parents=True, exist_ok=True)
+        path = tmp_path / "unrelated" / name
+        path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text("the user's")
     inputs = [word for word in command if (tmp_path / word).exists()]
     before = visible(tmp_path)
-    for target in (*inputs, "unrelated", f"unrelated/notes{out.removeprefix('result') or '.csv'}"):
+    suffix = Path(out).suffix or ".csv"
+    for target in (*inputs, "unrelated", f"unrelated/notes{suffix}"):
         result = CliRunner().invoke(main, [*command, "--out", target], catch_exceptions=False)
         assert result.exit_code == 0 or len(result.output.splitlines()) == 1
         assert before.items() <= visible(tmp_path).items(), target
