@@ -1,6 +1,6 @@
 from .audit.report import AuditReport as AuditReport
 from .baseline.evaluation import Evaluation as Evaluation
-from .clips.download_run import Fetched as Fetched
+from .clips.fetched import Fetched as Fetched
 from .consensus.votes import Consensus as Consensus
 from .consensus.votes import NoEstimate as NoEstimate
 from .consensus.votes import combine_votes as combine_votes

@@ -11,6 +11,7 @@ import subprocess
 import tempfile
 import threading
 import time
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -20,11 +21,13 @@ from yt_dlp import YoutubeDL
 from yt_dlp.utils import download_range_func
 
 from adverb_mining import download_clips
-from adverb_mining.clips.ledger import CLIPS, Entry, ledger_path
-from adverb_mining.defaults import WORKERS
+from adverb_mining.clips.ledger import CLIPS, Entry, ledger_log
+from adverb_mining.defaults import DOWNLOAD_WORKERS
 
 VIDEO_SECONDS = 600
 SPANS = [(63.4, 73.4), (401.7, 411.7)]
+SPAN_SECONDS = 10
+CHUNK_BYTES = 1 << 16
 SAME_ENCODING = ["-preset", "veryfast", "-crf", "21", "-aac_coder", "fast", "-ac", "2", "-b:a", "128k"]
 
 
@@ -35,23 +38,28 @@ class Ranges(BaseHTTPRequestHandler):
     sent: list[int] = []  # noqa: RUF012
 
     def do_GET(self) -> None:
-        self.connection.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 1 << 16)
-        start, size = int(self.headers.get("Range", "bytes=0-")[6:].partition("-")[0]), len(self.content)
+        self.connection.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, CHUNK_BYTES)
+        wanted = self.headers.get("Range", "bytes=0-").removeprefix("bytes=")
+        start = int(wanted.partition("-")[0])
+        size = len(self.content)
         self.send_response(206 if "Range" in self.headers else 200)
         self.send_header("Content-Type", "video/mp4")
         self.send_header("Content-Range", f"bytes {start}-{size - 1}/{size}")
         self.send_header("Content-Length", str(size - start))
         self.end_headers()
         with suppress(ConnectionError):
-            for place in range(start, size, 1 << 16):
-                self.sent.append(self.wfile.write(self.content[place : place + (1 << 16)]))
+            for place in range(start, size, CHUNK_BYTES):
+                self.sent.append(self.wfile.write(self.content[place : place + CHUNK_BYTES]))
 
     def log_message(self, *_: object) -> None:
         pass
 
 
 def make_video(folder: Path) -> Path:
-    ffmpeg, part, whole = ["ffmpeg", "-nostdin", "-v", "error"], folder / "part.mp4", folder / "whole.mp4"
+    """Write a long 480p video, by repeating five seconds of a test pattern."""
+    ffmpeg = ["ffmpeg", "-nostdin", "-v", "error"]
+    part = folder / "part.mp4"
+    whole = folder / "whole.mp4"
     sources = ["-f", "lavfi", "-i", "testsrc2=size=854x480:rate=30", "-f", "lavfi", "-i", "sine"]
     subprocess.run([*ffmpeg, *sources, "-t", "5", "-preset", "veryfast", "-b:v", "1M", part], check=True)
     looped = ["-stream_loop", str(VIDEO_SECONDS // 5 - 1), "-i", part, "-c", "copy", "-movflags", "+faststart"]
@@ -60,13 +68,17 @@ def make_video(folder: Path) -> Path:
 
 
 def write_annotations(path: Path, clips: list[Entry]) -> Path:
+    """Write the clips as a table of annotations."""
     with path.open("w", newline="") as file:
-        rows = ([clip.id, *clip.source, "walk"] for clip in clips)
-        csv.writer(file).writerows([["clip_id", "youtube_id", "start_time", "end_time", "action"], *rows])
+        writer = csv.writer(file)
+        writer.writerow(["clip_id", "youtube_id", "start_time", "end_time", "action"])
+        for clip in clips:
+            writer.writerow([clip.id, clip.video, clip.start, clip.end, "walk"])
     return path
 
 
 def with_yt_dlp(urls: list[str], folder: Path) -> None:
+    """Fetch the spans of each video with yt-dlp's own cutting."""
     options = {
         "quiet": True,
         "noprogress": True,
@@ -75,24 +87,73 @@ def with_yt_dlp(urls: list[str], folder: Path) -> None:
         "force_keyframes_at_cuts": True,
         "external_downloader_args": {"ffmpeg_o": SAME_ENCODING},
     }
-    with ThreadPoolExecutor(WORKERS) as pool:
+    with ThreadPoolExecutor(DOWNLOAD_WORKERS) as pool:
         list(pool.map(lambda url: YoutubeDL(dict(options)).download([url]), urls))
     assert len(list(folder.glob("*.mp4"))) == len(urls) * len(SPANS)
 
 
+def with_download_clips(annotations: Path, folder: Path, count: int) -> None:
+    """Fetch the annotated clips with our own command."""
+    assert download_clips(annotations, folder, per_hour=0).counts == {"done": count}
+
+
+def cpu_seconds() -> float:
+    """The CPU time of this process and its finished children."""
+    times = os.times()
+    return times.user + times.system + times.children_user + times.children_system
+
+
+def time_download(label: str, download: Callable[[], None], video_count: int) -> float:
+    """Print the time for each clip and the share of bytes sent, and return the seconds in all."""
+    Ranges.sent.clear()
+    began = time.perf_counter()
+    cpu_before = cpu_seconds()
+    download()
+    seconds = time.perf_counter() - began
+    cpu = cpu_seconds() - cpu_before
+    clip_count = video_count * len(SPANS)
+    share_of_bytes = sum(Ranges.sent) / (video_count * len(Ranges.content))
+    share_of_length = SPAN_SECONDS * len(SPANS) / VIDEO_SECONDS
+    print(
+        f"{label}: {seconds / clip_count:.2f} s a clip ({cpu / clip_count:.2f} s of CPU), "
+        f"{share_of_bytes:.1%} of the videos' bytes for {share_of_length:.1%} of their length"
+    )
+    return seconds
+
+
+def compare_downloads(folder: Path, urls: list[str]) -> None:
+    """Time both ways of fetching the spans of the videos."""
+    clips = []
+    for number, url in enumerate(urls):
+        for start, end in SPANS:
+            clips.append(Entry(f"{number}_{start}", url, start, end))
+    annotations = write_annotations(folder / "annotations.csv", clips)
+    YoutubeDL({"quiet": True}).extract_info(urls[0], download=False)  # neither pays for loading the extractors
+    ours = time_download(
+        "download clips", lambda: with_download_clips(annotations, folder / "ours", len(clips)), len(urls)
+    )
+    theirs = time_download("yt-dlp", lambda: with_yt_dlp(urls, folder / "theirs"), len(urls))
+    print(f"Our time over yt-dlp's: {ours / theirs:.2f}")
+
+
 def time_second_run(folder: Path, count: int) -> float:
-    """Every clip is there, and the ledger says so."""
-    (out := folder / f"finished-{count}").mkdir()
-    clips = [Entry(f"c{n}", f"{n:011}", 0.0, 10.0, "done", file=f"c{n}.mp4", size=1) for n in range(count)]
-    for clip in clips:
-        (out / f"{clip.id}.mp4").write_bytes(b"x")
-    ledger_path(out, CLIPS).write_bytes(b"".join(clip.line() for clip in clips))
-    annotations, began = write_annotations(folder / "finished.csv", clips), time.perf_counter()
+    """Time a run where every clip is there already, and the ledger says so."""
+    out = folder / f"finished-{count}"
+    out.mkdir()
+    clips = []
+    for number in range(count):
+        name = f"c{number}.mp4"
+        (out / name).write_bytes(b"x")
+        clips.append(Entry(f"c{number}", f"{number:011}", 0.0, 10.0, "done", file=name, size=1))
+    ledger_log(out, CLIPS).rewrite(map(Entry._asdict, clips), folder / "ledger.tmp")
+    annotations = write_annotations(folder / "finished.csv", clips)
+    began = time.perf_counter()
     assert download_clips(annotations, out, limit=0).counts == {"done": count}
     return time.perf_counter() - began
 
 
 def main() -> None:
+    """Print the figures."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--videos", type=int, default=6)
     parser.add_argument("--finished", type=int, nargs="*", default=[15_000, 150_000], help="sizes for a second run")
@@ -102,26 +163,8 @@ def main() -> None:
         folder = Path(name)
         Ranges.content = memoryview(make_video(folder).read_bytes())
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        urls = [f"http://127.0.0.1:{server.server_port}/{n}.mp4" for n in range(arguments.videos)]
-        clips = [Entry(f"{n}_{start}", url, start, end) for n, url in enumerate(urls) for start, end in SPANS]
-        annotations = write_annotations(folder / "annotations.csv", clips)
-        YoutubeDL({"quiet": True}).extract_info(urls[0], download=False)  # neither pays for loading the extractors
-
-        def ours() -> None:
-            assert download_clips(annotations, folder / "ours", per_hour=0).counts == {"done": len(clips)}
-
-        seconds = {}
-        for label, run in (("download clips", ours), ("yt-dlp", lambda: with_yt_dlp(urls, folder / "theirs"))):
-            Ranges.sent.clear()
-            began, cpu = time.perf_counter(), sum(os.times()[:4])
-            run()
-            seconds[label], cpu = time.perf_counter() - began, sum(os.times()[:4]) - cpu
-            share = sum(Ranges.sent) / (len(urls) * len(Ranges.content))
-            print(
-                f"{label}: {seconds[label] / len(clips):.2f} s a clip ({cpu / len(clips):.2f} s of CPU), "
-                f"{share:.1%} of the videos' bytes for {10 * len(SPANS) / VIDEO_SECONDS:.1%} of their length"
-            )
-        print(f"Our time over yt-dlp's: {seconds['download clips'] / seconds['yt-dlp']:.2f}")
+        urls = [f"http://127.0.0.1:{server.server_port}/{number}.mp4" for number in range(arguments.videos)]
+        compare_downloads(folder, urls)
         server.shutdown()
         for count in arguments.finished:
             print(f"A second run over {count:,} finished clips: {time_second_run(folder, count):.1f} s")

@@ -20,11 +20,14 @@ def serve(respond):
 def send(request, body, status=200, headers=(), cut_at=None):
     """Answer with the body, or the range of it that was asked for. `cut_at` drops the connection early."""
     headers = dict(headers)
-    if status == 200 and (wanted := request.headers.get("Range")):
+    wanted = request.headers.get("Range")
+    if status == 200 and wanted:
         first, _, last = wanted.removeprefix("bytes=").partition("-")
-        start, end = int(first), min(int(last) + 1 if last else len(body), len(body))
+        start = int(first)
+        end = min(int(last) + 1, len(body)) if last else len(body)
         headers["Content-Range"] = f"bytes {start}-{end - 1}/{len(body)}"
-        status, body = (206, body[start:end]) if start < len(body) else (416, b"")
+        status = 206 if start < len(body) else 416
+        body = body[start:end]
     request.send_response(status)
     for name, value in {"Content-Length": len(body), "Accept-Ranges": "bytes", **headers}.items():
         request.send_header(name, str(value))

@@ -48,29 +48,42 @@ def frame_numbers(path):
     with av.open(str(path)) as container:
         pictures = [frame.to_ndarray(format="yuv420p")[: frame.height] for frame in container.decode(video=0)]
     width = pictures[0].shape[1]
-    digits = ([round((one[:, x].mean() - 32) / _STEP) for x in (width // 4, 3 * width // 4)] for one in pictures)
-    return [16 * high + low for high, low in digits]
+    numbers = []
+    for picture in pictures:
+        high = _digit(picture[:, width // 4])
+        low = _digit(picture[:, 3 * width // 4])
+        numbers.append(16 * high + low)
+    return numbers
+
+
+def _digit(pixels):
+    return round((pixels.mean() - 32) / _STEP)
 
 
 def write_clips(path, clips):
     """Write annotations for (clip id, video, start, end) rows."""
     with path.open("w", newline="", encoding="utf-8") as file:
-        header = ["clip_id", "youtube_id", "start_time", "end_time", "action", "adverb"]
-        csv.writer(file).writerows([header, *([*clip, "walk", "slowly"] for clip in clips)])
+        writer = csv.writer(file)
+        writer.writerow(["clip_id", "youtube_id", "start_time", "end_time", "action", "adverb"])
+        for clip in clips:
+            writer.writerow([*clip, "walk", "slowly"])
     return path
 
 
-class Site:
+class FakeSite:
+    """The videos that the site offers, the answers that it is to refuse with, and the requests so far."""
+
     def __init__(self):
         self.url = ""
-        self.pages, self.files = {}, {}
+        self.pages = {}
+        self.files = {}
         self.refusals = defaultdict(list)
         """For a video's id or a file's name: the first answers. Each is a message, a status or a handler."""
         self.requests = []
         """(video id or file name, when, headers)"""
 
     def add(self, video, *streams, **facts):
-        """Offer a video as one file, or as a picture and a sound. `facts` go into yt-dlp's account of it."""
+        """Offer a video as one file, or as a picture and a sound. `facts` go into yt-dlp's information on it."""
         formats = [{"url": self.host(f"{video}-{path.name}", path.read_bytes())} for path in streams]
         if len(formats) == 2:
             formats = [formats[0] | {"acodec": "none"}, formats[1] | {"vcodec": "none"}]
@@ -123,7 +136,8 @@ def client_for(url):
 
 @contextmanager
 def video_site(monkeypatch):
-    site = Site()
+    """Yield a running site, to which yt-dlp takes every YouTube address."""
+    site = FakeSite()
     with serve(lambda request: site.respond(request)) as site.url:
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.setattr("adverb_mining.clips.site.YoutubeDL", client_for(site.url))

@@ -1,43 +1,40 @@
-"""From what a data file says about a video to the address of its page."""
+"""From what a data file says about a video to the address that yt-dlp is given."""
 
 import re
 from urllib.parse import quote
 
 from adverb_mining.clips.states import NO_ADDRESS, Failure
+from adverb_mining.corpora.youtube import watch_address, youtube_id
 from adverb_mining.errors import InputError
 
-_ID = r"([A-Za-z0-9_-]{11})"
-_YOUTUBE_ID = re.compile(rf"(?:v_)?{_ID}")  # ActivityNet's ids have the prefix
-_YOUTUBE_PAGE = re.compile(
-    r"(?i:https?://)?(?:(?:www\.|m\.)?youtube\.com/(?:watch\?(?:[^#]*&)?v=|shorts/|embed/|live/)|youtu\.be/)"
-    rf"{_ID}(?:[&?#/].*)?"
-)
 _SAMPLE_ID = re.compile(r"-?sample[-_]?[a-z]?\d+")
 _WEB_ADDRESS = re.compile(r"https?://[^\s/]\S{0,2000}", re.IGNORECASE)
+_ID_AFTER_HOST = re.compile(r"://[^/]+/.*\{id\}")
 
 
-def youtube_id(video: str) -> str | None:
-    found = _YOUTUBE_ID.fullmatch(video) or _YOUTUBE_PAGE.fullmatch(video)
-    return found[1] if found else None
-
-
-def short_name(video: str) -> str:
-    """The many addresses of one YouTube video all become its id. Anything else stays as it is."""
-    found = _YOUTUBE_PAGE.fullmatch(video)
-    return found[1] if found else video
-
-
-def is_web_address(video: str) -> bool:
-    return bool(_WEB_ADDRESS.fullmatch(video)) and video.isprintable()
+def is_web_address(text: str) -> bool:
+    """Whether a text is an http or https address."""
+    return bool(_WEB_ADDRESS.fullmatch(text)) and text.isprintable()
 
 
 def check_template(template: str | None) -> None:
-    if template is not None and not (is_web_address(template) and re.search(r"://[^/]+/.*\{id\}", template)):
-        raise InputError(f"--url-template {template!r}: write an address with {{id}}, as https://vimeo.com/{{id}}")
+    """Refuse a template that is not a web address with a place for the id after its host."""
+    if template is None:
+        return
+    if not is_web_address(template) or not _ID_AFTER_HOST.search(template):
+        raise InputError(f"`url_template` {template!r}: write an address with {{id}}, as https://vimeo.com/{{id}}")
 
 
-def address(video: str | None, template: str | None) -> str:
-    """Only http and https come out, so yt-dlp is never given a file, a search or an option."""
+def page_address(video: str | None, template: str | None) -> str:
+    """Return the address of a video's page. It is http or https, so never a file, a search or an option of yt-dlp.
+
+    Args:
+        video: A web address, a YouTube id, or an id for the template.
+        template: Another site's address, with {id} in it.
+
+    Raises:
+        Failure: No address can be made.
+    """
     if not video:
         raise Failure(NO_ADDRESS, "the row names no video")
     if is_web_address(video):
@@ -46,6 +43,7 @@ def address(video: str | None, template: str | None) -> str:
         return template.replace("{id}", quote(video, safe=""))
     if _SAMPLE_ID.fullmatch(video):
         raise Failure(NO_ADDRESS, "the bundled sample's videos are invented")
-    if found := youtube_id(video):
-        return f"https://www.youtube.com/watch?v={found}"
-    raise Failure(NO_ADDRESS, f"{video[:60]!r}: for another site's ids give --url-template")
+    video_id = youtube_id(video)
+    if video_id is None:
+        raise Failure(NO_ADDRESS, f"{video[:60]!r}: for another site's ids give `url_template`")
+    return watch_address(video_id)

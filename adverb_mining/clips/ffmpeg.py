@@ -4,90 +4,155 @@ import re
 import shutil
 import subprocess
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 from threading import Event
 from typing import NamedTuple
 
 from adverb_mining.clips.failures import failure_from, stop_if_disk_full
 from adverb_mining.clips.states import Stopped
-from adverb_mining.errors import AdverbMiningError
+from adverb_mining.errors import AdverbMiningError, InputError
 
-_HOW_TO_INSTALL = "`apt install ffmpeg`, `brew install ffmpeg`, `winget install ffmpeg` or `conda install ffmpeg`"
+_HOW_TO_INSTALL = "'apt install ffmpeg', 'brew install ffmpeg', 'winget install ffmpeg' or 'conda install ffmpeg'"
 _START = ["ffmpeg", "-nostdin", "-hide_banner", "-nostats", "-loglevel", "level+info", "-y"]
-_ENCODING = [
-    *("-fpsmax", "60", "-c:v", "libx264", "-preset", "veryfast", "-crf", "21", "-pix_fmt", "yuv420p"),
-    *("-c:a", "aac", "-aac_coder", "fast", "-ac", "2", "-b:a", "128k"),
-]
+_PICTURE_ENCODING = ["-fpsmax", "60", "-c:v", "libx264", "-preset", "veryfast", "-crf", "21", "-pix_fmt", "yuv420p"]
+_SOUND_ENCODING = ["-c:a", "aac", "-aac_coder", "fast", "-ac", "2", "-b:a", "128k"]
+_ENCODING = _PICTURE_ENCODING + _SOUND_ENCODING
+_SMALLEST_RESOLUTION = 16
+
 _COMPLAINT = re.compile(r"^(?:\[.*? @ \w+\] )*\[(?:warning|error|fatal)\] +(.+)", re.MULTILINE)
 # After these, ffmpeg can still exit with 0, and leave a clip that lacks frames or sound.
 _LOST_DATA = re.compile(r"HTTP error|Failed to open segment|partial file|ended prematurely|Input/output error$")
-_DURATION = re.compile(r"^\[info\] +Duration: (?:(\d+):(\d+):([\d.]+))?", re.MULTILINE)
-_INTERRUPTED = 255
+_DURATION = re.compile(r"^\[info\] +Duration: (?:(?P<hours>\d+):(?P<minutes>\d+):(?P<seconds>[\d.]+))?", re.MULTILINE)
+_INTERRUPTED_EXIT_CODE = 255
+_POLL_SECONDS = 0.1
+
 _UNINDEXED_SUFFIXES = (".ts", ".mts", ".m2ts", ".mpg", ".mpeg")
 _UNINDEXED_LEAD = 30.0
 
 
-class Input(NamedTuple):
+class FfmpegInput(NamedTuple):
+    """A file or a stream for ffmpeg to read, and the options that go before it."""
+
     location: str
     options: Sequence[str]
     lead: float = 0.0
-    """How far before the span to start decoding, where a seek can land after the keyframe that it needs."""
+    """How many seconds before the span to start decoding, where a seek can land after the keyframe that it needs."""
 
 
-def file_input(path: Path) -> Input:
+def file_input(path: Path) -> FfmpegInput:
+    """Return the input for the file at `path`. Nothing in that file can make ffmpeg use the network."""
     lead = _UNINDEXED_LEAD if path.suffix.lower() in _UNINDEXED_SUFFIXES else 0.0
-    return Input(f"file:{path.absolute()}", ["-protocol_whitelist", "file"], lead)
+    return FfmpegInput(f"file:{path.absolute()}", ["-protocol_whitelist", "file"], lead)
+
+
+def check_resolution(resolution: int) -> None:
+    """Refuse a resolution that is too small to encode."""
+    if resolution and resolution < _SMALLEST_RESOLUTION:
+        raise InputError(
+            f"`resolution` is {resolution}. Give at least {_SMALLEST_RESOLUTION} pixels, or 0 for the video's own size."
+        )
 
 
 def require_ffmpeg() -> None:
-    """A build that cannot encode would otherwise fail every clip, and use up their attempts."""
+    """Raise an error unless ffmpeg is on the PATH and can encode a clip."""
     if not shutil.which("ffmpeg"):
         raise AdverbMiningError(f"This needs ffmpeg on the PATH. Install it with {_HOW_TO_INSTALL}.")
+    # A build that cannot encode would otherwise fail every clip, and use up their attempts.
     trial = [*_START, "-f", "lavfi", "-i", "color=size=16x16:duration=0.04", *_ENCODING, "-f", "null", "-"]
-    code, log = _run(trial, Event())
-    if code:
-        cause = "; ".join(_COMPLAINT.findall(log)[-2:]) or " ".join(log.split())[-200:]
+    exit_code, log = _run(trial, Event())
+    if exit_code:
+        last_complaints = "; ".join(_COMPLAINT.findall(log)[-2:])
+        cause = last_complaints or " ".join(log.split())[-200:]
         raise AdverbMiningError(f"This needs ffmpeg 4.4 or later with libx264 ({cause}). Try {_HOW_TO_INSTALL}.")
 
 
 def cut(
-    inputs: Sequence[Input], start: float, end: float | None, target: Path, resolution: int, stopping: Event
+    inputs: Sequence[FfmpegInput], start: float, end: float | None, target: Path, resolution: int, stopping: Event
 ) -> float | None:
-    """Write the first input's picture with the last one's sound. Return the video's length, if it states one."""
-    lead = min(inputs[0].lead, start)
-    seek = ["-ss", f"{start - lead:.6f}"] if start > lead else []
-    command = [*_START]
-    for source in inputs:
-        command += [*source.options, *seek, "-i", source.location]
-    command += ["-ss", f"{lead:.6f}"] if lead else []
-    command += ["-t", f"{end - start:.6f}"] if end is not None else []
-    # H.264 in browsers needs even sides.
-    shrink = f"min(1,{resolution}/min(iw,ih))" if resolution else "1"
-    command += ["-vf", f"scale='2*round(iw*{shrink}/2)':'2*round(ih*{shrink}/2)'", *_ENCODING]
-    command += ["-map", "0:V:0", "-map", f"{len(inputs) - 1}:a:0?", "-map_metadata", "-1", "-map_chapters", "-1"]
-    code, log = _run([*command, "-movflags", "+faststart", "-f", "mp4", f"file:{target.absolute()}"], stopping)
+    """Write one span of a video as a clip.
 
+    Args:
+        inputs: The picture comes from the first, and the sound from the last.
+        start: The second at which the span starts.
+        end: The second at which it ends, or None for the end of the video.
+        target: Where the clip goes.
+        resolution: The most pixels on the shorter side, or 0 for the video's own size.
+        stopping: Ends ffmpeg as soon as it is set.
+
+    Returns:
+        The whole video's length in seconds, if it states one.
+
+    Raises:
+        Failure: ffmpeg failed, or could not read all of the span.
+    """
+    command = _START + _reading_options(inputs, start, end) + _writing_options(len(inputs), resolution, target)
+    exit_code, log = _run(command, stopping)
     log = log.replace(inputs[0].location, "the video")  # a file's name must not pass for a site's message
-    complaints = list(dict.fromkeys(line.strip() for line in _COMPLAINT.findall(log)))
+    _check_outcome(exit_code, log, target)
+    return _stated_seconds(log)
+
+
+def _reading_options(inputs: Sequence[FfmpegInput], start: float, end: float | None) -> list[str]:
+    """Each input seeks to where decoding starts, and the output then drops the lead."""
+    lead = min(inputs[0].lead, start)
+    options: list[str] = []
+    for source in inputs:
+        options += source.options
+        if start > lead:
+            options += ["-ss", f"{start - lead:.6f}"]
+        options += ["-i", source.location]
+    if lead:
+        options += ["-ss", f"{lead:.6f}"]
+    if end is not None:
+        options += ["-t", f"{end - start:.6f}"]
+    return options
+
+
+def _writing_options(input_count: int, resolution: int, target: Path) -> list[str]:
+    shrink = f"min(1,{resolution}/min(iw,ih))" if resolution else "1"
+    # H.264 in browsers needs even sides.
+    options = ["-vf", f"scale='2*round(iw*{shrink}/2)':'2*round(ih*{shrink}/2)'"]
+    options += _ENCODING
+    options += ["-map", "0:V:0", "-map", f"{input_count - 1}:a:0?"]
+    options += ["-map_metadata", "-1", "-map_chapters", "-1"]
+    options += ["-movflags", "+faststart", "-f", "mp4", f"file:{target.absolute()}"]
+    return options
+
+
+def _check_outcome(exit_code: int, log: str, target: Path) -> None:
+    lines = map(str.strip, _COMPLAINT.findall(log))
+    complaints = list(dict.fromkeys(lines))
     stop_if_disk_full(" ".join(complaints), target)
-    lost = [line for line in complaints if _LOST_DATA.search(line)]
-    if code or lost:
-        raise failure_from(f"ffmpeg: {'; '.join(lost[:3] or complaints[-2:]) or f'exit code {code}'}")
-    stated = _DURATION.search(log)
-    return 3600 * int(stated[1]) + 60 * int(stated[2]) + float(stated[3]) if stated and stated[1] else None
+    losses = [line for line in complaints if _LOST_DATA.search(line)]
+    if losses:
+        raise failure_from(f"ffmpeg: {'; '.join(losses[:3])}")
+    if exit_code:
+        cause = "; ".join(complaints[-2:]) or f"exit code {exit_code}"
+        raise failure_from(f"ffmpeg: {cause}")
+
+
+def _stated_seconds(log: str) -> float | None:
+    """The length of the first input."""
+    duration = _DURATION.search(log)
+    if duration is None or duration["hours"] is None:
+        return None
+    return 3600 * int(duration["hours"]) + 60 * int(duration["minutes"]) + float(duration["seconds"])
 
 
 def _run(command: list[str], stopping: Event) -> tuple[int, str]:
+    """Return ffmpeg's exit code and its log, or raise Stopped if the run ends first."""
     with subprocess.Popen(
         command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
     ) as child:
         while not stopping.is_set():
-            with suppress(subprocess.TimeoutExpired):
-                log = child.communicate(timeout=0.1)[1].decode(errors="replace")
-                # Ctrl-C reaches ffmpeg too, and can end it before the run is told to stop.
-                if child.returncode == _INTERRUPTED and "received signal" in log:
-                    break
-                return child.returncode, log
+            try:
+                _, stderr = child.communicate(timeout=_POLL_SECONDS)
+            except subprocess.TimeoutExpired:
+                continue
+            log = stderr.decode(errors="replace")
+            # Ctrl-C reaches ffmpeg too, and can end it before the run is told to stop.
+            if child.returncode == _INTERRUPTED_EXIT_CODE and "received signal" in log:
+                break
+            return child.returncode, log
         child.kill()
     raise Stopped

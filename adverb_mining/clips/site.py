@@ -13,7 +13,7 @@ from yt_dlp import YoutubeDL
 from yt_dlp.cookies import CookieLoadError, YoutubeDLCookieJar, load_cookies
 from yt_dlp.version import __version__ as yt_dlp_version
 
-from adverb_mining.clips.addresses import address, check_template
+from adverb_mining.clips.addresses import check_template, page_address
 from adverb_mining.clips.failures import failure_from
 from adverb_mining.clips.states import NO_ADDRESS, Failure
 from adverb_mining.errors import InputError
@@ -37,22 +37,35 @@ _OPTIONS = {
 
 
 class Site:
+    """The site that a run asks, as yt-dlp reaches it.
+
+    Args:
+        options: yt-dlp's options, on top of those that every run has.
+        cookies: A cookies.txt.
+        browser: The browser whose cookies to use instead, as NAME or NAME:PROFILE.
+        url_template: The address of another site than YouTube, with {id} in it.
+
+    Attributes:
+        cookies: The cookies that all clients share.
+        settings: The hash of all that a failure may depend on, for the ledger.
+    """
+
     def __init__(
         self, options: dict[str, Any], cookies: Source | None, browser: str | None, url_template: str | None
     ) -> None:
         check_template(url_template)
-        self._options, self._template = _OPTIONS | options, url_template
-        self._idle: SimpleQueue[YoutubeDL] = SimpleQueue()
+        self._options = _OPTIONS | options
+        self._template = url_template
+        self._idle_clients: SimpleQueue[YoutubeDL] = SimpleQueue()
         self.cookies = _read_cookies(cookies, browser)
-        # A browser's cookies change by the minute, so only its name counts.
-        viewer = browser or sorted((one.domain, one.name, one.value or "") for one in self.cookies)
-        self.settings = hashlib.sha256(repr((yt_dlp_version, url_template, viewer)).encode()).hexdigest()[:12]
+        self.settings = _settings_hash(self.cookies, browser, url_template)
 
     def address(self, video: str | None) -> str:
-        return address(video, self._template)
+        """Return the address of a video's page, or raise a Failure if it has none."""
+        return page_address(video, self._template)
 
     def describe(self, video: str | None) -> dict[str, Any]:
-        """Return yt-dlp's account of a video, with its streams chosen. Nothing is downloaded."""
+        """Return yt-dlp's information on a video, with its streams chosen. Nothing is downloaded."""
         page = self.address(video)
         with self.client() as client:
             info = client.extract_info(page, download=False)
@@ -62,9 +75,10 @@ class Site:
 
     @contextmanager
     def client(self) -> Iterator[YoutubeDL]:
-        """Lend a client to one thread. Clients are kept, as each remembers the site's player and connections."""
+        """Lend a client to one thread, and turn its errors into Failures."""
+        # Clients are kept, as each remembers the site's player and connections.
         try:
-            client = self._idle.get_nowait()
+            client = self._idle_clients.get_nowait()
         except Empty:
             client = YoutubeDL(dict(self._options))
             client.cookiejar = self.cookies
@@ -73,34 +87,50 @@ class Site:
         except Exception as error:  # an extractor that meets an odd page can raise anything
             raise failure_from(str(error) or repr(error)) from error
         finally:
-            self._idle.put(client)
+            self._idle_clients.put(client)
 
     def close(self) -> None:
-        while not self._idle.empty():
-            self._idle.get().close()
+        """Close the connections of every client."""
+        while not self._idle_clients.empty():
+            self._idle_clients.get().close()
+
+
+def _settings_hash(cookies: YoutubeDLCookieJar, browser: str | None, url_template: str | None) -> str:
+    # A browser's cookies change by the minute, so only its name counts.
+    viewer = browser or sorted((cookie.domain, cookie.name, cookie.value or "") for cookie in cookies)
+    settings = repr((yt_dlp_version, url_template, viewer))
+    return hashlib.sha256(settings.encode()).hexdigest()[:12]
 
 
 def _read_cookies(path: Source | None, browser: str | None) -> YoutubeDLCookieJar:
-    """Given a path, yt-dlp would write the cookies back to it, and a kill could lose them."""
     if path and browser:
-        raise InputError("Give --cookies or --cookies-from-browser, not both.")
+        raise InputError("Give `cookies` or `cookies_from_browser`, not both.")
     if browser:
-        name, _, profile = browser.partition(":")
-        try:
-            return load_cookies(None, (name.lower(), profile or None), None)
-        except CookieLoadError as error:
-            raise InputError(f"--cookies-from-browser {browser}: {error.__context__}. Or give --cookies.") from None
-    jar = YoutubeDLCookieJar()
+        return _browser_cookies(browser)
     if path:
-        file = File(Path(path).expanduser())
-        if not file.path.is_file():
-            raise InputError(f"{file}: no such file. Check the path.")
-        text = io.StringIO(file.text(), newline=None)
-        try:
-            with redirect_stderr(io.StringIO()):  # yt-dlp prints each line that it cannot read, secret and all
-                jar.load(text)
-        except OSError:
-            jar.clear()
-        if not len(jar):
-            raise InputError(f"{file}: holds no cookies in the Netscape format. Export them again as cookies.txt.")
+        return _file_cookies(File(Path(path).expanduser()))
+    return YoutubeDLCookieJar()
+
+
+def _browser_cookies(browser: str) -> YoutubeDLCookieJar:
+    name, _, profile = browser.partition(":")
+    try:
+        return load_cookies(None, (name.lower(), profile or None), None)
+    except CookieLoadError as error:
+        raise InputError(f"`cookies_from_browser` {browser}: {error.__context__}. Or give `cookies`.") from None
+
+
+def _file_cookies(file: File) -> YoutubeDLCookieJar:
+    if not file.path.is_file():
+        raise InputError(f"{file}: no such file. Check the path.")
+    # Given the path, yt-dlp would write the cookies back to it, and a kill could lose them.
+    text = io.StringIO(file.text(), newline=None)
+    jar = YoutubeDLCookieJar()
+    try:
+        with redirect_stderr(io.StringIO()):  # yt-dlp prints each line that it cannot read, secret and all
+            jar.load(text)
+    except OSError:
+        jar.clear()
+    if len(jar) == 0:
+        raise InputError(f"{file}: holds no cookies in the Netscape format. Export them again as cookies.txt.")
     return jar

@@ -3,19 +3,18 @@
 import json
 import re
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from adverb_mining.clips.failures import stop_if_disk_full
 from adverb_mining.clips.file_names import file_stem
 from adverb_mining.clips.ledger import SUBTITLES, Entry
 from adverb_mining.clips.site import Site
 from adverb_mining.clips.states import DONE, FAILED, NO_SUBTITLES, Failure
+from adverb_mining.defaults import SUBTITLE_KINDS
 from adverb_mining.errors import InputError
 from adverb_mining.io.user_file import File
 
 MAX_BYTES = 1 << 27
-_FORMATS = ("json3", "vtt")  # json3 times each word, and does not repeat rolling lines
-_AUTOMATIC, _MANUAL = "automatic", "manual"
 TRACK_OPTIONS = {
     # Extractors look for subtitles only with these two. Nothing is written, as the video is only described.
     "writesubtitles": True,
@@ -25,71 +24,123 @@ TRACK_OPTIONS = {
     "nopart": True,
     "max_filesize": MAX_BYTES,
 }
+_FORMATS = ("json3", "vtt")  # the first is better: it times each word, and does not repeat rolling lines
+_LANGUAGE_CODE = re.compile(r"[a-z]{2,3}(-[A-Za-z0-9]{2,8}){0,2}")
+_AS_SPOKEN = "-orig"
+_MOST_LANGUAGES_LISTED = 20
+
+TrackInfo = dict[str, Any]
+"""What yt-dlp knows of one track in one format: its `ext`, and its `url` or its `data`."""
+TracksByLanguage = dict[str, list[TrackInfo]]
+
+
+class ChosenTrack(NamedTuple):
+    """The track to fetch, with its kind and language in words for the ledger."""
+
+    description: str
+    info: TrackInfo
 
 
 class TrackFetcher:
+    """A `Fetcher` of the subtitles in one `language`. It takes the kind `prefer` where a video has both."""
+
     kind = SUBTITLES
     costly = True
 
     def __init__(self, site: Site, language: str, prefer: str) -> None:
-        if not re.fullmatch(r"[a-z]{2,3}(-[A-Za-z0-9]{2,8}){0,2}", language):
-            raise InputError(f"--language {language!r}: give one code, such as en, de or pt-BR.")
-        if prefer not in (_AUTOMATIC, _MANUAL):
-            raise InputError(f"--prefer {prefer!r}: choose {_AUTOMATIC} or {_MANUAL}.")
-        self._site, self._language, self._prefer = site, language.removesuffix("-orig"), prefer
+        if not _LANGUAGE_CODE.fullmatch(language):
+            raise InputError(f"`language` {language!r}: give one code, such as en, de or pt-BR.")
+        if prefer not in SUBTITLE_KINDS:
+            raise InputError(f"`prefer` {prefer!r}: choose {' or '.join(SUBTITLE_KINDS)}.")
+        self._site = site
+        self._language = language.removesuffix(_AS_SPOKEN)
+        self._kinds_by_preference = list(dict.fromkeys([prefer, *SUBTITLE_KINDS]))
         self.settings = site.settings
 
     def entry(self, video: str) -> Entry:
+        """Return the waiting entry for a video's subtitles."""
         return Entry(f"{video}.{self._language}", video)
 
     def names(self, wanted: Entry, *, marked: bool) -> list[str]:
-        return [f"{file_stem(wanted.video or '', marked=marked)}.{self._language}.{suffix}" for suffix in _FORMATS]
+        """Return the wanted file's name in each format, with or without a mark."""
+        stem = file_stem(wanted.video or "", marked=marked)
+        return [f"{stem}.{self._language}.{suffix}" for suffix in _FORMATS]
 
     def check_request(self, wanted: Entry) -> None:
+        """Refuse a wanted entry whose video has no address."""
         self._site.address(wanted.video)
 
     def fits(self, wanted: Entry, path: Path) -> bool:
-        _check(path, path.suffix)
+        """Take any whole subtitle file at `path` for the wanted one."""
+        _check_whole(path, path.suffix)
         return True
 
-    def open(self, video: str | None) -> tuple[str, dict[str, Any]]:
-        """Choose the track."""
+    def open(self, video: str | None) -> ChosenTrack:
+        """Ask the site for a video's tracks, and choose one."""
         info = self._site.describe(video)
-        offered = {_AUTOMATIC: _as_spoken(info.get("automatic_captions") or {}), _MANUAL: info.get("subtitles") or {}}
-        for kind in sorted(offered, key=lambda kind: kind != self._prefer):
-            for code in sorted(code for code in offered[kind] if f"{code}-".startswith(f"{self._language}-")):
-                tracks = {track["ext"]: track for track in offered[kind][code]}
-                if usable := [tracks[suffix] for suffix in _FORMATS if suffix in tracks]:
-                    return f"{kind}, {code}", {"http_headers": info.get("http_headers")} | usable[0]
-        codes = sorted({code for tracks in offered.values() for code in tracks} - {"live_chat"})
-        raise Failure(NO_SUBTITLES, f"it has {', '.join(codes[:20]) or 'none'}")
+        offered = {
+            "automatic": _as_spoken(info.get("automatic_captions") or {}),
+            "manual": info.get("subtitles") or {},
+        }
+        for kind in self._kinds_by_preference:
+            for code in sorted(filter(self._is_our_language, offered[kind])):
+                track = _in_best_format(offered[kind][code])
+                if track:
+                    return ChosenTrack(f"{kind}, {code}", {"http_headers": info.get("http_headers")} | track)
+        codes = set(offered["automatic"]) | set(offered["manual"])
+        codes.discard("live_chat")
+        listed = ", ".join(sorted(codes)[:_MOST_LANGUAGES_LISTED])
+        raise Failure(NO_SUBTITLES, f"it has {listed or 'none'}")
 
-    def fetch(self, opened: tuple[str, dict[str, Any]], wanted: Entry, partial: Path) -> tuple[Entry, str]:
-        chosen, track = opened
-        if track.get("data") is not None:
-            partial.write_text(track["data"], encoding="utf-8", newline="")
+    def fetch(self, opened: ChosenTrack, wanted: Entry, partial: Path) -> tuple[Entry, str]:
+        """Write the opened track to `partial`. Return the wanted entry as done, and the file's suffix."""
+        track = opened.info
+        if track.get("data") is None:
+            self._download(track, partial)
         else:
-            try:
-                with self._site.client() as client:
-                    client.dl(str(partial.absolute()), track, subtitle=True)
-            except Failure as failure:
-                stop_if_disk_full(failure.detail, partial)
-                raise
-        _check(partial, f".{track['ext']}")
-        return wanted._replace(state=DONE, detail=chosen), f".{track['ext']}"
+            partial.write_text(track["data"], encoding="utf-8", newline="")
+        suffix = f".{track['ext']}"
+        _check_whole(partial, suffix)
+        return wanted._replace(state=DONE, detail=opened.description), suffix
+
+    def _is_our_language(self, code: str) -> bool:
+        """For en, that includes en-GB and en-orig."""
+        return code == self._language or code.startswith(f"{self._language}-")
+
+    def _download(self, track: TrackInfo, partial: Path) -> None:
+        try:
+            with self._site.client() as client:
+                client.dl(str(partial.absolute()), track, subtitle=True)
+        except Failure as failure:
+            stop_if_disk_full(failure.detail, partial)
+            raise
 
 
-def _as_spoken(automatic: dict[str, Any]) -> dict[str, Any]:
+def _as_spoken(automatic: TracksByLanguage) -> TracksByLanguage:
     """YouTube offers the recognised speech as `-orig`, and machine translations of it under every other code."""
-    return {code: tracks for code, tracks in automatic.items() if code.endswith("-orig")} or automatic
+    spoken = {code: tracks for code, tracks in automatic.items() if code.endswith(_AS_SPOKEN)}
+    return spoken or automatic
 
 
-def _check(path: Path, suffix: str) -> None:
+def _in_best_format(tracks: list[TrackInfo]) -> TrackInfo | None:
+    by_format = {track["ext"]: track for track in tracks}
+    for suffix in _FORMATS:
+        if suffix in by_format:
+            return by_format[suffix]
+    return None
+
+
+def _check_whole(path: Path, suffix: str) -> None:
     """A site that refuses can still answer 200, with an empty body or a web page."""
+    if not _is_subtitle_file(path, suffix):
+        raise Failure(FAILED, f"not a whole {suffix} file of under {MAX_BYTES:,} bytes")
+
+
+def _is_subtitle_file(path: Path, suffix: str) -> bool:
     try:
         text = File(path).text()
-        whole = text.startswith("WEBVTT") if suffix == ".vtt" else isinstance(json.loads(text)["events"], list)
+        if suffix == ".vtt":
+            return text.startswith("WEBVTT")
+        return isinstance(json.loads(text)["events"], list)
     except (InputError, OSError, ValueError, KeyError, TypeError, RecursionError):
-        whole = False
-    if not whole:
-        raise Failure(FAILED, f"not a whole {suffix} file of under {MAX_BYTES:,} bytes")
+        return False

@@ -1,4 +1,4 @@
-"""Decide whether a file is the clip that was asked for, by decoding all of it."""
+"""Decide whether a file is the clip that was asked for, by decoding all of it. All times are in seconds."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -8,47 +8,71 @@ import av
 from adverb_mining.clips.ledger import Entry
 from adverb_mining.clips.states import BAD_SPAN, DONE, FAILED, SHORTENED, Failure
 
+_TOLERANCE_IN_FRAMES = 2
 _LEAST_TOLERANCE = 0.15
+_ASSUMED_FRAME_RATE = 25
 _SOUND_AFTER_PICTURE = 1.0
-"""A video's stated length is that of its longest stream."""
+"""How much sooner than its stated length a video's picture may end. That length is its longest stream's."""
 _SHORTEST_REMAINDER = 1.0
+"""How much must be left of a span that runs past the end of its video."""
 
 
-class Length(NamedTuple):
+class DecodedLength(NamedTuple):
+    """How long a file's picture lasts, and how far from the span's length that may be."""
+
     seconds: float
     tolerance: float
 
     def matches(self, seconds: float) -> bool:
+        """Whether the file lasts this many seconds, within the tolerance."""
         return abs(self.seconds - seconds) <= self.tolerance
 
 
-def decoded_length(path: Path) -> Length:
+def decoded_length(path: Path) -> DecodedLength:
+    """Decode the picture and the sound of the file at `path`. Return its length, or raise a Failure."""
     try:
         with path.open("rb") as file, av.open(file, format="mp4") as container:
             picture = container.streams.video[0]
             picture.codec_context.options = {"skip_loop_filter": "all"}  # only smooths pixels, which no one sees here
             frames = container.decode(picture, *container.streams.audio[:1])
             times = [frame.time for frame in frames if isinstance(frame, av.VideoFrame)]
-            step = 1 / float(picture.average_rate or 25)
-            return Length(times[-1] - times[0] + step, max(2 * step, _LEAST_TOLERANCE))
+            frame_seconds = 1 / float(picture.average_rate or _ASSUMED_FRAME_RATE)
+            seconds = times[-1] - times[0] + frame_seconds
     except (av.FFmpegError, IndexError, OSError):
         raise Failure(FAILED, "the clip does not decode") from None
+    return DecodedLength(seconds, max(_TOLERANCE_IN_FRAMES * frame_seconds, _LEAST_TOLERANCE))
 
 
 def check_starts_inside(start: float, video_seconds: float | None, margin: float) -> None:
+    """Raise a Failure unless `start` is more than `margin` before the end of a video that lasts `video_seconds`."""
     if video_seconds and start + margin >= video_seconds:
         raise Failure(BAD_SPAN, f"starts at {start:g} s, and the video ends at {video_seconds:g} s")
 
 
-def judge(clip: Entry, path: Path, video_seconds: float | None) -> Entry:
-    """Give a fresh cut its state. A short one is right only where the video really ends there."""
+def verify_cut(clip: Entry, path: Path, video_seconds: float | None) -> Entry:
+    """Return the entry of a fresh cut as done or shortened, or raise a Failure.
+
+    Args:
+        clip: What was asked for.
+        path: The file that ffmpeg wrote.
+        video_seconds: The length that the whole video states, if any.
+    """
     start = clip.start or 0.0
-    overruns = video_seconds and clip.end and clip.end - video_seconds > _LEAST_TOLERANCE
-    check_starts_inside(start, video_seconds, margin=_SHORTEST_REMAINDER if overruns else 0)
-    length, end = decoded_length(path), clip.end or video_seconds
+    margin = _SHORTEST_REMAINDER if _overruns(clip, video_seconds) else 0.0
+    check_starts_inside(start, video_seconds, margin)
+    length = decoded_length(path)
+    end = clip.end or video_seconds
     if end is None or length.matches(end - start):
         return clip._replace(state=DONE)
+    # A short cut is right only where the video really ends there.
     reached = start + length.seconds
     if reached < end and video_seconds and abs(video_seconds - reached) <= _SOUND_AFTER_PICTURE:
-        return clip._replace(state=SHORTENED if clip.end else DONE, detail=f"the video ends at {reached:.2f} s")
+        state = SHORTENED if clip.end else DONE
+        return clip._replace(state=state, detail=f"the video ends at {reached:.2f} s")
     raise Failure(FAILED, f"the clip lasts {length.seconds:.2f} s, not {end - start:.2f} s")
+
+
+def _overruns(clip: Entry, video_seconds: float | None) -> bool:
+    if not clip.end or not video_seconds:
+        return False
+    return clip.end - video_seconds > _LEAST_TOLERANCE

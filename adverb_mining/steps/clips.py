@@ -1,22 +1,20 @@
 """Annotations to clips."""
 
-import logging
 from collections.abc import Collection, Iterable
 from contextlib import closing
 from pathlib import Path
 
 from adverb_mining import defaults
-from adverb_mining.clips.clip_requests import wanted_clips
-from adverb_mining.clips.download_run import Fetched, Plan, fetch_all
-from adverb_mining.clips.ffmpeg import require_ffmpeg
+from adverb_mining.clips.clip_requests import wanted_clips, warn_of_open_ends
+from adverb_mining.clips.download_options import DownloadOptions
+from adverb_mining.clips.download_run import fetch_all
+from adverb_mining.clips.fetched import Fetched
+from adverb_mining.clips.ffmpeg import check_resolution, require_ffmpeg
 from adverb_mining.clips.pacing import Pacer
 from adverb_mining.corpora.sources import as_list
-from adverb_mining.errors import InputError
 from adverb_mining.extras import require_extra
 from adverb_mining.progress import Progress, silent
 from adverb_mining.resources import Source
-
-_log = logging.getLogger(__name__)
 
 
 def download_clips(
@@ -37,26 +35,46 @@ def download_clips(
 ) -> Fetched:
     """Put each annotated clip in `out` as `<clip_id>.mp4`. A second call fetches only what can still succeed.
 
-    With `from_`, the clips are cut from that folder's videos, and no site is contacted.
-    A clip that cannot be had raises nothing: its entry in the result says why.
+    Args:
+        annotations: One or more datasets, splits or tables of annotations.
+        out: The folder that the clips go to.
+        from_: A folder of videos to cut the clips from. No site is then contacted.
+        resolution: The most pixels on a clip's shorter side, or 0 for the video's own size.
+        cookies: A cookies.txt in the Netscape format, to ask as a signed-in viewer. It is only read.
+        cookies_from_browser: A browser whose cookies to use instead, such as "firefox" or "firefox:PROFILE".
+        url_template: For the ids of another site than YouTube, an address such as "https://vimeo.com/{id}".
+        per_hour: How many videos to ask for in an hour, or 0 for no pacing.
+        pause: The seconds of the first pause at a rate limit, or 0 to stop there. Each pause in a row doubles.
+        retry: States to ask for again although they count as final, such as "gone" or "region".
+        limit: The most videos to take in this call. With 0, the result only shows where the folder stands.
+        workers: How many videos to work on at a time.
+        progress: Is called with the name of a task, how much of it is done, and its total.
+
+    Returns:
+        The state of each clip. One that cannot be had raises nothing: its entry says why.
+
+    Raises:
+        InputError: An input or an option cannot be used.
+        OutputError: Another run is using `out`, or the disk is full.
+        AdverbMiningError: ffmpeg or the video extra is not installed.
     """
-    require_extra("video", "av", *["yt_dlp"] * (not from_))
+    require_extra("video", "av")
+    if not from_:
+        require_extra("video", "yt_dlp")
     from adverb_mining.clips.cutters import DiskCutter, SiteCutter, stream_choice
 
-    plan = Plan(workers, per_hour, pause, retry, limit)
-    if resolution and resolution < 16:
-        raise InputError(f"--resolution is {resolution}. Give at least 16 pixels, or 0 for the video's own size.")
+    options = DownloadOptions(workers, per_hour, pause, retry, limit)
+    check_resolution(resolution)
     folder = Path(out).expanduser()
     clips = wanted_clips([Path(path).expanduser() for path in as_list(annotations)])
     require_ffmpeg()
-    if endless := sum(clip.end is None for clip in clips):
-        _log.warning("Clips with no end_time run to the end of their video: %s of %s.", endless, len(clips))
+    warn_of_open_ends(clips)
     if from_:
         pacer = Pacer(per_hour=0, pause=0)
         cutter = DiskCutter(Path(from_).expanduser(), folder, resolution, pacer)
-        return fetch_all(clips, folder, cutter, plan, pacer, progress)
+        return fetch_all(clips, folder, cutter, options, pacer, progress)
     from adverb_mining.clips.site import Site
 
     pacer = Pacer(per_hour, pause)
     with closing(Site(stream_choice(resolution), cookies, cookies_from_browser, url_template)) as site:
-        return fetch_all(clips, folder, SiteCutter(site, resolution, pacer), plan, pacer, progress)
+        return fetch_all(clips, folder, SiteCutter(site, resolution, pacer), options, pacer, progress)

@@ -6,7 +6,9 @@ from pathlib import Path
 
 from adverb_mining import defaults
 from adverb_mining.clips.clip_requests import wanted_videos
-from adverb_mining.clips.download_run import Fetched, Plan, fetch_all
+from adverb_mining.clips.download_options import DownloadOptions
+from adverb_mining.clips.download_run import fetch_all
+from adverb_mining.clips.fetched import Fetched
 from adverb_mining.clips.pacing import Pacer
 from adverb_mining.corpora.sources import as_list
 from adverb_mining.extras import require_extra
@@ -18,8 +20,8 @@ def download_subtitles(
     videos: Source | Iterable[Source],
     out: Source,
     *,
-    language: str = "en",
-    prefer: str = "automatic",
+    language: str = defaults.LANGUAGE,
+    prefer: str = defaults.SUBTITLE_KIND,
     cookies: Source | None = None,
     cookies_from_browser: str | None = None,
     url_template: str | None = None,
@@ -32,15 +34,37 @@ def download_subtitles(
 ) -> Fetched:
     """Put each video's subtitles in `out`, as `<id>.<language>.json3` or `.vtt`, for `build` to read.
 
-    `videos` are YouTube ids, addresses, files with one of them a line, or tables with a column of them.
-    A video that has none raises nothing: its entry in the result says why.
+    A second call fetches only what can still succeed.
+
+    Args:
+        videos: YouTube ids, addresses, files with one of them a line, tables with a column of them, or datasets.
+        out: The folder that the subtitle files go to.
+        language: The code of the subtitles' language. Regional tracks count too, as "en-GB" does for "en".
+        prefer: Which kind to take where a video has both: "automatic" for recognised speech, or "manual".
+        cookies: A cookies.txt in the Netscape format, to ask as a signed-in viewer. It is only read.
+        cookies_from_browser: A browser whose cookies to use instead, such as "firefox" or "firefox:PROFILE".
+        url_template: For the ids of another site than YouTube, an address such as "https://vimeo.com/{id}".
+        per_hour: How many videos to ask for in an hour, or 0 for no pacing.
+        pause: The seconds of the first pause at a rate limit, or 0 to stop there. Each pause in a row doubles.
+        retry: States to ask for again although they count as final, such as "gone" or "region".
+        limit: The most videos to take in this call. With 0, the result only shows where the folder stands.
+        workers: How many videos to work on at a time.
+        progress: Is called with the name of a task, how much of it is done, and its total.
+
+    Returns:
+        The state of each video's subtitles. A video that has none raises nothing: its entry says why.
+
+    Raises:
+        InputError: An input or an option cannot be used.
+        OutputError: Another run is using `out`, or the disk is full.
+        AdverbMiningError: The video extra is not installed.
     """
     require_extra("video", "yt_dlp")
     from adverb_mining.clips.site import Site
     from adverb_mining.clips.tracks import TRACK_OPTIONS, TrackFetcher
 
-    plan = Plan(workers, per_hour, pause, retry, limit)
+    options = DownloadOptions(workers, per_hour, pause, retry, limit)
     with closing(Site(TRACK_OPTIONS, cookies, cookies_from_browser, url_template)) as site:
         fetcher = TrackFetcher(site, language, prefer)
         wanted = [fetcher.entry(video) for video in wanted_videos(as_list(videos))]
-        return fetch_all(wanted, Path(out).expanduser(), fetcher, plan, Pacer(per_hour, pause), progress)
+        return fetch_all(wanted, Path(out).expanduser(), fetcher, options, Pacer(per_hour, pause), progress)

@@ -18,14 +18,17 @@ def test_captions_go_to_annotations_to_clips_and_on_to_features(cli, site, tmp_p
     site.add("-aaaaaaaaaa", tmp_path / "video.mp4")
     site.refusals["bbbbbbbbbbb"] = ["Private video"]
     (tmp_path / "captions.csv").write_text(CAPTIONS)
-    dataset, clips, features = (tmp_path / name for name in ("dataset", "clips", "features"))
+    dataset = tmp_path / "dataset"
+    clips = tmp_path / "clips"
+    features = tmp_path / "features"
 
     cli("build", tmp_path / "captions.csv", "--out", dataset, "--min-rows", 1)
     assert "2 of 3 clips" in cli("download", "clips", dataset, "--out", clips, "--per-hour", 0)
     cli("features", clips, "--out", features, "--streams", "motion", "--workers", 1)
     cli("build", tmp_path / "captions.csv", "--out", dataset, "--min-rows", 1, "--only-clips", features)
 
-    store, rows = open_store(features), pd.read_parquet(dataset / "annotations" / "captions.parquet")
+    store = open_store(features)
+    rows = pd.read_parquet(dataset / "annotations" / "captions.parquet")
     vectors = {row.clustered_adverb: store.clip(row.clip_id) for row in rows.itertuples()}
     assert (len(rows), len(store), len(vectors["slowly"]), len(vectors["quickly"])) == (2, 2, 3, 2)
     assert np.abs(vectors["quickly"]).mean() > 5 * np.abs(vectors["slowly"]).mean()

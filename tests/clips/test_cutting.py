@@ -82,7 +82,9 @@ def test_browsers_can_play_what_comes_from_an_odd_source(videos, cut_from):
     )
     clip = cut_from(("one", A, None, None)).files["one"]
     with av.open(str(clip)) as container:
-        picture, sound = (stream.codec_context for stream in container.streams)
+        assert len(container.streams) == 2
+        picture = container.streams[0].codec_context
+        sound = container.streams[1].codec_context
         assert (picture.name, picture.pix_fmt, sound.name, len(sound.layout.channels)) == ("h264", "yuv420p", "aac", 2)
     assert size(clip) == (66, 50)
     assert clip.read_bytes().index(b"moov") < clip.read_bytes().index(b"mdat")
@@ -163,7 +165,7 @@ def test_from_is_checked(video, videos, tmp_path):
         download_clips(clips, tmp_path / "out", from_=videos)
     with pytest.raises(InputError, match="no such folder"):
         download_clips(clips, tmp_path / "out", from_=tmp_path / "typo")
-    with pytest.raises(OutputError, match="also the folder of --from"):
+    with pytest.raises(OutputError, match="also the folder of `from_`"):
         download_clips(clips, videos, from_=videos)
 
 

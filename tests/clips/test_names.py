@@ -6,9 +6,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from adverb_mining import InputError
-from adverb_mining.clips.addresses import address, short_name
+from adverb_mining.clips.addresses import page_address
 from adverb_mining.clips.file_names import clip_file_name, clips_in
 from adverb_mining.clips.states import Failure
+from adverb_mining.corpora.youtube import without_address
 
 
 @pytest.mark.parametrize(
@@ -64,7 +65,7 @@ def test_listing_clips_loads_no_video_library():
     ],
 )
 def test_youtube_is_given_a_whole_watch_address(video):
-    assert address(short_name(video), None) == "https://www.youtube.com/watch?v=-bbbbbbbbbb"
+    assert page_address(without_address(video), None) == "https://www.youtube.com/watch?v=-bbbbbbbbbb"
 
 
 @pytest.mark.parametrize(
@@ -72,8 +73,8 @@ def test_youtube_is_given_a_whole_watch_address(video):
 )
 def test_nothing_but_a_web_address_is_given_to_yt_dlp(video):
     with pytest.raises(Failure):
-        address(video, None)
+        page_address(video, None)
 
 
 def test_an_id_stays_inside_its_place_in_a_template():
-    assert address("../a?b", "http://127.0.0.1/v/{id}.mp4") == "http://127.0.0.1/v/..%2Fa%3Fb.mp4"
+    assert page_address("../a?b", "http://127.0.0.1/v/{id}.mp4") == "http://127.0.0.1/v/..%2Fa%3Fb.mp4"

@@ -36,7 +36,9 @@ def test_pauses_double_and_then_the_run_stops(pacer):
 
 
 def test_requests_already_under_way_neither_lengthen_a_pause_nor_end_a_series(pacer):
-    first, second, third = (pacer.take_turn() for _ in range(3))
+    first = pacer.take_turn()
+    second = pacer.take_turn()
+    third = pacer.take_turn()
     pacer.limited(first)
     pacer.limited(second)
     pacer.answered(third)

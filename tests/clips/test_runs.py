@@ -1,5 +1,6 @@
 """Failures, second runs, kills, and what is already in the folder."""
 
+import json
 import os
 import shutil
 import signal
@@ -18,7 +19,9 @@ from yt_dlp import YoutubeDL
 from adverb_mining import InputError, OutputError, download_clips
 from adverb_mining.clips.file_names import clips_in
 
-A, B, C = (letter * 11 for letter in "abc")
+A = "aaaaaaaaaaa"
+B = "bbbbbbbbbbb"
+C = "ccccccccccc"
 COOKIES = "# Netscape HTTP Cookie File\r\n127.0.0.1\tFALSE\t/\tFALSE\t4102444800\tviewer\tadult\r\n"
 
 
@@ -84,8 +87,9 @@ def test_a_rate_limit_pauses_and_costs_no_attempt(site, fetch, caplog, name, ref
     site.refusals[name] = [refusal]
     [entry] = fetch(pause=0.2).entries
     assert (entry.state, entry.attempts) == ("done", 1)
-    first, second = (when for asked, when, _ in site.requests if asked == A)
-    assert second - first >= 0.2
+    times = [when for asked, when, _ in site.requests if asked == A]
+    assert len(times) == 2
+    assert times[1] - times[0] >= 0.2
     assert "Pausing until" in caplog.text
 
 
@@ -221,7 +225,8 @@ def test_no_other_file_is_replaced(site, fetch, video, out):
 
 
 def test_videos_on_disk_fill_in_for_dead_ones_and_erase_no_reason(site, fetch, video, tmp_path):
-    site.refusals[A], site.refusals[B] = ["Private video"], ["Private video"]
+    site.refusals[A] = ["Private video"]
+    site.refusals[B] = ["Private video"]
     clips = ("one", A, 1, 2), ("two", B, 1, 2)
     fetch(*clips)
     (tmp_path / "videos").mkdir()
@@ -245,9 +250,19 @@ def test_the_ledger_is_a_table_that_survives_a_torn_line_and_refuses_a_later_ver
         fetch()
 
 
+def test_a_ledger_that_holds_an_address_in_place_of_its_id_still_counts(site, fetch):
+    address = f"https://music.youtube.com/watch?v={A}"
+    ledger = fetch(("one", address, 1, 1.4)).ledger
+    ledger.write_text(json.dumps(json.loads(ledger.read_text()) | {"video": address}) + "\n")
+    assert fetch(("one", address, 1, 1.4)).counts == {"done": 1}
+    assert site.asked() == {A: 1}
+
+
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
 def test_a_kill_mid_clip_leaves_only_whole_clips_and_the_next_run_finishes(site, fetch, video, tmp_path, out, how):
-    reached, released, content = Event(), Event(), video.read_bytes()
+    reached = Event()
+    released = Event()
+    content = video.read_bytes()
 
     def stall(request):
         send(request, content, cut_at=len(content) // 2)
@@ -303,11 +318,11 @@ def test_one_id_may_stand_only_for_nearly_the_same_span(fetch):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"workers": 0}, "--workers"),
-        ({"per_hour": float("nan")}, "--per-hour"),
-        ({"retry": "done"}, "--retry"),
-        ({"resolution": -1}, "--resolution"),
-        ({"url_template": "file:///{id}"}, "--url-template"),
+        ({"workers": 0}, "`workers`"),
+        ({"per_hour": float("nan")}, "`per_hour`"),
+        ({"retry": "done"}, "`retry`"),
+        ({"resolution": -1}, "`resolution`"),
+        ({"url_template": "file:///{id}"}, "`url_template`"),
         ({"cookies": "absent.txt"}, "no such file"),
         ({"cookies": __file__}, "Netscape"),
         ({"cookies_from_browser": "netscape"}, "netscape"),
@@ -326,6 +341,18 @@ def test_the_command_sums_up_by_reason(cli, site, fetch, tmp_path, out):
     assert "gone 2 Private or removed" in " ".join(shown.split())
     assert f"1 of 3 clips are in {out}, 1 new." in shown and "\x1b" not in shown
     assert "is a file" in cli("download", "clips", clips, "--out", clips, code=1)
+
+
+def test_the_command_names_flags_where_the_result_names_keywords(cli, site, fetch, tmp_path, out):
+    site.refusals[A] = ["Sign in to confirm your age"]
+    site.refusals[B] = [429]
+    clips = ("one", A, 0, 1), ("two", "12345", 0, 1), ("three", B, 0, 1)
+    assert "`url_template`" in fetch(*clips, limit=0).entries[1].detail
+    options = ["--per-hour", 0, "--pause", 0, "--workers", 1]
+    shown = cli("download", "clips", tmp_path / "a.csv", "--out", out, *options, code=1)
+    for words in ("Give --cookies", "give --url-template", "a lower --per-hour"):
+        assert words in shown
+    assert "`" not in shown
 
 
 def test_the_sample_s_invented_videos_are_never_asked_for(cli, site, sample_dataset, out):

@@ -7,7 +7,9 @@ import adverb_mining
 from adverb_mining import InputError, download_subtitles
 from adverb_mining.clips.clip_requests import wanted_videos
 
-A, B, C = "aaaaaaaaaaa", "-bbbbbbbbbb", "ccccccccccc"
+A = "aaaaaaaaaaa"
+B = "-bbbbbbbbbb"
+C = "ccccccccccc"
 WORDS = [{"utf8": f" {word}", "tOffsetMs": 300 * n} for n, word in enumerate(["we", "stir", "the", "soup", "slowly"])]
 JSON3 = json.dumps({"events": [{"tStartMs": 30000, "dDurationMs": 3000, "segs": WORDS}]}).encode()
 VTT = b"WEBVTT\n\n00:00:30.000 --> 00:00:33.000\nShe chops the onions quickly.\n"
@@ -15,9 +17,8 @@ VTT = b"WEBVTT\n\n00:00:30.000 --> 00:00:33.000\nShe chops the onions quickly.\n
 
 @pytest.fixture
 def fetch(site, tmp_path):
-    vtt, json3 = (
-        {"ext": ext, "url": site.host(f"track.{ext}", text)} for ext, text in (("vtt", VTT), ("json3", JSON3))
-    )
+    vtt = {"ext": "vtt", "url": site.host("track.vtt", VTT)}
+    json3 = {"ext": "json3", "url": site.host("track.json3", JSON3)}
     translated = [{"ext": "json3", "url": site.host("translated.json3", JSON3)}]
     site.add(A, automatic_captions={"en": translated, "en-orig": [json3, vtt]}, subtitles={"en": [vtt]})
     site.add(B, subtitles={"en-GB": [{"ext": "vtt", "data": VTT.decode()}], "de": [vtt]})
@@ -35,14 +36,14 @@ def test_a_list_of_videos_goes_to_subtitles_and_on_to_mentions(cli, site, fetch,
     assert site.asked() == {A: 1, B: 1, C: 1}
     assert "translated.json3" not in {name for name, *_ in site.requests}
     mentions = pq.read_table(adverb_mining.mine(tmp_path / "out", tmp_path / "mentions.parquet").path)
-    found = {(row["youtube_id"], row["adverb"]) for row in mentions.to_pylist()}
-    assert found == {(A, "slowly"), (B, "quickly")}
+    pairs = {(row["youtube_id"], row["adverb"]) for row in mentions.to_pylist()}
+    assert pairs == {(A, "slowly"), (B, "quickly")}
 
 
 def test_languages_and_kinds(fetch):
     assert [path.name for path in fetch([A], prefer="manual").files.values()] == [f"{A}.en.vtt"]
     assert [path.name for path in fetch([A, B, C], language="de").files.values()] == [f"{B}.de.vtt", f"{C}.de.json3"]
-    with pytest.raises(InputError, match="--language"):
+    with pytest.raises(InputError, match="`language`"):
         fetch(A, language="../en")
 
 
