@@ -1,6 +1,11 @@
+from .audit.new_audit import Sampled as Sampled
 from .audit.report import AuditReport as AuditReport
+from .audit.server import Review as Review
+from .audit.sheet import Imported as Imported
+from .audit.sheet import Sheet as Sheet
 from .baseline.evaluation import Evaluation as Evaluation
 from .clips.fetched import Fetched as Fetched
+from .consensus.labels import Agreed as Agreed
 from .consensus.votes import Consensus as Consensus
 from .consensus.votes import NoEstimate as NoEstimate
 from .consensus.votes import combine_votes as combine_votes
@@ -16,10 +21,6 @@ from .errors import OutputError as OutputError
 from .searching.index import Index as Index
 from .searching.index import NoConceptFits as NoConceptFits
 from .searching.index import Ranking as Ranking
-from .steps.audit import Imported as Imported
-from .steps.audit import Review as Review
-from .steps.audit import Sampled as Sampled
-from .steps.audit import Sheet as Sheet
 from .steps.audit import audit_export as audit_export
 from .steps.audit import audit_import as audit_import
 from .steps.audit import audit_report as audit_report
@@ -33,7 +34,6 @@ from .steps.clusters import copy_clusters as copy_clusters
 from .steps.clusters import suggest_clusters as suggest_clusters
 from .steps.compare import Compared as Compared
 from .steps.compare import compare as compare
-from .steps.consensus import Agreed as Agreed
 from .steps.consensus import audit_consensus as audit_consensus
 from .steps.evaluate import evaluate as evaluate
 from .steps.explain import Explanation as Explanation

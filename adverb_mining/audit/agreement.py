@@ -1,4 +1,4 @@
-"""How far reviewers agree, beyond chance."""
+"""Measure how far reviewers agree, beyond chance."""
 
 from dataclasses import dataclass
 from itertools import combinations
@@ -8,42 +8,87 @@ from nltk.metrics.agreement import AnnotationTask
 
 from adverb_mining.audit.answers import JUDGEMENTS, RIGHT
 
-_MOST_REVIEWERS_IN_PAIRS = 10
+_MAX_REVIEWERS_IN_PAIRS = 10
 
 
 @dataclass(frozen=True)
-class Pair:
+class PairAgreement:
+    """The agreement of two reviewers, on right against wrong.
+
+    Attributes:
+        reviewers: Their names.
+        rows: The number of rows that both judged.
+        observed: The share of those rows on which they agree.
+        kappa: Cohen's kappa, or None if every answer is the same.
+    """
+
     reviewers: tuple[str, str]
     rows: int
     observed: float
     kappa: float | None
-    """Cohen's, on right against wrong. None where every answer is the same."""
 
 
 @dataclass(frozen=True)
-class Agreement:
+class ReviewerAgreement:
+    """The agreement of all reviewers.
+
+    Attributes:
+        rows: The number of rows that two or more reviewers judged.
+        alpha: Krippendorff's alpha on right against wrong, or None if every answer is the same.
+        alpha_with_fault: The same, with wrong action and wrong adverb as two answers.
+        pairs: The agreement of each two reviewers who share a row. It is empty for over ten reviewers.
+    """
+
     rows: int
-    """Those that two or more reviewers judged."""
     alpha: float | None
-    """Krippendorff's, on right against wrong. None where every answer is the same."""
     alpha_with_fault: float | None
-    """The same, with wrong action and wrong adverb as two answers."""
-    pairs: list[Pair]
+    pairs: list[PairAgreement]
 
 
-def agreement(answers: pd.DataFrame) -> Agreement:
-    """`answers` has a column for each reviewer. Unsure and unavailable count as missing."""
-    judged = answers.isin(JUDGEMENTS)
-    faults = answers.where(judged)[judged.sum(axis=1) > 1]
-    binary = faults.mask(faults.notna() & (faults != RIGHT), "wrong")
+def measure_agreement(answers: pd.DataFrame) -> ReviewerAgreement:
+    """Measure agreement on `answers`, which has a column for each reviewer. Unsure and unavailable count as missing."""
+    is_judged = answers.isin(JUDGEMENTS)
+    is_shared = is_judged.sum(axis=1) > 1
+    judgements = answers.where(is_judged)[is_shared]
+    is_wrong = judgements.notna() & (judgements != RIGHT)
+    right_or_wrong = judgements.mask(is_wrong, "wrong")
+    return ReviewerAgreement(
+        rows=len(judgements),
+        alpha=_alpha(right_or_wrong),
+        alpha_with_fault=_alpha(judgements),
+        pairs=_pairs(right_or_wrong),
+    )
+
+
+def _pairs(answers: pd.DataFrame) -> list[PairAgreement]:
+    if len(answers.columns) > _MAX_REVIEWERS_IN_PAIRS:
+        return []
     pairs = []
-    for names in combinations(answers.columns, 2) if answers.shape[1] <= _MOST_REVIEWERS_IN_PAIRS else ():
-        if len(shared := binary[list(names)].dropna()):  # nltk's kappa needs both answers for every row
-            task, observed = _task(shared), float((shared[names[0]] == shared[names[1]]).mean())
-            pairs.append(Pair(names, len(shared), observed, task.kappa() if len(task.K) > 1 else None))
-    alpha, with_fault = (float(task.alpha()) if len(task.K) > 1 else None for task in map(_task, (binary, faults)))
-    return Agreement(len(faults), alpha, with_fault, pairs)
+    for first, second in combinations(answers.columns, 2):
+        shared = answers[[first, second]].dropna()  # nltk's kappa needs both answers for every row
+        if len(shared):
+            observed = float((shared[first] == shared[second]).mean())
+            pairs.append(PairAgreement((first, second), len(shared), observed, _kappa(shared)))
+    return pairs
 
 
-def _task(answers: pd.DataFrame) -> AnnotationTask:
-    return AnnotationTask([(name, row, answer) for name in answers for row, answer in answers[name].dropna().items()])
+def _alpha(answers: pd.DataFrame) -> float | None:
+    task = _annotation_task(answers)
+    return float(task.alpha()) if _labels_vary(task) else None
+
+
+def _kappa(answers: pd.DataFrame) -> float | None:
+    task = _annotation_task(answers)
+    return task.kappa() if _labels_vary(task) else None
+
+
+def _labels_vary(task: AnnotationTask) -> bool:
+    return len(task.K) > 1
+
+
+def _annotation_task(answers: pd.DataFrame) -> AnnotationTask:
+    triples = []
+    for reviewer in answers.columns:
+        for row, answer in answers[reviewer].dropna().items():
+            triples.append((reviewer, row, answer))
+    return AnnotationTask(triples)

@@ -1,4 +1,4 @@
-"""What the review page reads and writes."""
+"""What the review page reads and writes, apart from HTTP."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -23,8 +23,13 @@ class AnsweredElsewhere(InputError):
     """The page that sent an answer had not seen the one on disk."""
 
 
-class Desk:
-    """One audit, open to any number of reviewers. It keeps no answer in memory."""
+class ReviewBackend:
+    """One audit, open to any number of reviewers. It keeps no answer in memory.
+
+    Args:
+        audit: The sample to review.
+        clips: The folder of video files, if there is one.
+    """
 
     def __init__(self, audit: Audit, clips: Path | None) -> None:
         self.audit = audit
@@ -32,19 +37,25 @@ class Desk:
         self._rows = {row["item"]: row for row in audit.rows.to_pylist()}
 
     def state(self, reviewer: str | None) -> dict[str, Any]:
-        """A reviewer sees how far the others are, but never what they answered."""
+        """The sample's items with a reviewer's answers or, for no reviewer, with how many each has answered."""
         state: dict[str, Any] = {"name": self.audit.folder.resolve().name, "items": list(self._rows)}
         if reviewer is None:
+            # A reviewer sees how far the others are, but never what they answered.
             everyone = read_all_answers(self.audit.folder)
-            return state | {"reviewers": [(name, len(given.keys() & self._rows)) for name, given in everyone.items()]}
-        self._clips.scan()  # a reload finds the clips that have arrived since
-        answers = [pair for pair in read_answers(self.audit.folder, reviewer).items() if pair[0] in self._rows]
-        return state | {"reviewer": reviewer_name(reviewer), "answers": answers}
+            state["reviewers"] = [(name, len(self._in_sample(answers))) for name, answers in everyone.items()]
+        else:
+            self._clips.scan()  # a reload finds the clips that have arrived since
+            state["reviewer"] = reviewer_name(reviewer)
+            state["answers"] = self._in_sample(read_answers(self.audit.folder, reviewer))
+        return state
 
     def question(self, item: str) -> dict[str, Any] | None:
-        if not (row := self._rows.get(item)):
+        """What the page shows of an item, or None if it is not in the sample."""
+        if item not in self._rows:
             return None
-        action, adverb = row["clustered_action"], row["clustered_adverb"]
+        row = self._rows[item]
+        action = row["clustered_action"]
+        adverb = row["clustered_adverb"]
         start, end = media.span(row)
         video = self.video(item)
         return {
@@ -56,30 +67,53 @@ class Desk:
             "clip": row["clip_id"],
             "start": start,
             "end": end,
-            "local": video and video.kind,
+            "local": video.kind if video else None,
             "embed": media.embed_url(row),
             "watch": media.watch_url(row),
         }
 
     def video(self, item: str) -> media.LocalVideo | None:
-        return self._clips.find(self._rows[item]) if item in self._rows else None
+        """The video file of an item, if it is in the sample and has one."""
+        if item not in self._rows:
+            return None
+        return self._clips.find(self._rows[item])
 
     def count_videos(self) -> tuple[int, int]:
         """Return how many rows have a file, and how many others are on YouTube."""
-        remote = [row for row in self._rows.values() if not self._clips.find(row)]
-        return len(self._rows) - len(remote), sum(media.watch_url(row) is not None for row in remote)
+        local = 0
+        on_youtube = 0
+        for row in self._rows.values():
+            if self._clips.find(row):
+                local += 1
+            elif media.watch_url(row):
+                on_youtube += 1
+        return local, on_youtube
 
     def answer(self, message: Mapping[str, Any]) -> None:
-        """Record an answer, or take one back, if the one before it is still what the page last saw."""
-        reviewer, item, answer, previous = (message.get(key) for key in ("reviewer", "item", "answer", "previous"))
-        if not (isinstance(reviewer, str) and isinstance(item, str) and item in self._rows):
+        """Record an answer, or take one back, if the one before it is still what the page last saw.
+
+        Args:
+            message: What the page sent: `reviewer`, `item`, `answer` (None takes one back), and the `previous` answer.
+        """
+        reviewer = message.get("reviewer")
+        item = message.get("item")
+        answer = message.get("answer")
+        if not isinstance(reviewer, str) or not isinstance(item, str) or item not in self._rows:
             raise InputError("That is not a row of this sample. Reload the page.")
         if "answer" not in message or answer not in (*ANSWERS, None):
             raise InputError(f"That is not an answer. Give one of {', '.join(ANSWERS)}.")
 
-        def decide(answers: Answers) -> Changes:
-            if answers.get(item) not in (previous, answer):
-                raise AnsweredElsewhere(f"This row was answered “{answers.get(item, 'nothing')}” in another window.")
-            return {item: answer} if answers.get(item) != answer else {}
+        def changes(earlier: Answers) -> Changes:
+            """The one change to make, given the earlier answers, or none if the page only repeats itself."""
+            stored = earlier.get(item)
+            if stored == answer:
+                return {}
+            if stored != message.get("previous"):
+                raise AnsweredElsewhere(f"This row was answered “{stored or 'nothing'}” in another window.")
+            return {item: answer}
 
-        record(self.audit.folder, reviewer, decide)
+        record(self.audit.folder, reviewer, changes)
+
+    def _in_sample(self, answers: Answers) -> list[tuple[str, str]]:
+        """The answers to the sample's items, as pairs in the order in which they were given."""
+        return [(item, answer) for item, answer in answers.items() if item in self._rows]

@@ -10,97 +10,130 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from adverb_mining import defaults
 from adverb_mining.audit.intervals import estimate
 from adverb_mining.dataset.annotations import KEY
 from adverb_mining.errors import InputError
 
-DEFAULT_COUNT = 200
-ALLOCATIONS = {"equal": 0.0, "square-root": 0.5, "proportional": 1.0}
+Hashes = NDArray[np.uint64]
+Indices = NDArray[np.intp]
+
+_ALLOCATION_POWERS = {"equal": 0.0, "square-root": 0.5, "proportional": 1.0}
 """An adverb's share of a stratified sample follows this power of its size."""
-_QUESTION = [*KEY, "youtube_id", "start_time", "end_time", "caption"]
+_HASHED_COLUMNS = [*KEY, "youtube_id", "start_time", "end_time", "caption"]
+"""What a reviewer is asked about. An item's id is the hash of these, so it must not change between releases."""
 
 
 @dataclass(frozen=True)
 class Design:
+    """How a sample is drawn. The fields are the options of `audit_sample`, and the manifest records them."""
+
     count: int | None = None
     margin: float | None = None
-    expected_precision: float = 0.5
+    expected_precision: float = defaults.EXPECTED_PRECISION
     stratify: bool = False
     allocation: str | None = None
-    seed: int = 0
+    seed: int = defaults.SEED
 
     def __post_init__(self) -> None:
         if self.count is not None and self.margin is not None:
-            raise InputError("Both --count and --margin set the size of the sample. Give one.")
+            raise InputError("Both `count` and `margin` set the size of the sample. Give one.")
         if self.count is not None and self.count < 1:
-            raise InputError(f"--count is {self.count}. Give 1 or more.")
+            raise InputError(f"`count` is {self.count}. Give 1 or more.")
         if self.margin is not None and not 0 < self.margin < 0.5:
-            raise InputError(f"--margin is {self.margin:g}. Give a fraction under 0.5, such as 0.05 for five points.")
+            raise InputError(f"`margin` is {self.margin:g}. Give a fraction under 0.5, such as 0.05 for five points.")
         if not 0 < self.expected_precision < 1:
-            raise InputError(f"--expected-precision is {self.expected_precision:g}. Give a fraction, such as 0.9.")
-        if self.allocation is not None and self.allocation not in ALLOCATIONS:
-            raise InputError(f"No allocation is named {self.allocation!r}. Choose from {', '.join(ALLOCATIONS)}.")
-        if self.allocation and not self.stratify:
-            raise InputError("--allocation shares out a stratified sample. Add --stratify.")
+            raise InputError(f"`expected_precision` is {self.expected_precision:g}. Give a fraction, such as 0.9.")
+        if self.allocation is None:
+            return
+        if self.allocation not in defaults.ALLOCATIONS:
+            choices = ", ".join(defaults.ALLOCATIONS)
+            raise InputError(f"No allocation is named {self.allocation!r}. Choose from {choices}.")
+        if not self.stratify:
+            raise InputError("`allocation` shares out a stratified sample. Add `stratify=True`.")
 
 
 class Population:
-    """Rows to draw from. A draw depends on what the rows say and on the seed, never on their order."""
+    """The rows to draw from. A draw depends on what the rows say and on the seed, never on their order."""
 
     def __init__(self, rows: pa.Table) -> None:
         self._rows = rows
-        cells = (rows[name].cast(pa.string()).fill_null("") for name in _QUESTION)
-        questions = pd.Series(pc.binary_join_element_wise(*cells, "\t").to_pandas())
-        repeats = questions.groupby(questions, sort=False).cumcount().to_numpy()
-        digests = b"".join(
-            hashlib.blake2b(f"{question}\t{repeat}".encode(), digest_size=8).digest()
-            for question, repeat in zip(questions.tolist(), repeats.tolist(), strict=True)
-        )
-        self._hashes = np.frombuffer(digests, ">u8").astype(np.uint64)
-        self._adverbs = pd.factorize(rows["clustered_adverb"].to_pandas(), sort=True)[0]
+        self._hashes = _row_hashes(rows)
+        self._adverb_codes, _ = pd.factorize(rows["clustered_adverb"].to_pandas(), sort=True)
 
     def sizes(self) -> dict[str, dict[str, int]]:
-        """The number of rows of each adverb in each corpus."""
+        """For each corpus, the number of its rows of each adverb."""
+        groups = self._rows.group_by(["corpus", "clustered_adverb"]).aggregate([([], "count_all")])
+        groups = groups.sort_by([("corpus", "ascending"), ("clustered_adverb", "ascending")])
         sizes: dict[str, dict[str, int]] = {}
-        counts = self._rows.group_by(["corpus", "clustered_adverb"]).aggregate([([], "count_all")])
-        for corpus, adverb, count in sorted(tuple(row.values()) for row in counts.to_pylist()):
-            sizes.setdefault(corpus, {})[adverb] = count
+        for group in groups.to_pylist():
+            adverb_sizes = sizes.setdefault(group["corpus"], {})
+            adverb_sizes[group["clustered_adverb"]] = group["count_all"]
         return sizes
 
     def draw(self, design: Design) -> tuple[pa.Table, float]:
-        """Return the sample, with an `item` column, and the margin to expect. A larger draw holds every smaller one."""
-        strata = self._adverbs if design.stratify else np.zeros_like(self._adverbs)
+        """Return the sample of a design, with an `item` column, and the margin to expect of it.
+
+        With the same seed and allocation, a larger sample holds every smaller one.
+        """
+        strata = self._adverb_codes if design.stratify else np.zeros_like(self._adverb_codes)
         sizes = np.bincount(strata)
         queue = self._queue(strata, sizes, design)
 
-        def margin(count: int) -> float:
+        def margin_of(count: int) -> float:
+            """Half the width of the interval that the first `count` rows of the queue would give."""
             drawn = np.bincount(strata[queue[:count]], minlength=len(sizes))
-            _, low, high = estimate(drawn * design.expected_precision, drawn, sizes)
-            return (high - low) / 2
+            interval = estimate(drawn * design.expected_precision, drawn, sizes)
+            return (interval.high - interval.low) / 2
 
-        if wanted := design.margin:
-            count = bisect_left(range(len(queue)), True, lo=len(sizes), key=lambda count: margin(count) <= wanted)
+        wanted_margin = design.margin
+        if wanted_margin is None:
+            count = min(design.count or defaults.AUDIT_ROWS, len(queue))
         else:
-            count = min(design.count or DEFAULT_COUNT, len(queue))
+            # The first count that is enough, from one row for each stratum upwards.
+            count = bisect_left(range(len(queue)), True, lo=len(sizes), key=lambda n: margin_of(n) <= wanted_margin)
         if count < len(sizes):
-            raise InputError(f"{count} rows cannot cover {len(sizes)} adverbs. Raise --count, or drop --stratify.")
-        # Shuffled anew, so that a review that stops early has still seen a random sample.
-        chosen = queue[:count][np.argsort(_shuffled(self._hashes[queue[:count]], f"review {design.seed}"))]
-        # The prefix keeps a spreadsheet from reading an id such as 12e4 as a number.
-        items = pa.array([f"row-{digest:016x}" for digest in self._hashes[chosen].tolist()])
-        return self._rows.take(chosen).append_column("item", items), margin(count)
+            raise InputError(f"{count} rows cannot cover {len(sizes)} adverbs. Raise `count`, or drop `stratify`.")
+        return self._sample(queue[:count], design.seed), margin_of(count)
 
-    def _queue(self, strata: NDArray[np.intp], sizes: NDArray[np.intp], design: Design) -> NDArray[np.intp]:
+    def _queue(self, strata: Indices, sizes: Indices, design: Design) -> Indices:
         """All rows in the order in which they join the sample: the stratum furthest behind its share goes next."""
-        by_stratum = np.lexsort((_shuffled(self._hashes, f"draw {design.seed}"), strata))
-        places = np.arange(len(strata)) - np.repeat(sizes.cumsum() - sizes, sizes)
-        size_of = np.repeat(sizes, sizes)
-        return by_stratum[np.lexsort((-size_of, places / size_of ** ALLOCATIONS[design.allocation or "equal"]))]
+        by_stratum = np.lexsort((_random_ranks(self._hashes, f"draw {design.seed}"), strata))
+        stratum_starts = np.repeat(sizes.cumsum() - sizes, sizes)
+        stratum_sizes = np.repeat(sizes, sizes)
+        positions_in_stratum = np.arange(len(strata)) - stratum_starts
+        shares = stratum_sizes ** _ALLOCATION_POWERS[design.allocation or defaults.ALLOCATION]
+        turns = positions_in_stratum / shares
+        return by_stratum[np.lexsort((-stratum_sizes, turns))]  # a tie goes to the larger stratum
+
+    def _sample(self, chosen: Indices, seed: int) -> pa.Table:
+        """The chosen rows in the order of review, with their ids."""
+        # They are shuffled anew, so that a review that stops early has still seen a random sample.
+        ranks = _random_ranks(self._hashes[chosen], f"review {seed}")
+        shuffled = chosen[np.argsort(ranks)]
+        # The prefix keeps a spreadsheet from reading an id such as 12e4 as a number.
+        items = [f"row-{digest:016x}" for digest in self._hashes[shuffled].tolist()]
+        return self._rows.take(shuffled).append_column("item", pa.array(items))
 
 
-def _shuffled(hashes: NDArray[np.uint64], salt: str) -> NDArray[np.uint64]:
+def _row_hashes(rows: pa.Table) -> Hashes:
+    """A hash of what each row says. Rows that say the same are numbered, so that their hashes differ."""
+    columns = [rows[name].cast(pa.string()).fill_null("") for name in _HASHED_COLUMNS]
+    texts = pd.Series(pc.binary_join_element_wise(*columns, "\t").to_pandas())
+    repeats = texts.groupby(texts, sort=False).cumcount()
+    digests = []
+    for text, repeat in zip(texts.tolist(), repeats.tolist(), strict=True):
+        digests.append(_digest(f"{text}\t{repeat}"))
+    return np.frombuffer(b"".join(digests), ">u8").astype(np.uint64)
+
+
+def _random_ranks(hashes: Hashes, salt: str) -> Hashes:
     """A random rank for each row, by the finaliser of SplitMix64."""
-    ranks = hashes ^ np.uint64(int.from_bytes(hashlib.blake2b(salt.encode(), digest_size=8).digest()))
-    for shift, multiplier in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
-        ranks = (ranks ^ (ranks >> np.uint64(shift))) * np.uint64(multiplier)
+    ranks = hashes ^ np.uint64(int.from_bytes(_digest(salt)))
+    ranks = (ranks ^ (ranks >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    ranks = (ranks ^ (ranks >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     return ranks ^ (ranks >> np.uint64(31))
+
+
+def _digest(text: str) -> bytes:
+    return hashlib.blake2b(text.encode(), digest_size=8).digest()

@@ -10,18 +10,20 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import adverb_mining
+from adverb_mining import defaults
 from adverb_mining.cli import options
-from adverb_mining.cli.display import say, table
+from adverb_mining.cli.audit_display import show_report
+from adverb_mining.cli.display import say
 
 if TYPE_CHECKING:
-    from adverb_mining.audit.precision import Precision
-    from adverb_mining.audit.report import AuditReport
+    from adverb_mining.audit.server import Review
 
 _folder = click.argument("audit", metavar="AUDIT_FOLDER")
 
 
 class _InOrderOfUse(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
+        """The commands in the order in which they were added, and not by the alphabet."""
         return list(self.commands)
 
 
@@ -33,16 +35,19 @@ def audit() -> None:
 @audit.command()
 @click.argument("annotations", metavar="ANNOTATIONS...", nargs=-1, required=True)
 @click.option("--out", required=True, metavar="FOLDER", help="Where the sample goes, and later the answers.")
-@click.option("--count", type=int, metavar="N", help="Rows to draw.  [default: 200]")
+@click.option("--count", type=int, metavar="N", help=f"Rows to draw.  [default: {defaults.AUDIT_ROWS}]")
 @click.option("--margin", type=float, metavar="FRACTION", help="Draw enough for this margin: 0.05 is ±5 points.")
 @click.option(
-    "--expected-precision", default=0.5, metavar="FRACTION", help="What the margin assumes. 0.5 is the worst case."
+    "--expected-precision",
+    default=defaults.EXPECTED_PRECISION,
+    metavar="FRACTION",
+    help="What the margin assumes. 0.5 is the worst case.",
 )
 @click.option("--stratify", is_flag=True, help="Draw from each adverb, so that rare ones are seen.")
 @click.option(
     "--allocation",
-    type=click.Choice(["equal", "square-root", "proportional"]),
-    help="With --stratify, how an adverb's share follows its size.  [default: equal]",
+    type=click.Choice(defaults.ALLOCATIONS),
+    help=f"With --stratify, how an adverb's share follows its size.  [default: {defaults.ALLOCATION}]",
 )
 @click.option("--corpus", metavar="NAME", help="Draw from this corpus only.")
 @options.seed
@@ -62,20 +67,16 @@ def sample(**settings: Any) -> None:
 @_folder
 @click.option("--reviewer", metavar="NAME", help="Whose answers these are.  [default: the page asks]")
 @click.option("--clips", metavar="FOLDER", help="Play videos from here. Those that it lacks play from YouTube.")
-@click.option("--port", default=0, type=click.IntRange(0, 65535), metavar="N", help="0 takes any free port.")
+@click.option(
+    "--port", default=defaults.PORT, type=click.IntRange(0, 65535), metavar="N", help="0 takes any free port."
+)
 @click.option("--browser/--no-browser", default=True, help="Open the page.")
 def review(browser: bool, **settings: Any) -> None:
     """Answer the rows one at a time, in a local web page."""
     import webbrowser
 
     with adverb_mining.audit_review(**settings) as page, suppress(KeyboardInterrupt):
-        neither = page.rows - page.local_videos - page.youtube_videos
-        places = {"from local files": page.local_videos, "from YouTube": page.youtube_videos, "with no video": neither}
-        shown = ", ".join(f"{count:,} {place}" for place, count in places.items() if count)
-        say(f"{page.rows:,} rows: {shown}.")
-        if settings["clips"] and not page.local_videos:
-            say(f"{settings['clips']}: no video here is named after a row's clip_id or youtube_id.")
-            say("A symbolic link that leads out of the folder is ignored.")
+        _show_video_sources(page, settings["clips"])
         say(f"Review at {page.url}")
         say("Every answer is saved at once. Ctrl-C stops, and the same command resumes.")
         if browser:
@@ -103,10 +104,10 @@ def export(**settings: Any) -> None:
 @click.option("--replace", is_flag=True, help="Let the sheet change this reviewer's earlier answers.")
 def import_(**settings: Any) -> None:
     """Read the answers of a filled-in CSV."""
-    done = adverb_mining.audit_import(**settings)
+    imported = adverb_mining.audit_import(**settings)
     say(
-        f"{done.reviewer}: {done.added:,} new answers, {done.changed:,} changed, {done.unchanged:,} as before. "
-        f"Still unanswered: {done.unanswered:,}."
+        f"{imported.reviewer}: {imported.added:,} new answers, {imported.changed:,} changed, "
+        f"{imported.unchanged:,} as before. Still unanswered: {imported.unanswered:,}."
     )
 
 
@@ -116,64 +117,21 @@ def import_(**settings: Any) -> None:
 @options.as_json
 def report(as_json: bool, **settings: Any) -> None:
     """Show precision with 95% intervals, and agreement."""
-    found = adverb_mining.audit_report(**settings)
+    result = adverb_mining.audit_report(**settings)
     if as_json:
-        click.echo(json.dumps(found.as_json(), indent=2))
-        return
-    _show_precision("By adverb", "Adverb", {name: one for name, one in found.adverbs.items() if one.sampled})
-    if unsampled := [name for name, one in found.adverbs.items() if not one.sampled]:
-        say(f"Not in the sample: {', '.join(unsampled)}. A sample drawn with --stratify has every adverb.")
-    if len(found.corpora) > 1:
-        _show_precision("By corpus", "Corpus", found.corpora)
-    if len(found.reviewers) > 1:
-        _show_reviewers(found)
-    _show_overall(found)
-
-
-def _show_overall(found: AuditReport) -> None:
-    overall = found.overall
-    say()
-    if overall.precision is None:
-        say("Precision: unknown, as no row was judged right or wrong.")
+        click.echo(json.dumps(result.as_json(), indent=2))
     else:
-        weighted = ", weighted by adverb" * found.stratified
-        say(f"Precision: {overall.precision:.1%} (95% interval {_interval(overall)}){weighted}")
-    tally = ", ".join(f"{count:,} {verdict}" for verdict, count in overall.counts.items() if count)
-    by = f", by {found.method}" * (len(found.reviewers) > 1)
-    say(f"{overall.sampled:,} of {overall.population:,} rows{by}: {tally}")
-    for note in found.notes:
-        say(note)
+        show_report(result)
 
 
-def _show_precision(title: str, heading: str, groups: dict[str, Precision]) -> None:
-    rows = (
-        (name, one.population, one.judged, one.counts["unsure"], one.counts["unavailable"], *_figures(one))
-        for name, one in groups.items()
-    )
-    table(title, [heading, "Rows", "Judged", "Unsure", "Unavailable", "Precision", "95% interval"], rows)
-
-
-def _show_reviewers(found: AuditReport) -> None:
-    header = ["Reviewer", "Judged", "Precision", "95% interval", *["Reliability"] * bool(found.reliability)]
-    rows = ((name, one.judged, *_figures(one), found.reliability.get(name)) for name, one in found.reviewers.items())
-    table("By reviewer", header, (row[: len(header)] for row in rows))
-    agreement = found.agreement
-    if not agreement or not agreement.rows:
-        say("Agreement: unknown, as no row was judged by two reviewers.")
-        return
-    if agreement.pairs:
-        pairs = ((" and ".join(one.reviewers), one.rows, f"{one.observed:.1%}", one.kappa) for one in agreement.pairs)
-        table("Agreement on right or wrong", ["Reviewers", "Rows", "Same", "Cohen's kappa"], pairs)
-    alpha, with_fault = (
-        "undefined (all alike)" if value is None else f"{value:.3f}"
-        for value in (agreement.alpha, agreement.alpha_with_fault)
-    )
-    say(f"Krippendorff's alpha over {agreement.rows:,} rows: {alpha}, and {with_fault} with the kind of fault")
-
-
-def _figures(one: Precision) -> tuple[str, str]:
-    return ("", "") if one.precision is None else (f"{one.precision:6.1%}", _interval(one))
-
-
-def _interval(one: Precision) -> str:
-    return f"{one.low:.1%} to {one.high:.1%}"
+def _show_video_sources(page: Review, clips: str | None) -> None:
+    counts = {
+        "from local files": page.local_videos,
+        "from YouTube": page.youtube_videos,
+        "with no video": page.rows - page.local_videos - page.youtube_videos,
+    }
+    tally = ", ".join(f"{count:,} {source}" for source, count in counts.items() if count)
+    say(f"{page.rows:,} rows: {tally}.")
+    if clips and not page.local_videos:
+        say(f"{clips}: no video here is named after a row's clip_id or youtube_id.")
+        say("A symbolic link that leads out of the folder is ignored.")

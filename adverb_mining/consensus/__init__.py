@@ -1,1 +1,1 @@
-"""How far to trust each voter or classifier, with no true answers to check it against."""
+"""Estimate how far to trust each voter or classifier, with no true answers to check it against."""

@@ -1,4 +1,4 @@
-"""Read a table of votes."""
+"""Read a user's table of votes."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,15 +23,28 @@ _COLUMNS = Columns(
     },
     [["item"], ["voter"], ["vote"]],
 )
+_ZEROS = ("0", "0.0")
+_MINUS_ONES = ("-1", "-1.0")
 _MEANINGS = {
     **dict.fromkeys(("yes", "y", "true", "t", "1", "1.0", "+1", "right"), "yes"),
-    **dict.fromkeys(("no", "n", "false", "f", "0", "0.0", "-1", "-1.0", "wrong"), "no"),
+    **dict.fromkeys(("no", "n", "false", "f", *_ZEROS, *_MINUS_ONES, "wrong"), "no"),
     **dict.fromkeys(("unsure", "unavailable", "skip", "?"), "none"),
 }
 
 
 @dataclass(frozen=True)
-class Votes:
+class VoteTable:
+    """The votes of a file, without abstentions or repeats.
+
+    Attributes:
+        item_names: The items, in the order of their first votes.
+        voter_names: The voters, in the order of their first votes.
+        items: For each vote, its position in `item_names`.
+        voters: For each vote, its position in `voter_names`.
+        votes: For each vote, whether it is yes.
+        notes: Sentences that count the rows that were left out.
+    """
+
     item_names: pa.Array
     voter_names: pa.Array
     items: NDArray[np.int32]
@@ -40,34 +53,69 @@ class Votes:
     notes: list[str]
 
 
-def read_votes(path: Path) -> Votes:
+def read_votes(path: Path) -> VoteTable:
+    """Read the table at `path`, which has one row for each vote."""
     rows = read_whole(path, _COLUMNS)
-    meant = choice(rows, "vote", _MEANINGS, "Write yes or no, 1 or 0, or leave it empty")
+    meanings = _checked_meanings(rows, path)
+    is_yes = _equals(meanings, "yes")
+    voting_rows = np.flatnonzero(is_yes | _equals(meanings, "no"))
+    if not len(voting_rows):
+        raise InputError(f"{path}: holds no votes. Give it one row a vote, under the header item,voter,vote.")
+
+    items = unguarded(rows.get("item").take(voting_rows)).dictionary_encode()
+    voters = unguarded(rows.get("voter").take(voting_rows)).dictionary_encode()
+    item_codes = items.indices.to_numpy()
+    voter_codes = voters.indices.to_numpy()
+    votes = is_yes[voting_rows]
+
+    pair_codes = item_codes.astype(np.int64) * len(voters.dictionary) + voter_codes
+    _, kept, pair_of_vote = np.unique(pair_codes, return_index=True, return_inverse=True)
+    first_of_pair = kept[pair_of_vote]
+    reversals = np.flatnonzero(votes != votes[first_of_pair])
+    if len(reversals):
+        reversal = reversals[0]
+        raise _reversal_error(rows, earlier=voting_rows[first_of_pair[reversal]], later=voting_rows[reversal])
+
+    return VoteTable(
+        item_names=items.dictionary,
+        voter_names=voters.dictionary,
+        items=item_codes[kept],
+        voters=voter_codes[kept],
+        votes=votes[kept],
+        notes=_notes(abstentions=len(is_yes) - len(votes), repeats=len(votes) - len(kept)),
+    )
+
+
+def _checked_meanings(rows: Rows, path: Path) -> pa.Array:
+    """Return what each row's vote means, or raise an error for the first faulty row."""
+    meanings = choice(rows, "vote", _MEANINGS, "Write yes or no, 1 or 0, or leave it empty")
     for name in ("item", "voter"):
         rows.flag(rows.get(name).is_null(), f"no {name}", "Fill it in, or delete the row")
     rows.refuse_faults()
-    if (spellings := set(rows.get("vote").unique().to_pylist())) & {"0", "0.0"} and spellings & {"-1", "-1.0"}:
+    spellings = set(rows.get("vote").unique().to_pylist())
+    if spellings.intersection(_ZEROS) and spellings.intersection(_MINUS_ONES):
         raise InputError(f"{path}: has votes of both 0 and -1, so one may mean no vote. Leave those cells empty.")
-    yes, no = (pc.equal(meant, word).fill_null(False).to_numpy(zero_copy_only=False) for word in ("yes", "no"))
-    if not len(cast := np.flatnonzero(yes | no)):
-        raise InputError(f"{path}: holds no votes. Give it one row a vote, under the header item,voter,vote.")
-    items, voters = (unguarded(rows.get(name).take(cast)).dictionary_encode() for name in ("item", "voter"))
-    item_codes, voter_codes, votes = items.indices.to_numpy(), voters.indices.to_numpy(), yes[cast]
-    first = _first_votes(item_codes.astype(np.int64) * len(voters.dictionary) + voter_codes, votes, rows, cast)
-    left_out = {"Rows that abstain": len(yes) - len(cast), "Repeats of a vote": len(cast) - len(first)}
-    notes = [f"{kind} were left out: {count:,}." for kind, count in left_out.items() if count]
-    return Votes(items.dictionary, voters.dictionary, item_codes[first], voter_codes[first], votes[first], notes)
+    return meanings
 
 
-def _first_votes(
-    keys: NDArray[np.int64], votes: NDArray[np.bool_], rows: Rows, places: NDArray[np.intp]
-) -> NDArray[np.intp]:
-    _, first, group = np.unique(keys, return_index=True, return_inverse=True)
-    if len(changed := np.flatnonzero(votes != votes[first[group]])):
-        later, earlier = places[changed[0]], places[first[group[changed[0]]]]
-        voter, item = (rows.get(name)[later].as_py()[:60] for name in ("voter", "item"))
-        raise InputError(
-            f"{rows.file}, {rows.unit} {rows.numbers[later]}: {voter!r} voted the other way on {item!r} in "
-            f"{rows.unit} {rows.numbers[earlier]}. Delete one of the two."
-        )
-    return first
+def _equals(cells: pa.Array, word: str) -> NDArray[np.bool_]:
+    return pc.equal(cells, word).fill_null(False).to_numpy(zero_copy_only=False)
+
+
+def _reversal_error(rows: Rows, earlier: int, later: int) -> InputError:
+    """The error for two rows in which one voter votes both ways on one item."""
+    voter = rows.get("voter")[later].as_py()
+    item = rows.get("item")[later].as_py()
+    return InputError(
+        f"{rows.file}, {rows.unit} {rows.numbers[later]}: {voter[:60]!r} voted the other way on {item[:60]!r} in "
+        f"{rows.unit} {rows.numbers[earlier]}. Delete one of the two."
+    )
+
+
+def _notes(abstentions: int, repeats: int) -> list[str]:
+    notes = []
+    if abstentions:
+        notes.append(f"Rows that abstain were left out: {abstentions:,}.")
+    if repeats:
+        notes.append(f"Repeats of a vote were left out: {repeats:,}.")
+    return notes

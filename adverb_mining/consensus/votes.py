@@ -1,4 +1,4 @@
-"""Labels and voters' reliabilities from yes/no votes alone."""
+"""Estimate labels and voters' reliabilities from yes/no votes alone."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,16 +8,19 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from adverb_mining import defaults
 from adverb_mining.consensus.ballots import Ballots
-from adverb_mining.consensus.blocs import MIN_VOTERS, Blocs, find_blocs
+from adverb_mining.consensus.blocs import Blocs, find_blocs
 from adverb_mining.consensus.em import refine
-from adverb_mining.consensus.spectral import Floats
+from adverb_mining.consensus.spectral import MIN_VOTERS, Floats
 from adverb_mining.errors import InputError
 
-METHODS = ("em", "spectral", "majority")
-_NAMED = 5
 _MAX_RANK = 2
 """The truth, and one habit that some voters share. A third column gained nothing on real votes."""
+_BASE_WEIGHT = 1e-3
+"""This share of the best voter's weight goes to all, so that voters without an estimate settle what only they saw."""
+_MAX_NAMED = 5
+"""The most voters that a note names, and the most blocs that get a note."""
 
 
 class NoEstimate(InputError):
@@ -26,10 +29,16 @@ class NoEstimate(InputError):
 
 @dataclass(frozen=True)
 class Consensus:
+    """What a set of votes says about each item and each voter.
+
+    Attributes:
+        probability: For each item, the probability of yes. Without EM, it is the weighted share of yes votes.
+        reliability: For each voter, the balanced accuracy, or NaN where there is no estimate.
+        notes: Sentences that name the voters who have no estimate, and those who were counted as one.
+    """
+
     probability: Floats
-    """For each item, the probability of yes. Without EM, it is the weighted share of yes votes."""
     reliability: Floats
-    """For each voter, the balanced accuracy, or NaN where there is no estimate."""
     notes: list[str]
 
 
@@ -38,67 +47,108 @@ def consensus(
     voters: NDArray[np.integer[Any]],
     votes: NDArray[np.bool_],
     *,
-    method: str = "em",
+    method: str = defaults.CONSENSUS_METHOD,
     names: Sequence[str] | None = None,
 ) -> Consensus:
-    """Items and voters are codes from 0, with one entry a vote. `names` names the voters in the notes."""
-    if method not in METHODS:
-        raise InputError(f"No method is named {method!r}. Choose from {', '.join(METHODS)}.")
+    """Combine yes/no votes that are given as arrays, trusting each voter as far as the votes warrant.
+
+    Args:
+        items: For each vote, its item, as a code from 0.
+        voters: For each vote, its voter, as a code from 0.
+        votes: For each vote, whether it is yes.
+        method: "em" (the spectral meta-learner, then EM), "spectral" or "majority".
+        names: The voters' names in the order of their codes, for the notes.
+
+    Returns:
+        Each item's probability of yes and each voter's reliability, in the order of their codes.
+
+    Raises:
+        NoEstimate: There are no votes, or the method needs reliabilities and the votes cannot show any.
+    """
+    if method not in defaults.CONSENSUS_METHODS:
+        raise InputError(f"No method is named {method!r}. Choose from {', '.join(defaults.CONSENSUS_METHODS)}.")
     if not len(votes):
         raise NoEstimate("No estimate of reliability: there are no votes.")
-    places = np.asarray(items, np.int32), np.asarray(voters, np.int32)
-    ballots = Ballots(sparse.csr_array((np.where(votes, 1.0, -1.0), places)))
-    size = len(ballots.counts)
+    signs = np.where(votes, 1.0, -1.0)
+    cells = (np.asarray(items, np.int32), np.asarray(voters, np.int32))
+    ballots = Ballots(sparse.csr_array((signs, cells)))
     if method == "majority":
-        return Consensus(ballots.weighted_vote(np.ones(size)), np.full(size, np.nan), [])
-    _refuse_too_few(ballots)
+        share_of_yes = ballots.weighted_vote(np.ones(ballots.voter_count))
+        return Consensus(share_of_yes, reliability=np.full(ballots.voter_count, np.nan), notes=[])
+
+    _refuse_too_few_voters(ballots)
     blocs = find_blocs(ballots)
-    merged = blocs.ballots
-    notes = _notes(ballots, blocs, names or [f"voter {code}" for code in range(size)])
-    if not (skill := merged.skill(_MAX_RANK)).any():
-        raise NoEstimate("No estimate of reliability: the voters agree no more often than chance would have them.")
-    # The small equal share lets voters without an estimate settle the items that only they saw.
-    probability = merged.weighted_vote(skill + 1e-3 * skill.max())
-    if method == "em":
-        probability, accuracy = refine(merged, np.sign(probability - 0.5) / 2 + 0.5)
-    else:
-        # u is sqrt(1 - b^2) * (2 * balanced accuracy - 1), where b is the mean of the true signs.
-        spread = max(np.sign(probability - 0.5).std(), 1e-6)
-        accuracy = 0.5 + np.clip(skill / spread, -1, 1) / 2
-    reliability = 0.5 + blocs.side * (accuracy[blocs.of_voter] - 0.5)
-    return Consensus(probability, np.where(ballots.comparable, reliability, np.nan), notes)
-
-
-def _refuse_too_few(ballots: Ballots) -> None:
-    needs = "No estimate of reliability: it takes three voters"
-    if (voting := np.count_nonzero(ballots.counts)) < MIN_VOTERS:
-        raise NoEstimate(f"{needs}, not {voting}.")
-    if (varying := np.count_nonzero(ballots.variances)) < MIN_VOTERS:
-        raise NoEstimate(f"{needs} who each vote both ways, not {varying}.")
-    if (comparable := ballots.comparable.sum()) < MIN_VOTERS:
-        raise NoEstimate(f"{needs} who share items with one another, not {comparable}.")
-
-
-def _notes(ballots: Ballots, blocs: Blocs, names: Sequence[str]) -> list[str]:
-    def listed(chosen: NDArray[np.bool_]) -> str:
-        codes = np.flatnonzero(chosen)
-        more = f" and {len(codes) - _NAMED:,} more" if len(codes) > _NAMED else ""
-        return ", ".join(names[code] for code in codes[:_NAMED]) + more
-
-    notes = []
-    if (constant := (ballots.counts > 0) & (ballots.variances == 0)).any():
-        notes.append(f"No estimate for a voter who never varies: {listed(constant)}.")
-    if (alone := (ballots.variances > 0) & ~ballots.comparable).any():
-        notes.append(f"No estimate for a voter who shares no item with another who varies: {listed(alone)}.")
-    sizes = np.bincount(blocs.of_voter)
-    largest = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes > 1)]
-    notes += [
-        f"Counted as one voter, as they move as one: {listed(blocs.of_voter == one)}." for one in largest[:_NAMED]
-    ]
-    if len(largest) > _NAMED:
-        notes.append(f"{len(largest) - _NAMED:,} more groups were each counted as one voter.")
-    return notes
+    probability, bloc_accuracy = _weigh(blocs.ballots, method)
+    accuracy = 0.5 + blocs.side * (bloc_accuracy[blocs.of_voter] - 0.5)
+    reliability = np.where(ballots.comparable, accuracy, np.nan)
+    notes = _voter_notes(ballots, names) + _bloc_notes(blocs, names)
+    return Consensus(probability, reliability, notes)
 
 
 combine_votes = consensus
-"""Its name at the top level, where `consensus` is this package."""
+"""The name of `consensus` at the top level, where that word is this package."""
+
+
+def _weigh(ballots: Ballots, method: str) -> tuple[Floats, Floats]:
+    """Return each item's probability of yes and each voter's balanced accuracy."""
+    skill = ballots.skill(_MAX_RANK)
+    if not skill.any():
+        raise NoEstimate("No estimate of reliability: the voters agree no more often than chance would have them.")
+    share_of_yes = ballots.weighted_vote(skill + _BASE_WEIGHT * skill.max())
+    label_signs = np.sign(share_of_yes - 0.5)
+    if method == "em":
+        return refine(ballots, label_signs / 2 + 0.5)
+    # u is sqrt(1 - b^2) * (2 * balanced accuracy - 1), where b is the mean of the true signs.
+    label_deviation = max(label_signs.std(), 1e-6)
+    accuracy = 0.5 + np.clip(skill / label_deviation, -1, 1) / 2
+    return share_of_yes, accuracy
+
+
+def _refuse_too_few_voters(ballots: Ballots) -> None:
+    need = "No estimate of reliability: it takes three voters"
+    voting = np.count_nonzero(ballots.counts)
+    if voting < MIN_VOTERS:
+        raise NoEstimate(f"{need}, not {voting}.")
+    varying = np.count_nonzero(ballots.variances)
+    if varying < MIN_VOTERS:
+        raise NoEstimate(f"{need} who each vote both ways, not {varying}.")
+    comparable = np.count_nonzero(ballots.comparable)
+    if comparable < MIN_VOTERS:
+        raise NoEstimate(f"{need} who share items with one another, not {comparable}.")
+
+
+def _voter_notes(ballots: Ballots, names: Sequence[str] | None) -> list[str]:
+    """Name the voters who have no estimate."""
+    notes = []
+    constant = (ballots.counts > 0) & (ballots.variances == 0)
+    if constant.any():
+        notes.append(f"No estimate for a voter who never varies: {_listed(constant, names)}.")
+    alone = (ballots.variances > 0) & ~ballots.comparable
+    if alone.any():
+        notes.append(f"No estimate for a voter who shares no item with another who varies: {_listed(alone, names)}.")
+    return notes
+
+
+def _bloc_notes(blocs: Blocs, names: Sequence[str] | None) -> list[str]:
+    """Name the members of the largest blocs."""
+    sizes = np.bincount(blocs.of_voter)
+    merged_count = np.count_nonzero(sizes > 1)
+    largest_first = np.argsort(-sizes, kind="stable")[:merged_count]
+    notes = []
+    for bloc in largest_first[:_MAX_NAMED]:
+        notes.append(f"Counted as one voter, as they move as one: {_listed(blocs.of_voter == bloc, names)}.")
+    if merged_count > _MAX_NAMED:
+        notes.append(f"{merged_count - _MAX_NAMED:,} more groups were each counted as one voter.")
+    return notes
+
+
+def _listed(chosen: NDArray[np.bool_], names: Sequence[str] | None) -> str:
+    """The names of the first few chosen voters, and the number of the rest."""
+    codes = np.flatnonzero(chosen)
+    shown = []
+    for code in codes[:_MAX_NAMED]:
+        shown.append(names[code] if names else f"voter {code}")
+    text = ", ".join(shown)
+    if len(codes) > _MAX_NAMED:
+        text += f" and {len(codes) - _MAX_NAMED:,} more"
+    return text

@@ -1,82 +1,25 @@
-"""Audit annotations: sample, review in a browser or a spreadsheet, report.
+"""Audit annotations: draw a sample, review it in a browser or a spreadsheet, and report.
 
 Each function imports what only it needs, so that none waits for another's libraries.
 """
 
 from __future__ import annotations
 
-import threading
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
-from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
-from urllib.parse import urlencode
+from typing import TYPE_CHECKING
 
-import pyarrow as pa
-
-from adverb_mining.audit.answers import Answers, read_answers, record, reviewer_name
-from adverb_mining.audit.audit_folder import KIND, Audit, read_audit, write_audit
-from adverb_mining.errors import InputError
+from adverb_mining import defaults
+from adverb_mining.audit.answers import read_answers
+from adverb_mining.audit.audit_folder import KIND, read_audit
 from adverb_mining.io.output_folder import check_writable
 from adverb_mining.resources import Source
 
 if TYPE_CHECKING:
+    from adverb_mining.audit.new_audit import Sampled
     from adverb_mining.audit.report import AuditReport
-    from adverb_mining.audit.server import ReviewServer
-
-
-@dataclass(frozen=True)
-class Sampled:
-    folder: Path
-    rows: int
-    population: int
-    corpora: list[str]
-    margin: float
-    """Half the width of the 95% interval, if the precision is as expected and every row is judged."""
-
-
-@dataclass(frozen=True)
-class Review:
-    """A running review page. Use it in a `with` block, or `close` it."""
-
-    url: str
-    rows: int
-    local_videos: int
-    youtube_videos: int
-    _server: ReviewServer = field(repr=False)
-    _thread: threading.Thread = field(repr=False)
-
-    def wait(self) -> None:
-        """Block until the page is closed from another thread, or until Ctrl-C."""
-        while self._thread.is_alive():
-            self._thread.join(0.5)  # on Windows, Ctrl-C cannot end a wait that has no limit
-
-    def close(self) -> None:
-        self._server.shutdown()
-        self._server.server_close()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-
-@dataclass(frozen=True)
-class Sheet:
-    path: Path
-    rows: int
-
-
-@dataclass(frozen=True)
-class Imported:
-    reviewer: str
-    added: int
-    changed: int
-    unchanged: int
-    unanswered: int
-    """The rows of the sample that this reviewer has still to answer."""
+    from adverb_mining.audit.server import Review
+    from adverb_mining.audit.sheet import Imported, Sheet
 
 
 def audit_sample(
@@ -85,108 +28,125 @@ def audit_sample(
     *,
     count: int | None = None,
     margin: float | None = None,
-    expected_precision: float = 0.5,
+    expected_precision: float = defaults.EXPECTED_PRECISION,
     stratify: bool = False,
     allocation: str | None = None,
     corpus: str | None = None,
-    seed: int = 0,
+    seed: int = defaults.SEED,
 ) -> Sampled:
-    """Draw rows to audit into the folder `out`: `count` of them (200), or as many as `margin` needs.
+    """Draw a sample of annotations to audit.
 
-    With `stratify`, each adverb gets its share, by `allocation`: "equal" (the default), "square-root" or
-    "proportional". Drawing more rows into the same folder, with the same design and seed, keeps its answers.
+    Drawing more rows into the same folder, with the same design and seed, keeps its answers.
+
+    Args:
+        annotations: A folder that `build` wrote, a folder of the published release, or one or more table files.
+        out: The folder for the sample, and later for the answers.
+        count: The number of rows to draw. It is 200 if neither this nor `margin` is given.
+        margin: Draw the fewest rows whose 95% interval would have this half-width, such as 0.05.
+        expected_precision: The precision that the margin assumes. 0.5 is the worst case.
+        stratify: Draw from each adverb separately, so that rare ones are seen.
+        allocation: With `stratify`, how an adverb's share follows its size: "equal" (the default), "square-root" or
+            "proportional".
+        corpus: Draw from this corpus only.
+        seed: Decides the draw, and the order of review.
+
+    Returns:
+        The size of the sample, and the margin to expect.
+
+    Raises:
+        OutputError: The new sample would drop a row that has been answered.
     """
-    from adverb_mining.audit.sampling import Design, Population
-    from adverb_mining.dataset.annotation_files import read_annotations
+    from adverb_mining.audit.new_audit import draw_audit, read_corpora
+    from adverb_mining.audit.sampling import Design
 
     design = Design(count, margin, expected_precision, stratify, allocation, seed)
     folder = Path(out).expanduser()
     check_writable(folder, KIND)
-    sources = [annotations] if isinstance(annotations, str | PathLike) else annotations
-    found = read_annotations([Path(source).expanduser() for source in sources])
-    corpora = [one for one in found if corpus in (None, one.corpus)]
-    if found and not corpora:
-        raise InputError(f"No corpus is named {corpus!r}. Choose from {', '.join(one.corpus for one in found)}.")
-    if not any(len(one.rows) for one in corpora):
-        raise InputError(f"{', '.join(map(str, sources))}: no rows to sample. Give annotations that have some.")
-    population = Population(pa.concat_tables(one.rows for one in corpora))
-    rows, expected_margin = population.draw(design)
-    antonyms = {one.corpus: one.antonyms for one in corpora}
-    pairs = zip(rows["corpus"].to_pylist(), rows["clustered_adverb"].to_pylist(), strict=True)
-    rows = rows.append_column("antonym", pa.array([antonyms[name].get(adverb) for name, adverb in pairs], pa.string()))
-    audit = Audit(folder, rows, population.sizes(), stratify)
-    write_audit(audit, asdict(design))
-    return Sampled(folder, len(rows), audit.population_rows, list(audit.population), expected_margin)
+    return draw_audit(read_corpora(annotations, corpus), design, folder)
 
 
-def audit_review(audit: Source, *, reviewer: str | None = None, clips: Source | None = None, port: int = 0) -> Review:
-    """Start the review page in the background, on `port` of the loopback address or on any free one.
+def audit_review(
+    audit: Source, *, reviewer: str | None = None, clips: Source | None = None, port: int = defaults.PORT
+) -> Review:
+    """Start the review page in the background, on the loopback address.
 
-    Without `reviewer` the page asks for a name. Videos play from the folder `clips`, and else from YouTube.
+    Args:
+        audit: The folder that `audit_sample` wrote.
+        reviewer: Whose answers these are. Without it, the page asks for a name.
+        clips: A folder of video files. Videos that it lacks play from YouTube.
+        port: The port to listen on, or 0 for any free one.
+
+    Returns:
+        The running page, to use in a `with` block or to close.
+
+    Raises:
+        InputError: The port is busy, or the reviewer's file of answers is damaged.
     """
-    from adverb_mining.audit.review import Desk
-    from adverb_mining.audit.server import ReviewServer
+    from adverb_mining.audit.review import ReviewBackend
+    from adverb_mining.audit.server import start_review
 
-    desk = Desk(read_audit(audit), Path(clips).expanduser() if clips else None)
-    query = ""
-    if reviewer is not None:
-        read_answers(desk.audit.folder, reviewer)  # a damaged log is better reported here than in the page
-        query = f"?{urlencode({'reviewer': reviewer_name(reviewer)})}"
-    try:
-        server = ReviewServer(desk, port)
-    except (OSError, OverflowError) as error:
-        raise InputError(f"Cannot listen on port {port} ({error}). Give another --port, or none.") from None
-    thread = threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True)
-    thread.start()
-    url = f"http://localhost:{server.server_address[1]}/{query}"
-    return Review(url, len(desk.audit.rows), *desk.count_videos(), server, thread)
+    clips_folder = Path(clips).expanduser() if clips else None
+    backend = ReviewBackend(read_audit(audit), clips_folder)
+    return start_review(backend, reviewer, port)
 
 
 def audit_export(audit: Source, out: Source, *, reviewer: str | None = None) -> Sheet:
-    """Write the sample as a CSV with an `answer` column: empty, or holding what `reviewer` has answered so far."""
-    from adverb_mining.audit.sheet import write_sheet
+    """Write the sample as a CSV with an answer column, to fill in with a spreadsheet.
 
-    sample, path = read_audit(audit), _csv_path(out)
-    write_sheet(sample, {} if reviewer is None else read_answers(sample.folder, reviewer), path)
-    return Sheet(path, len(sample.rows))
+    Args:
+        audit: The folder that `audit_sample` wrote.
+        out: The CSV file to write.
+        reviewer: Fill in what this reviewer has answered so far. Without it, the column is empty.
+
+    Returns:
+        The sheet's path and its number of rows.
+
+    Raises:
+        OutputError: `out` is some other file, or a sheet whose answers would be lost.
+    """
+    from adverb_mining.audit.sheet import export_sheet
+
+    sample = read_audit(audit)
+    answers = {} if reviewer is None else read_answers(sample.folder, reviewer)
+    return export_sheet(sample, answers, out)
 
 
 def audit_import(audit: Source, sheet: Source, *, reviewer: str, replace: bool = False) -> Imported:
-    """Record a filled-in sheet as `reviewer`'s answers: all of it, or none if a row is faulty.
+    """Record the answers of a filled-in sheet. An empty cell changes nothing.
 
-    An empty cell changes nothing, and only with `replace` does a cell change an earlier answer.
+    Args:
+        audit: The folder that `audit_sample` wrote.
+        sheet: A file with the columns item and answer, such as the one that `audit_export` wrote.
+        reviewer: Whose answers these are.
+        replace: Let the sheet change this reviewer's earlier answers.
+
+    Returns:
+        How many answers were added, changed and already there.
+
+    Raises:
+        InputError: A row is faulty, or would change an answer without `replace`. Nothing is recorded then.
     """
-    from adverb_mining.audit.sheet import read_sheet, refuse_changes
+    from adverb_mining.audit.sheet import import_sheet
 
-    sample, path, name = read_audit(audit), Path(sheet).expanduser(), reviewer_name(reviewer)
-    items = set(sample.items)
-    if not (filled := read_sheet(path, items)):
-        raise InputError(f"{path}: the answer column is empty. Fill it in, and save the sheet as CSV.")
-    before: Answers = {}
-
-    def decide(earlier: Answers) -> Answers:
-        before.update(earlier)
-        if not replace:
-            refuse_changes(path, name, earlier, filled)
-        return {item: answer for item, answer in filled.items() if earlier.get(item) != answer}
-
-    changes = record(sample.folder, name, decide)
-    added = len(changes.keys() - before)
-    return Imported(name, added, len(changes) - added, len(filled) - len(changes), len(items - {*before, *filled}))
+    return import_sheet(read_audit(audit), Path(sheet).expanduser(), reviewer, replace)
 
 
 def audit_report(audit: Source, *, out: Source | None = None) -> AuditReport:
-    """Estimate precision with 95% intervals, and the reviewers' agreement. `out` is a CSV for each row's verdict."""
-    from adverb_mining.audit.report import make_report, write_rows
+    """Estimate precision with 95% intervals, and measure the reviewers' agreement.
+
+    Args:
+        audit: The folder that `audit_sample` wrote.
+        out: A CSV file for each row's verdict, weight and answers.
+
+    Returns:
+        The precision overall and by adverb, corpus and reviewer, with each row's verdict.
+
+    Raises:
+        InputError: No row of the sample has an answer.
+    """
+    from adverb_mining.audit.report import make_report, write_verdicts
 
     report = make_report(read_audit(audit))
     if out is not None:
-        write_rows(report, _csv_path(out))
+        write_verdicts(report, out)
     return report
-
-
-def _csv_path(out: Source) -> Path:
-    path = Path(out).expanduser()
-    if path.suffix.lower() != ".csv":
-        raise InputError(f"{path}: this command writes CSV. Give --out a name that ends in .csv.")
-    return path

@@ -11,7 +11,9 @@ def annotations(tmp_path):
     """Write a CSV with this many rows of each adverb. Other keywords replace a column."""
 
     def write(sizes, name="mine.csv", **columns):
-        adverbs = [adverb for adverb, size in sizes.items() for _ in range(size)]
+        adverbs = []
+        for adverb, size in sizes.items():
+            adverbs += [adverb] * size
         rows = {
             "clip_id": [f"clip{number}" for number in range(len(adverbs))],
             "action": "walk",

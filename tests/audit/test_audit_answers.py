@@ -28,6 +28,12 @@ def test_a_write_cut_at_any_byte_is_all_or_nothing_and_the_log_goes_on(tmp_path)
         assert "".join(read_answers(tmp_path, "ann")) == ("abcd" if length >= len(whole) - 1 else "ad")
 
 
+def test_a_line_keeps_the_documented_format(tmp_path):
+    line = json.loads(put(tmp_path, a="right", b=None).read_text())
+    assert list(line) == ["version", "time", "answers"]
+    assert (line["version"], line["answers"]) == (1, {"a": "right", "b": None})
+
+
 def test_writers_at_once_lose_nothing(tmp_path):
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(lambda n: put(tmp_path, "ann" if n % 3 else "bo", **{str(n): "right"}), range(30)))
@@ -37,14 +43,15 @@ def test_writers_at_once_lose_nothing(tmp_path):
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("<<<<<<< HEAD", "line 2: not a record"),
+        ("<<<<<<< HEAD", "line 2: damaged"),
         (json.dumps({"version": 1, "answers": {"a": "meh"}}), "line 2: unknown answer"),
         (json.dumps({"version": 99, "answers": {}}), "later version"),
     ],
 )
 def test_a_damaged_log_is_refused_and_left_as_it_is(tmp_path, line, message):
     log = put(tmp_path, a="right")
-    log.write_text(damaged := f"{log.read_text()}{line}\n")
+    damaged = f"{log.read_text()}{line}\n"
+    log.write_text(damaged)
     with pytest.raises(InputError, match=message):
         put(tmp_path, b="right")
     assert log.read_text() == damaged

@@ -13,7 +13,9 @@ def test_one_stratum_of_a_huge_population_gives_wilsons_interval(right, judged):
 
 
 def test_the_ends_are_where_a_score_test_by_brute_force_rejects():
-    right, judged, shares = np.array([4500, 1200]), np.array([5000, 3000]), np.array([0.8, 0.2])
+    right = np.array([4500, 1200])
+    judged = np.array([5000, 3000])
+    shares = np.array([0.8, 0.2])
     value, *ends = estimate(right, judged, shares * 1e12)
     for end in ends:
 
@@ -41,19 +43,20 @@ def test_an_unjudged_stratum_may_have_any_precision():
 
 @pytest.mark.parametrize("rates", [[0.9] * 12, [0.7] + [0.98] * 11, np.linspace(0.98, 0.5, 12)])
 def test_coverage_is_near_95_percent(rates):
-    random = np.random.default_rng(0)
-    sizes, judged = np.geomspace(3000, 12, 12).round().astype(int), np.full(12, 10)
+    rng = np.random.default_rng(0)
+    sizes = np.geomspace(3000, 12, 12).round().astype(int)
+    judged = np.full(12, 10)
     good = (sizes * rates).round().astype(int)
-    found = np.array([estimate(random.hypergeometric(good, sizes - good, judged), judged, sizes) for _ in range(600)])
+    intervals = np.array([estimate(rng.hypergeometric(good, sizes - good, judged), judged, sizes) for _ in range(600)])
     truth = good.sum() / sizes.sum()
-    assert 0.925 < np.mean((found[:, 1] <= truth) & (truth <= found[:, 2])) < 0.985
-    assert found[:, 0].mean() == pytest.approx(truth, abs=0.01)
+    assert 0.925 < np.mean((intervals[:, 1] <= truth) & (truth <= intervals[:, 2])) < 0.985
+    assert intervals[:, 0].mean() == pytest.approx(truth, abs=0.01)
 
 
 def test_any_counts_give_an_ordered_interval():
-    random = np.random.default_rng(1)
+    rng = np.random.default_rng(1)
     for _ in range(400):
-        sizes = np.ceil(10 ** random.uniform(0, 7, random.integers(1, 6))).astype(int)
-        judged = np.maximum(sizes * random.choice([0, 1e-4, 0.5, 0.999, 1], len(sizes)), 1).astype(int)
-        value, low, high = estimate(judged * random.choice([0, 0.5, 1], len(sizes)), judged, sizes)
+        sizes = np.ceil(10 ** rng.uniform(0, 7, rng.integers(1, 6))).astype(int)
+        judged = np.maximum(sizes * rng.choice([0, 1e-4, 0.5, 0.999, 1], len(sizes)), 1).astype(int)
+        value, low, high = estimate(judged * rng.choice([0, 0.5, 1], len(sizes)), judged, sizes)
         assert 0 <= low <= value <= high <= 1

@@ -28,5 +28,9 @@ def test_marks(expected, verb, adverb):
 
 def test_both_words_are_found_in_nearly_every_published_caption(shared):
     rows = read_annotations([shared / "data/published/datasets/ActivityNet_Adverbs"])[0].rows.to_pylist()
-    found = [{role for _, role in marked(row["caption"], row["action"], row["adverb"])} for row in rows]
-    assert sum({"action", "adverb"} <= roles for roles in found) > 0.995 * len(rows)
+    with_both = 0
+    for row in rows:
+        roles = {role for _, role in marked(row["caption"], row["action"], row["adverb"])}
+        if {"action", "adverb"} <= roles:
+            with_both += 1
+    assert with_both > 0.995 * len(rows)

@@ -18,7 +18,8 @@ YOUTUBE = {"youtube_id": "-abcdefghij", "start_time": 2, "end_time": 2.5}
 
 @pytest.fixture(scope="module")
 def browser():
-    need(chromium := shutil.which("chromium"), "needs chromium")
+    chromium = shutil.which("chromium")
+    need(chromium, "needs chromium")
     with sync_playwright() as playwright:
         no_other_hosts = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost"
         yield playwright.chromium.launch(executable_path=chromium, args=[no_other_hosts, "--no-proxy-server"])
@@ -112,7 +113,8 @@ def test_keys_answer_undo_and_finish(draw, visit):
 
 def test_the_next_row_waits_for_the_disk_and_a_held_key_answers_once(draw, visit):
     audit = draw({"slowly": 5})
-    page, held = visit(audit), []
+    page = visit(audit)
+    held = []
     page.route("**/answers", lambda route: held.append(route), times=1)
     page.keyboard.down("1")
     page.keyboard.press("2")
@@ -152,7 +154,7 @@ def test_reviewers_are_kept_apart_and_a_second_window_overwrites_nothing(draw, v
     press(page, "2")
     assert "in another window" in page.inner_text("#problem")
     assert page.inner_text("#answers [aria-pressed=true] b") == "Video unavailable"
-    assert [list(one.values()) for one in read_all_answers(audit.folder).values()] == [
+    assert [list(answers.values()) for answers in read_all_answers(audit.folder).values()] == [
         ["unsure"],
         ["right", "unavailable"],
     ]

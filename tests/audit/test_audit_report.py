@@ -10,7 +10,11 @@ from adverb_mining.audit.answers import record
 from adverb_mining.audit.verdicts import decide
 from adverb_mining.errors import OutputError
 
-R, A, M, U, V = "right", "wrong action", "wrong adverb", "unsure", "unavailable"
+R = "right"
+A = "wrong action"
+M = "wrong adverb"
+U = "unsure"
+V = "unavailable"
 
 
 def test_unsure_and_unavailable_rows_are_counted_apart(cli, draw, answer):
@@ -29,7 +33,7 @@ def test_a_stratified_sample_is_weighted(draw, answer):
     answer(audit, "ann", [R if adverb == "slowly" else M for adverb in audit.rows["adverb"].to_pylist()])
     report = adverb_mining.audit_report(audit.folder)
     assert report.overall.precision == pytest.approx(0.9)
-    assert {name: one.precision for name, one in report.adverbs.items()} == {"quickly": 0, "slowly": 1}
+    assert {name: figures.precision for name, figures in report.adverbs.items()} == {"quickly": 0, "slowly": 1}
     assert set(report.rows.weight) == {45, 5}
     for corpus, rows in report.rows.groupby("corpus"):
         assert report.corpora[corpus].precision == pytest.approx(np.average(rows.verdict == R, weights=rows.weight))
@@ -69,13 +73,14 @@ def test_verdicts_of_two_reviewers():
 
 def test_agreement_counts_the_rows_that_both_judged(cli, draw, answer):
     audit = draw({"slowly": 12})
-    ann, bo = [R, R, R, R, R, R, A, M, M, A, U, R], [R, R, R, R, R, M, A, A, R, A, R]
+    ann = [R, R, R, R, R, R, A, M, M, A, U, R]
+    bo = [R, R, R, R, R, M, A, A, R, A, R]
     answer(audit, "ann", ann)
     answer(audit, "bo", bo)
     report = adverb_mining.audit_report(audit.folder)
     (pair,) = report.agreement.pairs
     assert (pair.rows, pair.observed) == (10, 0.8)
-    assert pair.kappa == pytest.approx(cohen_kappa_score(*([one == R for one in given[:10]] for given in (ann, bo))))
+    assert pair.kappa == pytest.approx(cohen_kappa_score(np.array(ann[:10]) == R, np.array(bo[:10]) == R))
     assert report.agreement.alpha == pytest.approx(1 - 0.2 / (2 * 12 * 8 / (20 * 19)))
     assert report.agreement.alpha_with_fault < report.agreement.alpha
     assert report.overall.precision == pytest.approx((7 + 2 / 2) / 12)
@@ -103,9 +108,9 @@ def test_reviewers_can_share_out_a_sample(cli, draw, answer):
 
 def test_consensus_discounts_careless_reviewers(cli, draw, answer):
     audit = draw({"slowly": 400}, count=400)
-    random = np.random.default_rng(0)
-    truth = random.random(400) < 0.8
-    votes = truth[:, None] ^ (random.random((400, 5)) < [0.05, 0.05, 0.05, 0.45, 0.45])
+    rng = np.random.default_rng(0)
+    truth = rng.random(400) < 0.8
+    votes = truth[:, None] ^ (rng.random((400, 5)) < [0.05, 0.05, 0.05, 0.45, 0.45])
     for name, given in zip("abcde", votes.T, strict=True):
         answer(audit, name, np.where(given, R, M).tolist())
     report = adverb_mining.audit_report(audit.folder)

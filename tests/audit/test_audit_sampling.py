@@ -1,5 +1,6 @@
 import json
 from collections import Counter
+from itertools import chain
 
 import pandas as pd
 import pyarrow as pa
@@ -23,9 +24,9 @@ def adverbs(audit):
 def test_a_draw_depends_on_the_seed_and_not_on_the_order_of_rows(annotations):
     rows = read_annotations([annotations(SIZES)])[0].rows
     backwards = rows.take(pa.array(range(len(rows) - 1, -1, -1)))
-    first, again, other = (
-        Population(table).draw(Design(count=50, seed=seed))[0] for table, seed in ((rows, 0), (backwards, 0), (rows, 1))
-    )
+    first, _ = Population(rows).draw(Design(count=50, seed=0))
+    again, _ = Population(backwards).draw(Design(count=50, seed=0))
+    other, _ = Population(rows).draw(Design(count=50, seed=1))
     assert first.equals(again)
     assert len(set(first["item"].to_pylist()) & set(other["item"].to_pylist())) < 15
 
@@ -34,7 +35,7 @@ def test_a_draw_depends_on_the_seed_and_not_on_the_order_of_rows(annotations):
 def test_every_row_is_as_likely_to_be_drawn_and_to_come_first(annotations, stratify):
     population = Population(read_annotations([annotations({"slowly": 10, "quickly": 10})])[0].rows)
     draws = [population.draw(Design(4, stratify=stratify, seed=seed))[0]["item"].to_pylist() for seed in range(300)]
-    for counts in Counter(item for items in draws for item in items), Counter(items[0] for items in draws):
+    for counts in Counter(chain.from_iterable(draws)), Counter(items[0] for items in draws):
         assert len(counts) == 20
         assert chisquare(list(counts.values())).pvalue > 0.001
 

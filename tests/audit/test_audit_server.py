@@ -11,6 +11,7 @@ import psutil
 import pytest
 
 import adverb_mining
+from adverb_mining import InputError
 from adverb_mining.audit.answers import read_all_answers, read_answers
 from adverb_mining.audit.media import ClipsFolder, embed_url, watch_url
 
@@ -77,6 +78,50 @@ def test_ranges(url, items):
         assert (status, body, headers["Content-Range"]) == expected
 
 
+def test_every_response_has_the_security_headers(url, items):
+    video = f"/videos/{items['plain']}"
+    responses = [
+        ask(url, "/"),
+        ask(url, "/state"),
+        ask(url, "/nothing"),
+        ask(url, video, headers={"Range": "bytes=0-9"}),
+        ask(url, video, headers={"Range": "bytes=100-"}),
+        ask(url, "/", headers={"Origin": "null"}),
+    ]
+    assert [status for status, _, _ in responses] == [200, 200, 404, 206, 416, 403]
+    for _, _, headers in responses:
+        assert headers["Content-Security-Policy"].startswith("default-src 'none'; script-src 'self';")
+        assert "; frame-src https://www.youtube-nocookie.com; " in headers["Content-Security-Policy"]
+        assert headers.get_all("Cache-Control") == ["no-store"]
+        assert headers["X-Content-Type-Options"] == "nosniff"
+
+
+def test_a_body_of_unknown_length_is_refused(url, audit):
+    body = json.dumps({"reviewer": "ann", "item": audit.items[0], "answer": "right"}).encode()
+    with closing(HTTPConnection("127.0.0.1", urlsplit(url).port)) as connection:
+        connection.request("POST", "/answers", iter([body]), {"Content-Type": "application/json"})
+        assert connection.getresponse().status == 400
+    assert read_all_answers(audit.folder) == {}
+
+
+def test_requests_and_a_busy_port_print_nothing(url, audit, capfd, caplog):
+    caplog.set_level("INFO", logger="werkzeug")
+    assert ask(url, "/")[0] == 200
+    assert ask(url, "/nothing")[0] == 404
+    with pytest.raises(InputError, match="Give another `port`"):
+        adverb_mining.audit_review(audit.folder, port=urlsplit(url).port)
+    assert capfd.readouterr() == ("", "")
+    assert caplog.records == []
+
+
+def test_a_closed_review_frees_its_port_at_once(audit):
+    with adverb_mining.audit_review(audit.folder) as first:
+        assert ask(first.url, "/")[0] == 200
+    with adverb_mining.audit_review(audit.folder, port=urlsplit(first.url).port) as second:
+        assert second.url == first.url
+        assert ask(second.url, "/")[0] == 200
+
+
 def test_other_origins_are_refused(url, audit):
     message = {"reviewer": "ann", "item": audit.items[0], "answer": "right"}
     for headers in (
@@ -136,7 +181,8 @@ def test_the_command_listens_on_loopback_and_a_kill_loses_nothing(audit):
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         try:
             url = next(line.split()[-1] for line in process.stdout if "http://" in line)
-            assert {one.laddr.ip for one in psutil.Process(process.pid).net_connections()} == {"127.0.0.1"}
+            connections = psutil.Process(process.pid).net_connections()
+            assert {connection.laddr.ip for connection in connections} == {"127.0.0.1"}
             assert ask(url, "/answers", {"reviewer": "ann", "item": audit.items[0], "answer": "right"})[0] == 200
         finally:
             process.kill()

@@ -71,10 +71,10 @@ def test_a_faulty_sheet_records_nothing(audit, sheet, answers, change, message):
 def test_earlier_answers_change_only_on_request(audit, sheet, answer):
     answer(audit, "ann", ["right"] * 3)
     fill(sheet, ["right", "unsure", None, "right", None])
-    with pytest.raises(InputError, match="would change 1 of ann's answers"):
+    with pytest.raises(InputError, match=r"would change 1 of ann's answers.*Add `replace=True`"):
         adverb_mining.audit_import(audit.folder, sheet, reviewer="ann")
-    done = adverb_mining.audit_import(audit.folder, sheet, reviewer="ann", replace=True)
-    assert (done.added, done.changed, done.unchanged, done.unanswered) == (1, 1, 1, 1)
+    imported = adverb_mining.audit_import(audit.folder, sheet, reviewer="ann", replace=True)
+    assert (imported.added, imported.changed, imported.unchanged, imported.unanswered) == (1, 1, 1, 1)
     assert given(audit) == ["right", "unsure", "right", "right", None]
 
 
@@ -91,5 +91,5 @@ def test_export_replaces_no_ones_work(audit, sheet, tmp_path):
     assert sheet.read_bytes() == filled
     with pytest.raises(OutputError, match="not an earlier result"):
         adverb_mining.audit_export(audit.folder, tmp_path / "mine.csv")
-    with pytest.raises(InputError, match=r"ends in \.csv"):
+    with pytest.raises(OutputError, match=r"ends in \.csv"):
         adverb_mining.audit_export(audit.folder, tmp_path / "sheet.xlsx")

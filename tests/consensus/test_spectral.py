@@ -23,16 +23,18 @@ def test_the_fit_is_optimal_and_finds_its_own_rank():
 
 
 def test_votes_give_the_products_of_the_matrices_written_out():
-    chance = np.random.default_rng(0)
-    cast = (chance.random((30, 7)) < 0.5).astype(float)
-    centred, factor, block = cast * chance.normal(size=cast.shape), *chance.normal(size=(2, 7, 2))
+    rng = np.random.default_rng(0)
+    cast = (rng.random((30, 7)) < 0.5).astype(float)
+    centred = cast * rng.normal(size=cast.shape)
+    factor = rng.normal(size=(7, 2))
+    block = rng.normal(size=(7, 2))
     expected = centred.T @ centred - (cast.T @ cast) * (factor @ factor.T)
     np.fill_diagonal(expected, 0)
     agreement = Agreement.of_votes(sparse.csr_array(centred), sparse.csr_array(cast))
     assert agreement.descent(factor, block) == pytest.approx(expected @ block)
 
 
-def test_most_judges_are_taken_to_beat_chance():
+def test_most_voters_are_taken_to_beat_chance():
     u = np.array([0.4] * 5 + [-0.9] * 3)
     assert np.array_equal(np.sign(reliabilities(Agreement.of_covariance(np.outer(u, u)), 0.01, 2)), np.sign(u))
 

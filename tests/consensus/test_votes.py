@@ -7,9 +7,9 @@ from adverb_mining.consensus.votes import NoEstimate, consensus
 
 
 def simulate(skills, items=1000, yes=0.5, seed=0):
-    chance = np.random.default_rng(seed)
-    truth = chance.random(items) < yes
-    return truth, truth[:, None] ^ (chance.random((items, len(skills))) > skills)
+    rng = np.random.default_rng(seed)
+    truth = rng.random(items) < yes
+    return truth, truth[:, None] ^ (rng.random((items, len(skills))) > skills)
 
 
 def agree(votes, cast=None, **options):
@@ -17,12 +17,13 @@ def agree(votes, cast=None, **options):
     return consensus(*np.nonzero(cast), votes[cast], **options)
 
 
-def accuracy(found, truth):
-    return ((found.probability > 0.5) == truth).mean()
+def accuracy(result, truth):
+    return ((result.probability > 0.5) == truth).mean()
 
 
 def real(shared, name):
-    votes, truth = (pd.read_csv(shared / f"data/votes/{name}-{kind}.csv") for kind in ("votes", "truth"))
+    votes = pd.read_csv(shared / f"data/votes/{name}-votes.csv")
+    truth = pd.read_csv(shared / f"data/votes/{name}-truth.csv")
     grid = votes.pivot(index="item", columns="voter", values="vote")
     return (grid == "yes").to_numpy(), grid.notna().to_numpy(), truth["item"], truth.truth == "yes"
 
@@ -31,10 +32,10 @@ def real(shared, name):
 @pytest.mark.parametrize(("copies", "flipped"), [(0, 0), (10, 0), (10, 0.05)])
 def test_real_votes_reach_their_marks_even_beside_copies_of_a_guesser(shared, name, least, copies, flipped):
     votes, cast, known, truth = real(shared, name)
-    _, guesses = simulate([1 - flipped] * copies, len(votes))
-    found = agree(np.hstack([votes, guesses]), np.hstack([cast, np.ones(guesses.shape, bool)]))
-    assert ((found.probability[known] > 0.5) == truth).mean() >= least
-    assert any("move as one" in note for note in found.notes) == bool(copies)
+    _, copied = simulate([1 - flipped] * copies, len(votes))
+    result = agree(np.hstack([votes, copied]), np.hstack([cast, np.ones(copied.shape, bool)]))
+    assert ((result.probability[known] > 0.5) == truth).mean() >= least
+    assert any("move as one" in note for note in result.notes) == bool(copies)
 
 
 @pytest.mark.parametrize("method", ["em", "spectral"])
@@ -43,9 +44,9 @@ def test_reliabilities_are_balanced_accuracies_with_most_votes_missing(method):
     truth, votes = simulate(skills, 8000, yes=0.7)
     cast = np.random.default_rng(1).random(votes.shape) < 0.45
     cast[-1] = True
-    found = agree(votes, cast, method=method)
-    assert found.reliability == pytest.approx(skills, abs=0.04)
-    assert accuracy(found, truth) > accuracy(agree(votes, cast, method="majority"), truth) + 0.05
+    result = agree(votes, cast, method=method)
+    assert result.reliability == pytest.approx(skills, abs=0.04)
+    assert accuracy(result, truth) > accuracy(agree(votes, cast, method="majority"), truth) + 0.05
 
 
 def test_probabilities_are_calibrated():
@@ -67,10 +68,10 @@ def test_a_small_audit_does_no_worse_than_the_majority(skills):
 
 def test_mirrored_copies_are_one_voter():
     truth, votes = simulate([0.85, 0.8, 0.8, 0.75, 0.5])
-    found = agree(np.hstack([votes, *[votes[:, -1:], ~votes[:, -1:]] * 5]))
-    assert found.probability == pytest.approx(agree(votes).probability)
-    assert found.reliability[-1] == pytest.approx(1 - found.reliability[-2])
-    assert accuracy(found, truth) > 0.88
+    result = agree(np.hstack([votes, *[votes[:, -1:], ~votes[:, -1:]] * 5]))
+    assert result.probability == pytest.approx(agree(votes).probability)
+    assert result.reliability[-1] == pytest.approx(1 - result.reliability[-2])
+    assert accuracy(result, truth) > 0.88
 
 
 def test_experts_who_agree_are_not_taken_for_copies():
@@ -80,17 +81,19 @@ def test_experts_who_agree_are_not_taken_for_copies():
 def test_teams_with_their_own_items_are_neither_merged_nor_turned_round():
     teams = [simulate([0.92, 0.9, 0.9, 0.7, 0.6], 100, seed=seed) for seed in range(30)]
     items, voters = np.indices((3000, 5)).reshape(2, -1)
-    found = consensus(items, voters + items // 100 * 5, np.vstack([votes for _, votes in teams]).ravel())
-    right = (found.probability > 0.5) == np.concatenate([truth for truth, _ in teams])
+    result = consensus(items, voters + items // 100 * 5, np.vstack([votes for _, votes in teams]).ravel())
+    right = (result.probability > 0.5) == np.concatenate([truth for truth, _ in teams])
     assert right.reshape(30, -1).mean(axis=1).min() > 0.85
-    assert found.notes == []
+    assert result.notes == []
 
 
 def test_thousands_of_voters_with_a_few_votes_each():
-    chance = np.random.default_rng(0)
-    truth, skills = chance.random(10_000) < 0.5, chance.choice([0.5, 0.9], 5000)
-    items, voters = np.repeat(np.arange(10_000), 7), chance.integers(5000, size=70_000)
-    cast = items, voters, truth[items] ^ (chance.random(70_000) > skills[voters])
+    rng = np.random.default_rng(0)
+    truth = rng.random(10_000) < 0.5
+    skills = rng.choice([0.5, 0.9], 5000)
+    items = np.repeat(np.arange(10_000), 7)
+    voters = rng.integers(5000, size=70_000)
+    cast = items, voters, truth[items] ^ (rng.random(70_000) > skills[voters])
     assert accuracy(consensus(*cast), truth) > accuracy(consensus(*cast, method="majority"), truth) + 0.03
 
 
@@ -99,10 +102,10 @@ def test_a_voter_who_never_varies_or_is_alone_gets_no_estimate():
     votes[:, 3] = True
     cast = np.ones(votes.shape, bool)
     cast[:290, 4] = cast[290:, :4] = False
-    found = agree(votes, cast, names=list("abcde"))
-    assert np.isnan(found.reliability).tolist() == [False, False, False, True, True]
-    assert [note[-2] for note in found.notes] == ["d", "e"]
-    assert accuracy(found, truth) > 0.94
+    result = agree(votes, cast, names=list("abcde"))
+    assert np.isnan(result.reliability).tolist() == [False, False, False, True, True]
+    assert [note[-2] for note in result.notes] == ["d", "e"]
+    assert accuracy(result, truth) > 0.94
 
 
 @pytest.mark.parametrize(
@@ -125,16 +128,17 @@ def test_voters_who_share_nothing_give_no_estimate():
 
 
 def test_any_small_table_gives_probabilities_or_no_estimate():
-    chance, estimated = np.random.default_rng(0), 0
+    rng = np.random.default_rng(0)
+    estimated = 0
     for seed in range(150):
-        _, votes = simulate(chance.choice([0, 0.5, 0.9, 1], chance.integers(3, 8)), chance.integers(1, 60), seed=seed)
+        _, votes = simulate(rng.choice([0, 0.5, 0.9, 1], rng.integers(3, 8)), rng.integers(1, 60), seed=seed)
         try:
-            found = agree(votes, chance.random(votes.shape) < chance.choice([0.3, 1]))
+            result = agree(votes, rng.random(votes.shape) < rng.choice([0.3, 1]))
         except NoEstimate:
             continue
         estimated += 1
-        assert (abs(found.probability - 0.5) <= 0.5).all()
-        assert not (abs(found.reliability - 0.5) > 0.5).any()
+        assert (abs(result.probability - 0.5) <= 0.5).all()
+        assert not (abs(result.reliability - 0.5) > 0.5).any()
     assert estimated > 50
 
 
