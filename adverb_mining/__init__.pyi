@@ -18,6 +18,7 @@ from .errors import AdverbMiningError as AdverbMiningError
 from .errors import DownloadError as DownloadError
 from .errors import InputError as InputError
 from .errors import OutputError as OutputError
+from .mining.explanation import Explanation as Explanation
 from .searching.index import Index as Index
 from .searching.index import NoConceptFits as NoConceptFits
 from .searching.index import Ranking as Ranking
@@ -36,7 +37,6 @@ from .steps.compare import Compared as Compared
 from .steps.compare import compare as compare
 from .steps.consensus import audit_consensus as audit_consensus
 from .steps.evaluate import evaluate as evaluate
-from .steps.explain import Explanation as Explanation
 from .steps.explain import explain as explain
 from .steps.export import Exported as Exported
 from .steps.export import export as export

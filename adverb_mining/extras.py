@@ -1,32 +1,29 @@
 """Optional libraries: say how to get one that is missing, and keep out one that is not needed."""
 
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from importlib import import_module
 from importlib.util import find_spec
 
 from adverb_mining.errors import AdverbMiningError
 
-_UNWANTED: set[str] = set()
-
 
 def require_extra(extra: str, *modules: str) -> None:
-    if missing := [module for module in modules if find_spec(module) is None]:
-        raise AdverbMiningError(f'This needs {missing[0]}. Install it with: pip install "adverb-mining[{extra}]"')
+    """Raise an error that says how to install `extra`, if any of its `modules` is missing."""
+    for module in modules:
+        if find_spec(module) is None:
+            raise AdverbMiningError(f'This needs {module}. Install it with: pip install "adverb-mining[{extra}]"')
 
 
-def skip_torch() -> None:
-    """Say that no spaCy pipeline of this process needs torch. Only for processes that we start."""
-    _UNWANTED.add("torch")
+def hide_torch_from_spacy() -> None:
+    """Keep spaCy from importing torch, which takes longer than most mining.
 
-
-@contextmanager
-def without_unwanted() -> Iterator[None]:
-    """spaCy imports torch wherever it is installed, which takes longer than most mining."""
-    hidden = _UNWANTED - sys.modules.keys()
-    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
+    spaCy's library thinc looks for torch once, as it is first imported. No pipeline of this process can use torch
+    afterwards, so this is only for processes that we start, and never for a user's own.
+    """
+    if "torch" in sys.modules:
+        return
+    sys.modules["torch"] = None  # type: ignore[assignment]  # this makes `import torch` fail
     try:
-        yield
+        import_module("thinc.compat")
     finally:
-        for name in hidden:
-            del sys.modules[name]
+        del sys.modules["torch"]

@@ -7,38 +7,50 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from adverb_mining.errors import InputError
-from adverb_mining.mining import attachment
+from adverb_mining.mining.attachment import parsed_verb, repaired_verb
 from adverb_mining.mining.pipeline import Pipeline
 from adverb_mining.mining.rules import PARSE_RULES
 from adverb_mining.mining.screen import IDLE_PARTICLE, Screen
-from adverb_mining.mining.syntax import Candidate, Lists
+from adverb_mining.mining.syntax import Candidate, RuleLists
 from adverb_mining.vocabulary.recipe import Recipe
 
 if TYPE_CHECKING:
-    from spacy.tokens import Doc
+    from spacy.tokens import Doc, Token
 
 
 class Finding(NamedTuple):
+    """A verb and its adverb in one caption, with the rules' verdict on them.
+
+    Attributes:
+        action: The verb, in its base form.
+        adverb: The adverb, in lower case.
+        clustered_action: The verb's cluster.
+        clustered_adverb: The adverb's cluster.
+        rejected_by: The first rule that objects, or None if the pair is a mention.
+        position: The verb's position among the caption's words.
+    """
+
     action: str
     adverb: str
     clustered_action: str
     clustered_adverb: str
     rejected_by: str | None
     position: int
-    """Of the verb, among the caption's words."""
 
 
 class Miner:
+    """A recipe and a parser, ready to mine captions. The parser loads on first use."""
+
     def __init__(self, recipe: Recipe, model: str | None = None) -> None:
-        known = [*recipe.phrases, IDLE_PARTICLE, *PARSE_RULES]
-        if unknown := [rule for rule in recipe.rules if rule not in known]:
-            raise InputError(f"Recipe {recipe.name}: no rule is named {unknown[0]}. Choose from {', '.join(known)}.")
-        self.recipe, self.screen = recipe, Screen(recipe)
-        self._model, self._lists = model, Lists(recipe)
-        self._attach = attachment.repaired if recipe.repair_parses else attachment.as_parsed
+        _check_rule_names(recipe)
+        self.recipe = recipe
+        self.screen = Screen(recipe)
+        self.lists = RuleLists(recipe)
+        self._model = model
 
     @cached_property
     def pipeline(self) -> Pipeline:
+        """The parser."""
         return Pipeline(self._model)
 
     @cached_property
@@ -48,35 +60,72 @@ class Miner:
         return {get_string_id(adverb) for adverb in self.recipe.vocabulary.adverbs}
 
     def mine(self, texts: Sequence[str], *, keep_rejected: bool = False) -> Iterator[tuple[int, Finding]]:
-        """Parse every caption, and yield each finding with the number of its caption."""
+        """Parse every caption, and yield each finding with the number of its caption.
+
+        Args:
+            texts: The captions.
+            keep_rejected: Whether to yield the findings that a rule rejects too.
+        """
         if self.pipeline.is_bloated():
-            del self.pipeline
-        judged = zip(self.pipeline.parse(texts), self.screen.objections(texts), strict=True)
-        for number, (doc, objections) in enumerate(judged):
-            for finding in self.judge(doc, objections):
+            del self.pipeline  # the next use loads it afresh
+        objections = self.screen.objections(texts)
+        for number, doc in enumerate(self.pipeline.parse(texts)):
+            for finding in self.judge(doc, objections[number]):
                 if keep_rejected or not finding.rejected_by:
                     yield number, finding
 
     def judge(self, doc: Doc, objections: dict[int, str]) -> list[Finding]:
-        """Return the distinct candidates of a parse, given the screen's objections to its words."""
+        """Return the distinct findings of one caption.
+
+        Args:
+            doc: The caption's parse.
+            objections: The screen's objections to its words.
+        """
         vocabulary = self.recipe.vocabulary
         findings: dict[tuple[str, str, str | None], Finding] = {}
-        for place in [
-            place for place, word in enumerate(doc.to_array("LOWER").tolist()) if word in self._adverb_hashes
-        ]:
-            adverb = doc[place]
-            verb = self._attach(adverb, self._lists)
-            if verb is not None and (action := vocabulary.forms.get(verb.lower_)):
-                clusters = vocabulary.actions[action], vocabulary.adverbs[adverb.lower_]
-                rule = self._first_objection(Candidate(verb, adverb), objections)
-                findings.setdefault(
-                    (action, adverb.lower_, rule), Finding(action, adverb.lower_, *clusters, rule, verb.i)
-                )
+        for candidate in self._candidates(doc):
+            action = vocabulary.forms[candidate.verb.lower_]
+            adverb = candidate.adverb.lower_
+            rule = self._first_objection(candidate, objections)
+            finding = Finding(
+                action=action,
+                adverb=adverb,
+                clustered_action=vocabulary.actions[action],
+                clustered_adverb=vocabulary.adverbs[adverb],
+                rejected_by=rule,
+                position=candidate.verb.i,
+            )
+            findings.setdefault((action, adverb, rule), finding)
         return list(findings.values())
 
+    def _candidates(self, doc: Doc) -> Iterator[Candidate]:
+        """Yield each adverb of the vocabulary that belongs to a verb of the vocabulary."""
+        # Comparing hashes saves making a Token of every word.
+        adverb_hashes = self._adverb_hashes
+        for position, word_hash in enumerate(doc.to_array("LOWER").tolist()):
+            if word_hash in adverb_hashes:
+                adverb = doc[position]
+                verb = self._verb_of(adverb)
+                if verb is not None and verb.lower_ in self.recipe.vocabulary.forms:
+                    yield Candidate(verb, adverb)
+
+    def _verb_of(self, adverb: Token) -> Token | None:
+        if self.recipe.repair_parses:
+            return repaired_verb(adverb, self.lists)
+        return parsed_verb(adverb)
+
     def _first_objection(self, candidate: Candidate, objections: dict[int, str]) -> str | None:
-        by_wording = {objections.get(token.i) for token in candidate}
+        by_wording = (objections.get(candidate.verb.i), objections.get(candidate.adverb.i))
         for rule in self.recipe.rules:
-            if rule in by_wording or (rule in PARSE_RULES and PARSE_RULES[rule](candidate, self._lists)):
+            if rule in by_wording:
+                return rule
+            if rule in PARSE_RULES and PARSE_RULES[rule](candidate, self.lists):
                 return rule
         return None
+
+
+def _check_rule_names(recipe: Recipe) -> None:
+    known = [*recipe.phrases, IDLE_PARTICLE, *PARSE_RULES]
+    for rule in recipe.rules:
+        if rule not in known:
+            raise InputError(f"Recipe {recipe.name}: no rule is named {rule}. Choose from {', '.join(known)}.")

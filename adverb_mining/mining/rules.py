@@ -1,171 +1,132 @@
-"""The rules that need a parse. Each says whether it objects to a candidate."""
+"""The rules that need a parse.
+
+Each takes a candidate and the recipe's word lists, and returns whether it objects. A recipe names a rule by its key
+in `PARSE_RULES`. docs/recipes.md shows how to add one.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from adverb_mining.mining import negation
 from adverb_mining.mining.screen import PARTICLE_REACH
-from adverb_mining.mining.syntax import FARTHEST, Candidate, Lists, children, has_child, is_verb, word_at
+from adverb_mining.mining.syntax import MAX_LINKS, Candidate, RuleLists, child_words, has_child, is_verb
 
 if TYPE_CHECKING:
     from spacy.tokens import Token
 
-
-def negated_verb(candidate: Candidate, lists: Lists) -> bool:
-    """The paper's test: the verb has a negation as a child."""
-    return has_child(candidate.verb, "neg")
+_PARTS_OF_A_NOUN_PHRASE = ("amod", "compound", "nmod")
 
 
-def negated(candidate: Candidate, lists: Lists) -> bool:
-    """As in "does not run fast", "nobody runs fast", "without looking down", "fails to land properly"."""
-    for word in _scope(candidate.verb):
-        if word != candidate.verb and word.lower_ in lists["double_negative"]:
-            return False
-        if _has_negation(word, lists) or (word != candidate.verb and word.lower_ in lists["fails"]):
-            return True
-        if word.lower_ == "without" or (word_at(word, -1), word.lower_) in (
-            ("instead", "of"),
-            ("rather", "than"),
-        ):
-            return True
-    return False
-
-
-def not_happening(candidate: Candidate, lists: Lists) -> bool:
-    """As in "almost falls backwards", "is about to jump down", "might fall off"."""
-    return any(
-        (word != candidate.verb and word.lower_ in lists["not_yet"] and _is_only_a_plan(word))
-        or any(child.lower_ in lists["hypothetical"] for child in children(word, "aux", "mark"))
-        or any(child.lower_ in lists["falls_short"] and child.i < word.i for child in children(word, "advmod"))
-        for word in _scope(candidate.verb)
-        if word.dep_ != "prep"
-    )
-
-
-def _is_only_a_plan(word: Token) -> bool:
-    """In narration, "you want to stir it slowly" is an instruction that is being shown."""
-    return word_at(word, 1) == "to" and not any(one.lower_ in ("you", "we", "i") for one in children(word, "nsubj"))
-
-
-def _scope(verb: Token) -> Iterator[Token]:
-    """Yield the verb, and the words above it whose negation would cover it."""
-    for _ in range(FARTHEST):
-        yield verb
-        if not (verb.dep_ in ("xcomp", "pcomp", "acomp") or _is_under_governor(verb) or _shares_auxiliary(verb)):
-            return
-        verb = verb.head
-
-
-def _is_under_governor(word: Token) -> bool:
-    """The "from" of "prevents him from falling"."""
-    return word.dep_ == "prep" and word.lower_ in ("from", "of")
-
-
-def _shares_auxiliary(verb: Token) -> bool:
-    """A verb shares it in "does not run or jump"; not in "does not fall and runs" or "does not run but walks"."""
-    if verb.dep_ != "conj" or verb.tag_ != verb.head.tag_ or has_child(verb, "nsubj", "nsubjpass", "aux", "auxpass"):
-        return False
-    return not any(word.lower_ in ("but", "then", "instead") for word in verb.doc[verb.head.i : verb.i])
-
-
-def _has_negation(word: Token, lists: Lists) -> bool:
-    for child in word.children:
-        if child.lower_ in lists["negation"] and child.i < word.i + 2 and word_at(child, 1) not in ("only", "just"):
-            return True
-        if child.lower_ == "longer" and word_at(child, -1) == "no":
-            return True
-        if child.dep_ in ("nsubj", "nsubjpass") and child.left_edge.lower_ in lists["negative_subject"]:
-            return True
-    before = word_at(word, -1)
-    return before in lists["negation"] or f"{word_at(word, -2)} {before}" in ("rather than", "no longer")
-
-
-def modifies_another_word(candidate: Candidate, lists: Lists) -> bool:
-    """As in "holds a partially eaten apple", "plays loud music", "cooks it until soft"."""
+def modifies_another_word(candidate: Candidate, lists: RuleLists) -> bool:
+    """Whether the words describe a thing: "holds a partially eaten apple", "plays loud music", "until soft"."""
     verb, adverb = candidate
-    if verb.dep_ in ("amod", "compound", "nmod") or (verb.tag_ == "VBN" and verb.dep_ in ("acomp", "oprd")):
+    if _is_used_as_adjective(verb):
         return True
-    word = adverb
-    for _ in range(FARTHEST):
-        if word.dep_ != "conj" or word.head == verb:
-            break
-        word = word.head
+    word = _first_conjunct(adverb, verb)
     head = word.head
-    if word.dep_ in ("amod", "compound", "nmod", "nsubj", "nsubjpass", "poss") and word.i < head.i:
+    if word.dep_ in (*_PARTS_OF_A_NOUN_PHRASE, "nsubj", "nsubjpass", "poss") and word.i < head.i:
         return True
     if adverb.lower_ in lists["place"]:
         return False
-    if adverb.lower_ in lists["also_adjective"] and (
-        is_verb(adverb) or (head.dep_ == "prep" and word.dep_ != "advmod")
-    ):
-        return True
+    if adverb.lower_ in lists["also_adjective"]:
+        follows_preposition = head.dep_ == "prep" and word.dep_ != "advmod"
+        if is_verb(adverb) or follows_preposition:
+            return True
     if head == verb or is_verb(head):
         return False
     return head.i > word.i and head.dep_ not in ("prep", "prt") and head.lower_ not in lists.adverbs
 
 
-def inside_a_phrase(candidate: Candidate, lists: Lists) -> bool:
-    """As in "jumps down with his arms up", "opens an egg with a toy inside": it tells of the noun."""
+def _is_used_as_adjective(verb: Token) -> bool:
+    if verb.dep_ in _PARTS_OF_A_NOUN_PHRASE:
+        return True
+    return verb.tag_ == "VBN" and verb.dep_ in ("acomp", "oprd")
+
+
+def _first_conjunct(adverb: Token, verb: Token) -> Token:
+    """Return the word that holds a conjunction's link to the sentence: "slowly", in "slowly and carefully"."""
+    word = adverb
+    for _ in range(MAX_LINKS):
+        if word.dep_ != "conj" or word.head == verb:
+            break
+        word = word.head
+    return word
+
+
+def inside_a_phrase(candidate: Candidate, lists: RuleLists) -> bool:
+    """Whether the adverb tells of a noun after a preposition: "jumps with his arms up", "an egg with a toy inside"."""
     verb, adverb = candidate
     if adverb.lower_ not in lists["direction"] and adverb.lower_ != "inside":
         return False
-    between = [word for word in verb.doc[verb.i + 1 : adverb.i] if word.dep_ == "prep" and word.lower_ != "of"]
+    between = verb.doc[verb.i + 1 : adverb.i]
+    prepositions = [word for word in between if word.dep_ == "prep" and word.lower_ != "of"]
+    if not prepositions:
+        return False
     if adverb.lower_ in lists.directions:
-        return any(has_child(word, "pobj", "pcomp") and word.right_edge.i >= adverb.i - 1 for word in between)
+        return any(_phrase_reaches(preposition, adverb) for preposition in prepositions)
     if adverb.lower_ == "inside":
-        return bool(between) and between[-1].lower_ == "with"
-    return any(word.lower_ == "with" and word.is_ancestor(adverb) for word in between)
+        return prepositions[-1].lower_ == "with"
+    return any(word.lower_ == "with" and word.is_ancestor(adverb) for word in prepositions)
 
 
-def has_object(candidate: Candidate, lists: Lists) -> bool:
-    """As in "walks down stairs", "sits inside cars": a preposition, though no determiner follows."""
+def _phrase_reaches(preposition: Token, adverb: Token) -> bool:
+    """Whether a preposition has an object, and its phrase runs at least to the word before the adverb."""
+    return has_child(preposition, "pobj", "pcomp") and preposition.right_edge.i >= adverb.i - 1
+
+
+def has_object(candidate: Candidate, lists: RuleLists) -> bool:
+    """Whether the adverb is a preposition, though no determiner follows: "walks down stairs", "sits inside cars"."""
     adverb = candidate.adverb
     return adverb.lower_ in lists["also_preposition"] and has_child(adverb, "pobj", "pcomp")
 
 
-def verb_and_particle(candidate: Candidate, lists: Lists) -> bool:
-    """The particle's own verb does not move that way, or sends a thing back to where it was."""
+def verb_and_particle(candidate: Candidate, lists: RuleLists) -> bool:
+    """Whether a particle's own verb does not move that way, or sends a thing back to where it was."""
     verb, adverb = candidate
     if adverb.lower_ not in lists.directions:
         return False
     action = lists.forms[verb.lower_]
-    if action not in lists.directions[adverb.lower_] or not 0 < adverb.i - verb.i <= PARTICLE_REACH:
+    if action not in lists.directions[adverb.lower_]:
         return True
-    objects = [child.lower_ for child in children(verb, "dobj", "nsubjpass")]
+    if not 0 < adverb.i - verb.i <= PARTICLE_REACH:
+        return True
+    objects = child_words(verb, "dobj", "nsubjpass")
     if adverb.lower_ == "back" and verb.lower_ in lists["returns_object"]:
-        return any(word not in lists["body_part"] for word in objects)
-    return action == "look" and bool(objects)
+        return not objects.issubset(lists["body_part"])
+    return action == "look" and len(objects) > 0  # "looks it up"
 
 
-def verb_and_object(candidate: Candidate, lists: Lists) -> bool:
-    """As in "takes a walk", "makes his way", "a race is held"."""
-    verb = candidate.verb
-    objects = lists.get(f"{lists.forms[verb.lower_]}_object", ())
-    return any(child.lower_ in objects for child in children(verb, "dobj", "nsubjpass"))
+def verb_and_object(candidate: Candidate, lists: RuleLists) -> bool:
+    """Whether the verb's object gives it another sense: "takes a walk", "makes his way", "a race is held"."""
+    action = lists.forms[candidate.verb.lower_]
+    idiomatic_objects = lists.get(f"{action}_object")
+    if idiomatic_objects is None:
+        return False
+    return not idiomatic_objects.isdisjoint(child_words(candidate.verb, "dobj", "nsubjpass"))
 
 
-def verb_and_adverb(candidate: Candidate, lists: Lists) -> bool:
-    """As in "puts it inside", "holds it steadily", "looks bad"."""
-    verb, adverb = candidate.verb.lower_, candidate.adverb.lower_
-    return (
-        verb not in lists.get(f"{adverb}_only_with", (verb,))
-        or verb in lists.get(f"{adverb}_never_with", ())
-        or (verb in lists["linking_verb"] and candidate.adverb.dep_ in ("acomp", "oprd", "ccomp"))
-    )
+def verb_and_adverb(candidate: Candidate, lists: RuleLists) -> bool:
+    """Whether the adverb is no manner with this verb: "puts it inside", "holds it steadily", "looks bad"."""
+    verb = candidate.verb.lower_
+    adverb = candidate.adverb.lower_
+    only_with = lists.get(f"{adverb}_only_with")
+    if only_with is not None and verb not in only_with:
+        return True
+    if verb in lists.get(f"{adverb}_never_with", ()):
+        return True
+    return verb in lists["linking_verb"] and candidate.adverb.dep_ in ("acomp", "oprd", "ccomp")
 
 
-PARSE_RULES: dict[str, Callable[[Candidate, Lists], bool]] = {
-    rule.__name__.replace("_", "-"): rule
-    for rule in (
-        negated_verb,
-        negated,
-        not_happening,
-        modifies_another_word,
-        inside_a_phrase,
-        has_object,
-        verb_and_particle,
-        verb_and_object,
-        verb_and_adverb,
-    )
+PARSE_RULES: dict[str, Callable[[Candidate, RuleLists], bool]] = {
+    "negated-verb": negation.negated_verb,
+    "negated": negation.negated,
+    "not-happening": negation.not_happening,
+    "modifies-another-word": modifies_another_word,
+    "inside-a-phrase": inside_a_phrase,
+    "has-object": has_object,
+    "verb-and-particle": verb_and_particle,
+    "verb-and-object": verb_and_object,
+    "verb-and-adverb": verb_and_adverb,
 }

@@ -1,13 +1,14 @@
 """Run shards here, in worker processes or on a Dask cluster, and keep finished ones until the run succeeds."""
 
-import hashlib
 import json
-import shutil
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
+from typing import Any, NamedTuple
 
+from adverb_mining.io.checkpoints import Checkpoints
 from adverb_mining.io.executors import Workers
 from adverb_mining.mining.miner import Finding
 from adverb_mining.mining.shards import Findings, MiningJob, mine_shard, start_worker
@@ -16,46 +17,75 @@ _BYTES_WORTH_WORKERS = 5_000_000
 _SHARDS_WORTH_KEEPING = 4
 
 
-class Runner:
-    def __init__(self, job: MiningJob, workers: Workers, checkpoints: Path) -> None:
-        self.job, self._workers, self._checkpoints = job, workers, checkpoints
-        self.resumed = 0
-        """How many captions an earlier run had already parsed."""
+class _StartedShard(NamedTuple):
+    """A shard's checkpoint key, the function that waits for its findings, and whether an earlier run left them."""
 
-    def spread(self) -> None:
+    key: Any
+    wait: Callable[[], Findings]
+    resumed: bool
+
+
+class Runner:
+    """Hands a job's shards to the workers, except those that an earlier run left in the folder `checkpoints`.
+
+    Attributes:
+        job: What is mined.
+        resumed: How many captions an earlier run had already parsed.
+    """
+
+    def __init__(self, job: MiningJob, workers: Workers, checkpoints: Path) -> None:
+        self.job = job
+        self.resumed = 0
+        self._workers = workers
+        self._checkpoints = Checkpoints(checkpoints)
+
+    def start_workers(self) -> None:
         """Start the workers, which load the parser while this process reads."""
         self._workers.start(partial(start_worker, self.job))
 
     def map(self, shards: Iterable[list[str]]) -> Iterator[Findings]:
-        started = [self._start(texts) for texts in shards]
-        keep = len(started) >= _SHARDS_WORTH_KEEPING
-        started.reverse()
+        """Start all the `shards`, and yield the findings of each in order."""
+        started = deque(map(self._start, shards))
+        worth_keeping = len(started) >= _SHARDS_WORTH_KEEPING
         while started:
-            path, result = started.pop()
-            findings = result()
-            if keep and path:
-                with suppress(FileNotFoundError):  # another run on the same output has finished
-                    self._checkpoints.mkdir(parents=True, exist_ok=True)
-                    path.write_text(json.dumps(findings), encoding="utf-8")
+            shard = started.popleft()  # this frees each shard's memory as it finishes
+            findings = shard.wait()
+            if worth_keeping and not shard.resumed:
+                with suppress(FileNotFoundError):  # another run on the same output has finished, and cleared the folder
+                    self._checkpoints.save(shard.key, json.dumps(findings).encode())
             yield findings
 
-    def _start(self, texts: list[str]) -> tuple[Path | None, Callable[[], Findings]]:
-        # The name is a hash of all that decides the result, so a stale shard is never found.
-        name = hashlib.sha256(json.dumps([self.job.key, self.job.keep_rejected, texts]).encode()).hexdigest()
-        path = self._checkpoints / f"{name}.json"
-        try:
-            findings = [(number, Finding(*fields)) for number, fields in json.loads(path.read_bytes())]
-        except (FileNotFoundError, ValueError):  # a file cut short is not valid JSON
-            return path, self._workers.submit(mine_shard, self.job, texts)
+    def clear_checkpoints(self) -> None:
+        """Delete the finished shards."""
+        self._checkpoints.clear()
+
+    def _start(self, texts: list[str]) -> _StartedShard:
+        key = [self.job.key, self.job.keep_rejected, texts]
+        stored = self._checkpoints.load(key)
+        if stored is None:
+            return _StartedShard(key, self._workers.submit(mine_shard, self.job, texts), resumed=False)
         self.resumed += len(texts)
-        return None, lambda: findings
+        return _StartedShard(key, partial(_decode_findings, stored), resumed=True)
+
+
+def _decode_findings(stored: bytes) -> Findings:
+    return [(number, Finding(*fields)) for number, fields in json.loads(stored)]
 
 
 @contextmanager
 def open_runner(job: MiningJob, workers: Workers, inputs: Iterable[Path], checkpoints: Path) -> Iterator[Runner]:
+    """Yield a runner. Its workers stop at the end, and its checkpoints are deleted if nothing went wrong.
+
+    Args:
+        job: What is mined.
+        workers: Where the shards run.
+        inputs: The files of captions. If they are large, the workers start at once.
+        checkpoints: The folder for finished shards.
+    """
     with workers:
         runner = Runner(job, workers, checkpoints)
-        if sum(path.stat().st_size for path in inputs) > _BYTES_WORTH_WORKERS:
-            runner.spread()
+        input_bytes = sum(path.stat().st_size for path in inputs)
+        if input_bytes > _BYTES_WORTH_WORKERS:
+            runner.start_workers()
         yield runner
-    shutil.rmtree(checkpoints, ignore_errors=True)
+    runner.clear_checkpoints()

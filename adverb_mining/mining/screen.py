@@ -1,15 +1,17 @@
 """Judge a whole shard by its wording alone, and so pick the few captions that are worth parsing.
 
 The rules that reject a candidate here are the ones that spare its caption the parser, so the filter
-cannot drift from them.
+cannot drift from them. A rule's rank is its number in the recipe's list, and the lowest rank that objects wins.
 """
 
 from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from adverb_mining.mining.patterns import Slot, parse_pattern
+from adverb_mining.mining.patterns import Pattern, Slot, parse_pattern
 from adverb_mining.mining.words import EDGE, Lexicon
 from adverb_mining.vocabulary.recipe import Recipe
 
@@ -19,89 +21,141 @@ PARTICLE_REACH = 7
 
 Codes = NDArray[np.int32]
 Places = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+
+
+class _CodedCaptions:
+    """The words of many captions as one array of codes. A place is an index into that array."""
+
+    def __init__(self, codes: Codes) -> None:
+        self.codes = codes
+        self.caption_of = np.cumsum(codes == EDGE) - 1
+
+    def words_at(self, places: Places, offset: int) -> Codes:
+        """Return the code at that `offset` from each of the `places`, or EDGE if it lies beyond the caption."""
+        neighbours = np.clip(places + offset, 0, len(self.codes) - 1)
+        same_caption = self.caption_of[neighbours] == self.caption_of[places]
+        return np.where(same_caption, self.codes[neighbours], EDGE)
+
+    def positions(self, places: Places) -> Places:
+        """Return the position of each of the `places` among the words of its caption."""
+        first_words = np.flatnonzero(self.codes == EDGE) + 1
+        return places - first_words[self.caption_of[places]]
+
+
+class _CodedPattern(NamedTuple):
+    """A pattern with its rule's rank, and each slot as a mask over the codes."""
+
+    rank: int
+    judged: Mask
+    context: dict[int, Mask]
 
 
 class Screen:
+    """A recipe's rules of wording, applied to many captions at once."""
+
     def __init__(self, recipe: Recipe) -> None:
         vocabulary = recipe.vocabulary
+        patterns = _ranked_patterns(recipe)
         self._rules = recipe.rules
-        patterns = [
-            (rank, pattern)
-            for rank, rule in enumerate(recipe.rules)
-            for text in recipe.phrases.get(rule, ())
-            for pattern in parse_pattern(text, rule, recipe)
-        ]
-        slots = {slot for _, pattern in patterns for slot in (pattern.judged, *dict(pattern.context).values())}
-        named = [word for slot in slots for word in slot.words]
-        self._lexicon = lexicon = Lexicon([*vocabulary.forms, *vocabulary.adverbs, *recipe.directions, *named])
-        tables = {slot: self._table(slot) for slot in slots}
-        self._patterns = [
-            (rank, tables[pattern.judged], [(offset, tables[slot]) for offset, slot in pattern.context])
-            for rank, pattern in patterns
-        ]
-        self._is_verb, self._is_adverb = lexicon.table(vocabulary.forms), lexicon.table(vocabulary.adverbs)
-        directions = recipe.directions if IDLE_PARTICLE in recipe.rules else {}
-        self._directions = [
-            (
-                lexicon.codes[particle],
-                lexicon.table(form for form, verb in vocabulary.forms.items() if verb in verbs),
-            )
-            for particle, verbs in directions.items()
-        ]
+        self._no_objection = len(recipe.rules)
+        self._lexicon = Lexicon([*vocabulary.forms, *vocabulary.adverbs, *recipe.directions, *_named_words(patterns)])
+        self._is_verb = self._lexicon.mask(vocabulary.forms)
+        self._is_adverb = self._lexicon.mask(vocabulary.adverbs)
+        self._patterns = _coded_patterns(patterns, self._lexicon)
+        self._directions = _coded_directions(recipe, self._lexicon) if IDLE_PARTICLE in recipe.rules else {}
 
-    def _table(self, slot: Slot) -> NDArray[np.bool_]:
-        table = self._lexicon.table(slot.words)
-        table[EDGE] = slot.edge
-        return table ^ slot.negated
+    def passes(self, texts: Sequence[str], *, keep_rejected: bool = False) -> Mask:
+        """Return whether each caption has a verb and an adverb that no rule objects to.
 
-    def passes(self, texts: Sequence[str], *, keep_rejected: bool = False) -> NDArray[np.bool_]:
-        """Whether each caption has a verb and an adverb that no rule objects to, or any at all if asked."""
-        codes = self._lexicon.encode(texts)
-        caption_of = np.cumsum(codes == EDGE) - 1
-        wanted = np.ones(len(texts), bool)
+        Args:
+            texts: The captions.
+            keep_rejected: Whether any verb and adverb will do.
+        """
+        captions = _CodedCaptions(self._lexicon.encode(texts))
+        passing = np.ones(len(texts), bool)
         for is_kind in (self._is_adverb, self._is_verb):
-            places = np.flatnonzero(is_kind[codes])
-            places = places[wanted[caption_of[places]]]
+            places = np.flatnonzero(is_kind[captions.codes])
+            places = places[passing[captions.caption_of[places]]]
             if not keep_rejected:
-                places = places[self._judge(codes, caption_of, places) == len(self._rules)]
-            wanted = np.bincount(caption_of[places], minlength=len(texts)) > 0
-        return wanted
+                places = places[self._judge(captions, places) == self._no_objection]
+            passing = np.bincount(captions.caption_of[places], minlength=len(texts)) > 0
+        return passing
 
     def objections(self, texts: Sequence[str]) -> list[dict[int, str]]:
-        """For each caption, the position of each verb or adverb that a rule objects to, and the first such rule."""
-        codes = self._lexicon.encode(texts)
-        caption_of = np.cumsum(codes == EDGE) - 1
-        places = np.flatnonzero((self._is_adverb | self._is_verb)[codes])
-        verdicts = self._judge(codes, caption_of, places)
-        positions = places - np.flatnonzero(codes == EDGE)[caption_of[places]] - 1
+        """Return, for each of the `texts`, the first rule that objects to each verb or adverb, by its position."""
+        captions = _CodedCaptions(self._lexicon.encode(texts))
+        is_verb_or_adverb = self._is_verb | self._is_adverb
+        places = np.flatnonzero(is_verb_or_adverb[captions.codes])
+        ranks = self._judge(captions, places)
+        rejected = ranks != self._no_objection
+        numbers = captions.caption_of[places[rejected]].tolist()
+        positions = captions.positions(places[rejected]).tolist()
         objections: list[dict[int, str]] = [{} for _ in texts]
-        for number, position, rank in np.c_[caption_of[places], positions, verdicts][
-            verdicts < len(self._rules)
-        ].tolist():
+        for number, position, rank in zip(numbers, positions, ranks[rejected].tolist(), strict=True):
             objections[number][position] = self._rules[rank]
         return objections
 
-    def _judge(self, codes: Codes, caption_of: Places, places: Places) -> NDArray[np.int64]:
+    def _judge(self, captions: _CodedCaptions, places: Places) -> NDArray[np.int64]:
         """Return for each place the rank of the first rule that objects to it, or the number of rules."""
-        words = codes[places]
-        present = np.unique(words)
-        verdicts = np.full(len(places), len(self._rules))
-
-        def word_at(at: Places, offset: int) -> Codes:
-            here = places[at]
-            there = np.clip(here + offset, 0, len(codes) - 1)
-            return np.where(caption_of[there] == caption_of[here], codes[there], EDGE)
-
-        for rank, judged, context in self._patterns:
-            if judged[present].any():
-                at = np.flatnonzero(judged[words] & (verdicts > rank))
-                for offset, table in context:
-                    at = at[table[word_at(at, offset)]]
-                verdicts[at] = rank
-        for particle, moves_that_way in self._directions:
+        words = captions.codes[places]
+        distinct_words = np.unique(words)
+        ranks = np.full(len(places), self._no_objection)
+        for pattern in self._patterns:
+            if not pattern.judged[distinct_words].any():
+                continue
+            matching = np.flatnonzero(pattern.judged[words] & (ranks > pattern.rank))
+            for offset, fits in pattern.context.items():
+                neighbours = captions.words_at(places[matching], offset)
+                matching = matching[fits[neighbours]]
+            ranks[matching] = pattern.rank
+        for particle, moves_that_way in self._directions.items():
             rank = self._rules.index(IDLE_PARTICLE)
-            at = np.flatnonzero((words == particle) & (verdicts > rank))
+            idle = np.flatnonzero((words == particle) & (ranks > rank))
             for distance in range(1, PARTICLE_REACH + 1):
-                at = at[~moves_that_way[word_at(at, -distance)]]
-            verdicts[at] = rank
-        return verdicts
+                earlier_words = captions.words_at(places[idle], -distance)
+                idle = idle[~moves_that_way[earlier_words]]
+            ranks[idle] = rank
+        return ranks
+
+
+def _ranked_patterns(recipe: Recipe) -> list[tuple[int, Pattern]]:
+    """Return every pattern of the rules in use, each with its rule's rank."""
+    patterns = []
+    for rank, rule in enumerate(recipe.rules):
+        for text in recipe.phrases.get(rule, ()):
+            for pattern in parse_pattern(text, rule, recipe):
+                patterns.append((rank, pattern))
+    return patterns
+
+
+def _named_words(patterns: list[tuple[int, Pattern]]) -> set[str]:
+    words: set[str] = set()
+    for _, pattern in patterns:
+        words |= pattern.judged.words
+        for slot in pattern.context.values():
+            words |= slot.words
+    return words
+
+
+def _coded_patterns(patterns: list[tuple[int, Pattern]], lexicon: Lexicon) -> list[_CodedPattern]:
+    @cache  # many patterns share a slot
+    def mask_of(slot: Slot) -> Mask:
+        mask = lexicon.mask(slot.words)
+        mask[EDGE] = slot.edge
+        return ~mask if slot.negated else mask
+
+    coded = []
+    for rank, pattern in patterns:
+        context = {offset: mask_of(slot) for offset, slot in pattern.context.items()}
+        coded.append(_CodedPattern(rank, mask_of(pattern.judged), context))
+    return coded
+
+
+def _coded_directions(recipe: Recipe, lexicon: Lexicon) -> dict[int, Mask]:
+    """Return, for each particle's code, a mask of the verbs after which it is a direction."""
+    directions = {}
+    for particle, verbs in recipe.directions.items():
+        forms = [form for form, verb in recipe.vocabulary.forms.items() if verb in verbs]
+        directions[lexicon.codes[particle]] = lexicon.mask(forms)
+    return directions

@@ -10,7 +10,7 @@ from pathlib import Path
 from threadpoolctl import threadpool_limits
 
 from adverb_mining.errors import InputError
-from adverb_mining.extras import skip_torch
+from adverb_mining.extras import hide_torch_from_spacy
 from adverb_mining.mining.miner import Finding, Miner
 from adverb_mining.mining.pipeline import describe
 from adverb_mining.provenance import Fingerprint
@@ -18,68 +18,98 @@ from adverb_mining.resources import Source
 from adverb_mining.vocabulary.recipe import Recipe, load_recipe
 
 Findings = list[tuple[int, Finding]]
-_miners: dict[str, Miner] = {}
-_one_at_a_time = threading.RLock()
+"""The findings of a shard, each with the number of its caption."""
+
+# Each process keeps its last miner, since loading a parser takes longer than a shard.
+_last_miner: dict[str, Miner] = {}
+_miner_lock = threading.RLock()
 
 
 @dataclass(frozen=True)
 class MiningJob:
-    """All that decides a shard's result, besides its captions."""
+    """All that decides a shard's result, besides its captions. It is sent to the workers with each shard.
+
+    Attributes:
+        recipe: The vocabulary and the rules.
+        model: The name or folder of a spaCy pipeline, or None for the bundled parser.
+        parser: That pipeline's name and hash.
+        code: The hash of the mining code.
+        keep_rejected: Whether rejected candidates are kept too.
+    """
 
     recipe: Recipe
     model: str | None
     parser: dict[str, str]
-    """The model's name and hash."""
     code: str
     keep_rejected: bool
 
     @property
     def key(self) -> str:
+        """The hashes of the recipe, the parser and the code, which together identify a miner."""
         return f"{self.recipe.digest} {self.parser['sha256']} {self.code}"
-
-    def miner(self) -> Miner:
-        """Each process keeps its last miner, since loading a parser takes longer than a shard."""
-        with _one_at_a_time:
-            if self.key not in _miners:
-                if (describe(self.model)["sha256"], _code_digest()) != (self.parser["sha256"], self.code):
-                    raise InputError(
-                        "A worker has another parser or version of adverb-mining. Install the same on all."
-                    )
-                _miners.clear()
-                _miners[self.key] = Miner(self.recipe, self.model)
-            return _miners[self.key]
 
     @property
     def recipe_fingerprint(self) -> Fingerprint:
+        """The recipe, as a manifest records it."""
         return Fingerprint(name=self.recipe.name, sha256=self.recipe.digest)
 
     @property
     def parser_fingerprint(self) -> Fingerprint:
+        """The parser, as a manifest records it."""
         return Fingerprint(**self.parser)
 
+    def miner(self) -> Miner:
+        """Return this process's miner for the job."""
+        with _miner_lock:
+            if self.key not in _last_miner:
+                self._check_installation()
+                _last_miner.clear()
+                _last_miner[self.key] = Miner(self.recipe, self.model)
+            return _last_miner[self.key]
 
-@cache
-def _code_digest() -> str:
-    return hashlib.sha256(
-        b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
-    ).hexdigest()
+    def _check_installation(self) -> None:
+        same_parser = describe(self.model)["sha256"] == self.parser["sha256"]
+        if not same_parser or _code_digest() != self.code:
+            raise InputError("A worker has another parser or version of adverb-mining. Install the same on all.")
 
 
 def make_job(recipe: str, clusters: Source | None, model: Source | None, keep_rejected: bool = False) -> MiningJob:
-    name = os.fspath(model) if model else None
-    name = os.fspath(Path(name).expanduser().resolve()) if name and Path(name).expanduser().is_dir() else name
+    """Check the options of a mining command, and return its job.
+
+    Args:
+        recipe: The recipe's name.
+        clusters: A folder of tables that replace the bundled ones.
+        model: The name or folder of a spaCy pipeline to use in place of the bundled parser.
+        keep_rejected: Whether rejected candidates are kept too.
+    """
+    name = _name_or_absolute_folder(model) if model else None
     job = MiningJob(load_recipe(recipe, clusters), name, describe(name), _code_digest(), keep_rejected)
     job.miner()  # a fault in the rules shows now
     return job
 
 
 def mine_shard(job: MiningJob, texts: list[str]) -> Findings:
+    """Return what the `job` finds in the `texts`."""
     # One thread a process is faster for matrices this small, and sums in the same order everywhere.
-    with _one_at_a_time, threadpool_limits(1, "blas"):
+    with _miner_lock, threadpool_limits(1, "blas"):
         return list(job.miner().mine(texts, keep_rejected=job.keep_rejected))
 
 
 def start_worker(job: MiningJob) -> None:
+    """Load the parser of the `job` in a worker process that we have just started."""
     if job.model is None:
-        skip_torch()
+        hide_torch_from_spacy()
     _ = job.miner().pipeline
+
+
+def _name_or_absolute_folder(model: Source) -> str:
+    folder = Path(model).expanduser()
+    return os.fspath(folder.resolve() if folder.is_dir() else model)
+
+
+@cache
+def _code_digest() -> str:
+    digest = hashlib.sha256()
+    for path in sorted(Path(__file__).parent.glob("*.py")):
+        digest.update(path.read_bytes())
+    return digest.hexdigest()

@@ -7,8 +7,12 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-UNKNOWN, EDGE = 0, 1
-"""The codes of a word that no table lists, and of the gap between two captions."""
+UNKNOWN = 0
+"""The code of a word that no table lists."""
+EDGE = 1
+"""The code of the gap between two captions."""
+_FIRST_WORD_CODE = 2
+_CACHED_RUNS = 1 << 17
 
 # Cuts as spaCy does, so "don't" and "dont" both end in a word of negation.
 _WORD = re.compile(
@@ -16,35 +20,44 @@ _WORD = re.compile(
     r"|[^\W_]+(?=n't\b)|n't\b|'(?:s|re|ve|ll|d|m)\b|\d+(?:[.,:]\d+)+|[^\W_]+|\.{2,}|\S",
     re.IGNORECASE,
 )
-_APOSTROPHES = str.maketrans("\u2019\u2018\u02bc\u00b4`", "'" * 5, "\u200b\u00ad\ufeff")
+_APOSTROPHES = "\u2019\u2018\u02bc\u00b4`"
+_INVISIBLE = "\u200b\u00ad\ufeff"
+_PLAIN_SPELLING = str.maketrans(_APOSTROPHES, "'" * len(_APOSTROPHES), _INVISIBLE)
 
 
 def split_words(text: str) -> list[str]:
-    return _WORD.findall(text if text.isascii() and "`" not in text else text.translate(_APOSTROPHES))
+    """Return the words and punctuation marks of a `text`."""
+    if not text.isascii() or "`" in text:
+        text = text.translate(_PLAIN_SPELLING)
+    return _WORD.findall(text)
 
 
 class Lexicon:
-    """Gives a number to each word that the vocabulary or a rule names."""
+    """A numbering of the words that the vocabulary or a rule names."""
 
     def __init__(self, words: Iterable[str]) -> None:
-        self.codes = {word: code for code, word in enumerate(sorted(set(words)), EDGE + 1)}
+        self.codes = {word: code for code, word in enumerate(sorted(set(words)), _FIRST_WORD_CODE)}
         # Most runs of letters and punctuation recur, so each is cut and coded once.
-        self._encode_run = lru_cache(1 << 17)(self._encode)
-
-    def _encode(self, run: str) -> bytes:
-        return b"".join([_pack(self.codes.get(word.lower(), UNKNOWN)) for word in split_words(run)])
+        self._cached_encode_run = lru_cache(_CACHED_RUNS)(self._encode_run)
 
     def encode(self, texts: Sequence[str]) -> NDArray[np.int32]:
-        """Return the code of every word, with an EDGE before and after each caption."""
-        encode = self._encode_run
-        captions = [b"".join(map(encode, text.split())) for text in texts]
-        return np.frombuffer(_pack(EDGE).join([b"", *captions, b""]), "<i4")
+        """Return the code of every word of the `texts`, with an EDGE before and after each text."""
+        encode_run = self._cached_encode_run
+        captions = [b"".join(map(encode_run, text.split())) for text in texts]
+        packed = _pack(EDGE).join([b"", *captions, b""])
+        return np.frombuffer(packed, "<i4")
 
-    def table(self, words: Iterable[str]) -> NDArray[np.bool_]:
-        """Return, for each code, whether it is one of the words."""
-        table = np.zeros(len(self.codes) + EDGE + 1, bool)
-        table[[self.codes[word] for word in words]] = True
-        return table
+    def mask(self, words: Iterable[str]) -> NDArray[np.bool_]:
+        """Return, for each code, whether it is one of the `words`."""
+        codes = [self.codes[word] for word in words]
+        mask = np.zeros(_FIRST_WORD_CODE + len(self.codes), bool)
+        mask[codes] = True
+        return mask
+
+    def _encode_run(self, run: str) -> bytes:
+        """Return the packed codes of a run of characters that has no space in it."""
+        packed = [_pack(self.codes.get(word.lower(), UNKNOWN)) for word in split_words(run)]
+        return b"".join(packed)
 
 
 def _pack(code: int) -> bytes:

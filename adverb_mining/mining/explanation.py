@@ -1,0 +1,61 @@
+"""One sentence's parse and findings, for a person to read."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from adverb_mining.corpora.reading import MAX_CAPTION
+from adverb_mining.errors import InputError
+from adverb_mining.mining.miner import Finding, Miner
+
+
+class ParsedWord(NamedTuple):
+    """One word of a parsed sentence.
+
+    Attributes:
+        text: The word, as the parser saw it.
+        tag: Its part of speech.
+        relation: Its dependency relation to its head.
+        head: The position of the word that this one depends on.
+        cluster: Its cluster, if it is a verb or an adverb of the vocabulary.
+    """
+
+    text: str
+    tag: str
+    relation: str
+    head: int
+    cluster: str | None
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """How one sentence is mined.
+
+    Attributes:
+        words: The parse. Each word has its `text`, `tag`, `relation`, `head` (a position in this list) and `cluster`.
+        candidates: The verb and adverb pairs. Each has its `action`, `adverb`, `clustered_action`, `clustered_adverb`,
+            `rejected_by` and the verb's `position`. Those with no `rejected_by` are the sentence's mentions.
+    """
+
+    words: list[ParsedWord]
+    candidates: list[Finding]
+
+
+def usable_sentence(sentence: str) -> str:
+    """Check the length of a `sentence`, and return it with "?" for each character that is not valid Unicode."""
+    length = len(sentence.strip())
+    if not 0 < length <= MAX_CAPTION:
+        raise InputError(f"The sentence has {length:,} characters. Give 1 to {MAX_CAPTION:,}.")
+    return sentence.encode(errors="replace").decode()
+
+
+def explain_sentence(sentence: str, miner: Miner) -> Explanation:
+    """Parse a `sentence` with the `miner`, and judge each of its candidates."""
+    vocabulary = miner.recipe.vocabulary
+    cluster_of = vocabulary.action_of_each_form() | vocabulary.adverbs
+    doc = next(miner.pipeline.parse([sentence]))
+    words = []
+    for token in doc:
+        tag = token.tag_ or token.pos_
+        words.append(ParsedWord(token.text, tag, token.dep_, token.head.i, cluster_of.get(token.lower_)))
+    objections = miner.screen.objections([sentence])[0]
+    return Explanation(words, miner.judge(doc, objections))
