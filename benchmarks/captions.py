@@ -16,33 +16,39 @@ COLUMNS = ["clip_id", "caption"]
 
 
 def standard(data: Path) -> pd.DataFrame:
-    """Every caption of the three corpora."""
-    readings = sources.read(sources.locate([data / "captions" / name for name in STANDARD]))
-    return pd.concat(batch.select(COLUMNS).to_pandas() for reading in readings for batch in reading.batches())
+    """Return every caption of the three corpora in `data`."""
+    folders = [data / "captions" / name for name in STANDARD]
+    frames = []
+    for reading in sources.read(sources.locate(folders)):
+        for batch in reading.batches():
+            frames.append(batch.select(COLUMNS).to_pandas())
+    return pd.concat(frames)
 
 
 def published(data: Path) -> pd.DataFrame:
-    """The rows of the three published adverb datasets."""
+    """Return the rows of the three published adverb datasets in `data`."""
     files = sorted(data.glob("published/datasets/*/annotations.csv"))
     return pd.concat(pd.read_csv(file).assign(dataset=file.parent.name) for file in files)
 
 
 def other(data: Path) -> pd.DataFrame:
-    """The sentences of Charades, Charades-STA, QVHighlights and YouCook2."""
+    """Return the sentences of Charades, Charades-STA, QVHighlights and YouCook2 in `data`."""
     folder = data / "captions" / "other"
     charades = pd.read_csv(folder / "Charades_v1_test.csv", keep_default_na=False)
-    youcook = json.loads((folder / "youcookii_annotations_trainval.json").read_bytes())["database"]
-    texts = [
-        *charades.script,
-        *charades.descriptions.str.split(";").explode(),
-        *(line.split("##")[1] for line in (folder / "charades_sta_test.txt").read_text("utf-8").splitlines()),
-        *pd.read_json(folder / "highlight_val_release.jsonl", lines=True)["query"],
-        *(step["sentence"] for video in youcook.values() for step in video["annotations"]),
-    ]
-    return pd.DataFrame({"clip_id": [f"other{number}" for number in range(len(texts))], "caption": texts})
+    texts = [*charades.script, *charades.descriptions.str.split(";").explode()]
+    for line in (folder / "charades_sta_test.txt").read_text("utf-8").splitlines():
+        texts.append(line.split("##")[1])
+    texts.extend(pd.read_json(folder / "highlight_val_release.jsonl", lines=True)["query"])
+    youcook = json.loads((folder / "youcookii_annotations_trainval.json").read_bytes())
+    for video in youcook["database"].values():
+        for step in video["annotations"]:
+            texts.append(step["sentence"])
+    clip_ids = [f"other{number}" for number in range(len(texts))]
+    return pd.DataFrame({"clip_id": clip_ids, "caption": texts})
 
 
 def everything(data: Path) -> pd.DataFrame:
+    """Return every caption in `data`."""
     return pd.concat([standard(data), published(data)[COLUMNS], other(data)])
 
 

@@ -20,21 +20,54 @@ from adverb_mining.video.store import write_store
 
 SPLIT = "out/splits/vatex-seen-20pct"
 WIDTH = 520  # of both default streams
+SECONDS = 10
+VOTERS = 10
 
 
 def write_captions(source: list[Path] | str, copies: int) -> None:
+    """Write a CSV file for each corpus of the `source`, with that many `copies` of its captions."""
     for reading in sources.read(sources.locate(source)):
         rows = pd.concat(batch.to_pandas() for batch in reading.batches()).drop(columns="corpus")
         rows["caption"] = rows.caption.str.replace("\n", " ")
-        for copy in range(copies):
-            ends = {"clip_id": f"-{copy}", "youtube_id": f"-{copy}", "caption": f" {copy}" * bool(copy)}
-            part = rows.assign(**{column: rows[column] + end for column, end in ends.items()})
-            part.to_csv(f"{reading.corpus}.csv", index=False, mode="a", header=not copy)
+        for number in range(copies):
+            copy = rows.assign(clip_id=rows.clip_id + f"-{number}", youtube_id=rows.youtube_id + f"-{number}")
+            if number > 0:
+                copy["caption"] += f" {number}"
+            copy.to_csv(f"{reading.corpus}.csv", index=False, mode="a", header=number == 0)
+
+
+def fill_sheet(rng: np.random.Generator) -> None:
+    """Answer the exported sheet with `rng`, nine times in ten with "right"."""
+    sheet = pd.read_csv("sheet.csv", dtype=str)
+    sheet["answer"] = rng.choice(["right", "wrong adverb"], len(sheet), p=[0.9, 0.1])
+    sheet.to_csv("filled.csv", index=False)
+
+
+def write_votes(count: int, rng: np.random.Generator) -> None:
+    """Write `count` votes from `rng`, by voters who are right 60 to 90% of the time."""
+    item, voter = np.divmod(np.arange(count), VOTERS)
+    truth = item % 2 == 0
+    is_right = rng.random(count) < 0.6 + voter / 30
+    votes = np.where(is_right, truth, ~truth)
+    pd.DataFrame({"item": item, "voter": voter, "vote": votes}).to_csv("votes.csv", index=False)
+
+
+def write_features(rng: np.random.Generator) -> None:
+    """Write a store with noise from `rng` for each VATEX clip."""
+    clips = pd.read_parquet("out/annotations/vatex.parquet").clip_id.unique()
+    features = ((clip, {"plain": rng.random((SECONDS, WIDTH), "float32")}) for clip in clips)
+    write_store("store", features, {"noise": WIDTH}, {})
 
 
 def jobs(scale: int, wordnet: Path) -> Iterator[tuple[str, str]]:
-    """Yield each job's name and command, preparing what it needs just before."""
-    captions, chance = " ".join(f"{name}.csv" for name in STANDARD), np.random.default_rng(0)
+    """Yield each job's name and command, preparing what it needs just before.
+
+    Args:
+        scale: What the numbers of audited rows and of votes are multiplied by.
+        wordnet: The folder of WordNet's database files.
+    """
+    rng = np.random.default_rng(0)
+    captions = " ".join(f"{name}.csv" for name in STANDARD)
     yield "build", f"build {captions} --out out"
     yield "mine", f"mine {captions} --out mentions.parquet"
     yield "split", "split out --out resplit --seed 1"
@@ -45,25 +78,28 @@ def jobs(scale: int, wordnet: Path) -> Iterator[tuple[str, str]]:
     yield "clusters suggest", f"clusters suggest {captions} --wordnet {wordnet}"
     yield "audit sample", f"audit sample out --out audit --count {max(50, 20 * scale)} --stratify"
     yield "audit export", "audit export audit --out sheet.csv"
-    sheet = pd.read_csv("sheet.csv", dtype=str)
-    sheet.assign(answer=chance.choice(["right", "wrong adverb"], len(sheet), p=[0.9, 0.1])).to_csv(
-        "filled.csv", index=False
-    )
+    fill_sheet(rng)
     yield "audit import", "audit import audit filled.csv --reviewer someone"
     yield "audit report", "audit report audit"
-    item, voter = np.divmod(np.arange(1000 * scale), 10)
-    votes = (item % 2 == 0) == (chance.random(len(item)) < 0.6 + voter / 30)
-    pd.DataFrame({"item": item, "voter": voter, "vote": votes}).to_csv("votes.csv", index=False)
+    write_votes(1000 * scale, rng)
     yield "audit consensus", "audit consensus votes.csv --out labels.csv"
     yield "evaluate --prior", f"evaluate {SPLIT} --prior counts"
-    clips = pd.read_parquet("out/annotations/vatex.parquet").clip_id.unique()
-    write_store(
-        "store", ((clip, {"plain": chance.random((10, WIDTH), "float32")}) for clip in clips), {"noise": WIDTH}, {}
-    )
+    write_features(rng)
     yield "train, 10 epochs", f"train {SPLIT} --features store --out run --epochs 10"
     yield "evaluate", "evaluate run"
     yield "predict", f"predict run --rows {SPLIT} --out pseudo.parquet"
     yield "search", "search running --run run --features store --out ranked.csv"
+
+
+def measure_jobs(source: list[Path] | str, copies: int, scale: int, wordnet: Path) -> dict[str, str]:
+    """Run every job on `copies` of the `source` in a temporary folder, and return each one's cells of the table."""
+    cells = {}
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        write_captions(source, copies)
+        for name, command in jobs(scale, wordnet):
+            cost = measure(*COMMAND, *command.split())
+            cells[name] = f"{cost.seconds:.1f} s | {cost.all_processes_mb:,.0f} MB"
+    return cells
 
 
 if __name__ == "__main__":
@@ -72,12 +108,8 @@ if __name__ == "__main__":
     parser.add_argument("--wordnet", type=Path, default="/usr/share/wordnet")
     arguments = parser.parse_args()
     real = [arguments.data.resolve() / "captions" / name for name in STANDARD]
-    cells: dict[str, str] = {}
-    for source, copies, scale in (("sample", 1, 1), (real, 10, 100)):
-        with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-            write_captions(source, copies)
-            for name, command in jobs(scale, arguments.wordnet.resolve()):
-                cost = measure(*COMMAND, *command.split())
-                cells[name] = f"{cells.get(name, '')} {cost.seconds:.1f} s | {cost.all_processes_mb:,.0f} MB |"
-    for name, figures in cells.items():
-        print(f"| {name} |{figures}")
+    wordnet = arguments.wordnet.resolve()
+    small = measure_jobs("sample", copies=1, scale=1, wordnet=wordnet)
+    large = measure_jobs(real, copies=10, scale=100, wordnet=wordnet)
+    for name in small:
+        print(f"| {name} | {small[name]} | {large[name]} |")

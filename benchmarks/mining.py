@@ -12,73 +12,93 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from captions import everything, standard
-from timing import COMMAND, measure
+from timing import COMMAND, Cost, measure
 
 LABELS = Path(__file__).with_name("labels")
 RESAMPLES = 2000
+PLAIN_SPACY = "plain spaCy"
+BUNDLED = "bundled"
 
 
 def caption_hash(caption: str) -> str:
+    """Return the hash by which our labels name a `caption`, since the captions are not ours to pass on."""
     return hashlib.sha256(" ".join(caption.lower().split()).encode()).hexdigest()[:16]
 
 
 def labelled_sets(shared: Path) -> pd.DataFrame:
-    """Our labels name their captions by hash, since the captions are not ours to pass on."""
+    """Return every labelled caption, with its text from the folder `shared` and the name of its set."""
     captions = everything(shared / "data").caption.drop_duplicates()
     text_of = dict(zip(captions.map(caption_hash), captions, strict=True))
     held_out = pd.read_csv(LABELS / "held-out.csv", keep_default_na=False, dtype=str)
     tuning = pd.read_csv(LABELS / "tuning.csv", keep_default_na=False, dtype=str)
     ours = pd.concat([held_out.assign(set="held out"), tuning.assign(set="tuned on")])
+    ours["caption"] = ours.caption_hash.map(text_of)
     development = pd.read_csv(shared / "gold/dev.csv", keep_default_na=False).assign(set="gold/dev.csv")
-    sets = pd.concat([ours.assign(caption=ours.caption_hash.map(text_of)), development], ignore_index=True)
-    return sets.assign(clip_id=sets.index.astype(str))[["set", "clip_id", "caption", "required", "allowed"]]
+    sets = pd.concat([ours, development], ignore_index=True)
+    sets["clip_id"] = sets.index.astype(str)
+    return sets[["set", "clip_id", "caption", "required", "allowed"]]
 
 
 def quality(labels: pd.DataFrame, mined: pd.DataFrame) -> str:
-    """Precision and recall, each with a 95% interval from resampling the captions."""
-    found = (
-        (mined.clustered_action + ":" + mined.clustered_adverb).groupby(mined.clip_id.astype(str)).agg(set).to_dict()
-    )
-    counts = []
-    for row in labels.itertuples():
-        got, required = found.get(row.clip_id, set()), set(row.required.split())
-        counts.append([len(got & (required | set(row.allowed.split()))), len(got), len(got & required), len(required)])
-    table = np.array(counts)
-    draws = np.random.RandomState(0).multinomial(len(table), [1 / len(table)] * len(table), RESAMPLES) @ table
-    totals, cells = table.sum(axis=0), []
-    for right, of in ((0, 1), (2, 3)):
-        low, high = np.percentile(draws[:, right] / draws[:, of], [2.5, 97.5])
-        cells.append(f"{totals[right] / totals[of]:.3f} ({low:.3f} to {high:.3f}) of {totals[of]}")
-    return "precision {}, recall {}".format(*cells)
+    """Return the precision and recall of the `mined` pairs against the `labels`."""
+    pairs = mined.clustered_action + ":" + mined.clustered_adverb
+    pairs_of_clip = pairs.groupby(mined.clip_id.astype(str)).agg(set).to_dict()
+    rows = []
+    for label in labels.itertuples():
+        predicted = pairs_of_clip.get(label.clip_id, set())
+        required = set(label.required.split())
+        acceptable = required.union(label.allowed.split())
+        rows.append([len(predicted & acceptable), len(predicted), len(predicted & required), len(required)])
+    counts = pd.DataFrame(rows, columns=["right", "predicted", "recalled", "required"])
+    precision = share_with_interval(counts.right.to_numpy(), counts.predicted.to_numpy())
+    recall = share_with_interval(counts.recalled.to_numpy(), counts.required.to_numpy())
+    return f"precision {precision}, recall {recall}"
 
 
-def main(shared: Path, models: list[str], sets: list[str] | None, speed: bool, work: Path) -> None:
-    out = work / "mined.parquet"
-    miners = {"plain spaCy": lambda source: [sys.executable, shared / "baseline/plain_spacy.py", source, out]}
-    for model in ["bundled", *models]:
-        option = [] if model == "bundled" else ["--model", model]
-        miners[model] = lambda source, option=option: [*COMMAND, "mine", source, "--out", out, *option]
+def share_with_interval(hits: np.ndarray, totals: np.ndarray) -> str:
+    """Return the share that the captions' `hits` are of their `totals`, with a 95% interval from resampling them."""
+    captions = len(hits)
+    rng = np.random.RandomState(0)
+    weights = rng.multinomial(captions, np.full(captions, 1 / captions), RESAMPLES)
+    low, high = np.percentile((weights @ hits) / (weights @ totals), [2.5, 97.5])
+    return f"{hits.sum() / totals.sum():.3f} ({low:.3f} to {high:.3f}) of {totals.sum()}"
+
+
+def run_miner(miner: str, shared: Path, captions: Path, out: Path) -> Cost:
+    """Mine the `captions` to `out`. The `miner` is a pipeline's name, or the plain spaCy script in `shared`."""
+    out.unlink(missing_ok=True)
+    if miner == PLAIN_SPACY:
+        return measure(sys.executable, shared / "baseline/plain_spacy.py", captions, out)
+    command = [*COMMAND, "mine", captions, "--out", out]
+    if miner != BUNDLED:
+        command += ["--model", miner]
+    return measure(*command)
+
+
+def print_quality(miners: list[str], shared: Path, sets: list[str] | None, work: Path) -> None:
+    """Print each miner's precision and recall on each labelled set, or only on the named `sets`."""
     labels = labelled_sets(shared)
-    labels = labels[labels.set.isin(sets)] if sets else labels
+    if sets:
+        labels = labels[labels.set.isin(sets)]
     labels[["clip_id", "caption"]].to_csv(work / "labelled.csv", index=False)
-    for name, command in miners.items():
-        out.unlink(missing_ok=True)
-        measure(*command(work / "labelled.csv"))
+    for miner in miners:
+        run_miner(miner, shared, work / "labelled.csv", work / "mined.parquet")
+        mined = pd.read_parquet(work / "mined.parquet")
         for title, rows in labels.groupby("set", sort=False):
-            print(f"{name:16} {title:13} {quality(rows, pd.read_parquet(out))}", flush=True)
-    if speed:
-        captions = standard(shared / "data")
-        captions.to_csv(work / "all.csv", index=False)
-        baseline = None
-        for name, command in miners.items():
-            out.unlink()
-            cost = measure(*command(work / "all.csv"))
-            baseline = baseline or cost.seconds
-            ratio = f"{baseline / cost.seconds:.1f} times plain spaCy"
-            print(
-                f"{name:16} {len(captions):,} captions: {cost.seconds:.1f} s, {ratio}, {cost.all_processes_mb:,.0f} MB",
-                flush=True,
-            )
+            print(f"{miner:16} {title:13} {quality(rows, mined)}", flush=True)
+
+
+def print_speed(miners: list[str], shared: Path, work: Path) -> None:
+    """Print each miner's time and memory on the three corpora. Plain spaCy must come first."""
+    captions = standard(shared / "data")
+    captions.to_csv(work / "all.csv", index=False)
+    seconds = {}
+    for miner in miners:
+        cost = run_miner(miner, shared, work / "all.csv", work / "mined.parquet")
+        seconds[miner] = cost.seconds
+        ratio = f"{seconds[PLAIN_SPACY] / cost.seconds:.1f} times plain spaCy"
+        memory = f"{cost.all_processes_mb:,.0f} MB"
+        print(f"{miner:16} {len(captions):,} captions: {cost.seconds:.1f} s, {ratio}, {memory}", flush=True)
 
 
 if __name__ == "__main__":
@@ -87,5 +107,9 @@ if __name__ == "__main__":
     parser.add_argument("--models", nargs="*", default=[], help="other spaCy pipelines to measure")
     parser.add_argument("--sets", nargs="*", help="only these labelled sets")
     parser.add_argument("--no-speed", dest="speed", action="store_false")
+    arguments = parser.parse_args()
+    miners = [PLAIN_SPACY, BUNDLED, *arguments.models]
     with tempfile.TemporaryDirectory() as folder:
-        main(**vars(parser.parse_args()), work=Path(folder))
+        print_quality(miners, arguments.shared, arguments.sets, Path(folder))
+        if arguments.speed:
+            print_speed(miners, arguments.shared, Path(folder))

@@ -11,18 +11,32 @@ import adverb_mining
 
 KEY = ["clip_id", "clustered_action", "clustered_adverb"]
 
+
+def fates(rows: pd.DataFrame, candidates: pd.DataFrame) -> pd.Series:
+    """Return, for each of the `rows`, "found", the rule that rejects it among the `candidates`, or "no candidate"."""
+    accepted_first = candidates.sort_values("rejected_by", na_position="first")
+    best = accepted_first.drop_duplicates(KEY)
+    best = best.assign(fate=best.rejected_by.fillna("found"))
+    return rows.merge(best, "left", KEY).fate.fillna("no candidate")
+
+
+def main(data: Path, work: Path) -> None:
+    """Mine the published captions of `data` in the folder `work`, and print what became of their rows."""
+    rows = published(data).reset_index(drop=True)
+    rows["clip_id"] = rows.index.astype(str)
+    captions = work / "captions.csv"
+    rows[["clip_id", "caption"]].to_csv(captions, index=False)
+    for recipe in ("paper", "clean"):
+        mined = adverb_mining.mine(captions, work / "mined.parquet", recipe=recipe, keep_rejected=True)
+        fate = fates(rows, pd.read_parquet(mined.path))
+        share_found = (fate == "found").groupby(rows.dataset).mean()
+        commonest_fates = fate.value_counts(normalize=True).head(8)
+        print(recipe, share_found.round(3).to_dict())
+        print("   ", commonest_fates.round(3).to_dict())
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    rows = published(parser.parse_args().data).reset_index(drop=True)
-    rows["clip_id"] = rows.index.astype(str)
     with tempfile.TemporaryDirectory() as folder:
-        rows[["clip_id", "caption"]].to_csv(captions := Path(folder, "captions.csv"), index=False)
-        for recipe in ("paper", "clean"):
-            result = adverb_mining.mine(captions, Path(folder, "mined.parquet"), recipe=recipe, keep_rejected=True)
-            mined = pd.read_parquet(result.path).sort_values("rejected_by", na_position="first").drop_duplicates(KEY)
-            fate = rows.merge(mined.assign(fate=mined.rejected_by.fillna("found")), "left", KEY).fate.fillna(
-                "no candidate"
-            )
-            print(recipe, (fate == "found").groupby(rows.dataset).mean().round(3).to_dict())
-            print("   ", fate.value_counts(normalize=True).round(3).head(8).to_dict())
+        main(parser.parse_args().data, Path(folder))

@@ -9,26 +9,33 @@ from typing import NamedTuple
 import psutil
 
 COMMAND = [sys.executable, "-m", "adverb_mining"]
+SECONDS_BETWEEN_SAMPLES = 0.1
 
 
 class Cost(NamedTuple):
+    """The wall time of a command, and its peak resident memory."""
+
     seconds: float
     largest_process_mb: float
     all_processes_mb: float
 
 
 def measure(*command: object) -> Cost:
-    """Memory is the resident size, sampled ten times a second."""
+    """Run a `command` to its end, sampling its memory ten times a second."""
+    words = [str(word) for word in command]
     start = time.perf_counter()
-    largest = total = 0
-    with psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL) as process:
+    largest = 0
+    total = 0
+    with psutil.Popen(words, stdout=subprocess.DEVNULL) as process:
         while True:
             with suppress(psutil.Error):
-                sizes = [one.memory_info().rss for one in (process, *process.children(recursive=True))]
-                largest, total = max(largest, *sizes), max(total, sum(sizes))
+                family = [process, *process.children(recursive=True)]
+                sizes = [member.memory_info().rss for member in family]
+                largest = max(largest, *sizes)
+                total = max(total, sum(sizes))
             with suppress(psutil.TimeoutExpired):
-                code = process.wait(0.1)
+                exit_code = process.wait(SECONDS_BETWEEN_SAMPLES)
                 break
-    if code:
-        raise SystemExit(f"Failed: {' '.join(map(str, command))}")
+    if exit_code:
+        raise SystemExit(f"Failed: {' '.join(words)}")
     return Cost(time.perf_counter() - start, largest / 1e6, total / 1e6)

@@ -3,9 +3,9 @@
 import os
 import threading
 import time
-from collections.abc import Callable
-from concurrent.futures import BrokenExecutor, Executor
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor, Executor, Future
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import Any, Self, TypeVar
 
@@ -17,74 +17,98 @@ from adverb_mining.extras import require_extra
 Result = TypeVar("Result")
 _MOST_BY_DEFAULT = 16
 _SECONDS_TO_CONNECT = 15
+_SECONDS_BETWEEN_CHECKS = 0.5
+_MEBIBYTE = 1 << 20
 _WORKER_ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",
     "OMP_NUM_THREADS": "1",
     # glibc then reuses each batch's arrays, and does not ask the kernel for fresh pages: a tenth faster.
-    "MALLOC_MMAP_THRESHOLD_": str(1 << 25),
-    "MALLOC_TRIM_THRESHOLD_": str(1 << 27),
+    "MALLOC_MMAP_THRESHOLD_": str(32 * _MEBIBYTE),
+    "MALLOC_TRIM_THRESHOLD_": str(128 * _MEBIBYTE),
 }
 
 
 class Workers(ExitStack):
-    """Tasks run in this process until `start` is called, so that a small job pays for no workers."""
+    """A pool of workers, used as a context manager.
+
+    Tasks run in this process until `start` is called, so that a small job pays for no workers.
+
+    Args:
+        count: How many processes to start. The default is one for each core, up to 16.
+        scheduler: The address of a Dask scheduler, whose workers run every task in their place.
+    """
 
     def __init__(self, count: int | None = None, scheduler: str | None = None) -> None:
         super().__init__()
         if count is not None and count < 1:
-            raise InputError(f"workers is {count}. Give 1 or more.")
+            raise InputError(f"`workers` is {count}. Give 1 or more.")
         self.count = count or min(loky.cpu_count(), _MOST_BY_DEFAULT)
         self._scheduler = scheduler
         self._executor: Executor | None = None
 
     def __enter__(self) -> Self:
         if self._scheduler:
-            require_extra("dask", "distributed")
-            from distributed import Client
-
-            try:
-                client = self.enter_context(Client(self._scheduler, timeout=_SECONDS_TO_CONNECT, set_as_default=False))
-            except (OSError, ValueError) as error:
-                raise InputError(
-                    f"{self._scheduler}: no Dask scheduler answers there ({error}). Check the address."
-                ) from None
-            self._executor = client.get_executor(pure=False)
-            self.count = max(self.count, sum(client.nthreads().values()))
+            self._connect(self._scheduler)
         return self
 
     def start(self, warm_up: Callable[[], Any] | None = None) -> None:
-        if self._executor is None and self.count > 1:
-            # Unlike the standard pool, loky's needs no `if __name__ == "__main__"` in a user's script.
-            pool = self._executor = loky.ProcessPoolExecutor(
-                self.count, initializer=_die_with, initargs=(os.getpid(),), env=_WORKER_ENVIRONMENT
-            )
-            self.callback(pool.shutdown, kill_workers=True)
-            for _ in range(self.count if warm_up else 0):
+        """Start the processes, unless they are running or there would be only one. Each is sent `warm_up`."""
+        if self._executor is not None or self.count <= 1:
+            return
+        # Unlike the standard pool, loky's needs no `if __name__ == "__main__"` in a user's script.
+        pool = loky.ProcessPoolExecutor(
+            self.count, initializer=_exit_with_parent, initargs=(os.getpid(),), env=_WORKER_ENVIRONMENT
+        )
+        self._executor = pool
+        self.callback(pool.shutdown, kill_workers=True)
+        if warm_up is not None:
+            for _ in range(self.count):
                 pool.submit(warm_up)
 
     def submit(self, task: Callable[..., Result], *arguments: Any) -> Callable[[], Result]:
-        """Return a function that waits for the task's result."""
+        """Submit a `task` with its `arguments`, and return a function that waits for its result."""
         if self._executor is None:
             return partial(task, *arguments)
-        return partial(_guarded, _guarded(partial(self._executor.submit, task, *arguments)).result)
+        with _explaining_a_killed_worker():
+            future = self._executor.submit(task, *arguments)
+        return partial(_wait_for, future)
+
+    def _connect(self, scheduler: str) -> None:
+        require_extra("dask", "distributed")
+        from distributed import Client
+
+        try:
+            client = self.enter_context(Client(scheduler, timeout=_SECONDS_TO_CONNECT, set_as_default=False))
+        except (OSError, ValueError) as error:
+            raise InputError(f"{scheduler}: no Dask scheduler answers there ({error}). Check the address.") from None
+        self._executor = client.get_executor(pure=False)
+        cluster_threads = sum(client.nthreads().values())
+        self.count = max(self.count, cluster_threads)
 
 
-def _die_with(parent: int) -> None:
-    """A worker whose parent is killed would otherwise wait for ever."""
+def _exit_with_parent(parent: int) -> None:
+    """End this worker when its parent is killed. It would otherwise wait for ever."""
+    if os.name != "posix":
+        parent = os.getppid()  # on Windows a launcher stands between
 
     def watch() -> None:
-        while os.getppid() == first:
-            time.sleep(0.5)
+        while os.getppid() == parent:
+            time.sleep(_SECONDS_BETWEEN_CHECKS)
         os._exit(1)
 
-    first = parent if os.name == "posix" else os.getppid()  # on Windows a launcher stands between
     threading.Thread(target=watch, daemon=True).start()
 
 
-def _guarded(call: Callable[[], Result]) -> Result:
+def _wait_for(future: Future[Result]) -> Result:
+    with _explaining_a_killed_worker():
+        return future.result()
+
+
+@contextmanager
+def _explaining_a_killed_worker() -> Iterator[None]:
     try:
-        return call()
+        yield
     except BrokenExecutor:
         raise AdverbMiningError(
-            "A worker was killed, perhaps for memory. Run again to resume, with fewer --workers."
+            "A worker was killed, perhaps for memory. Run again to resume, with fewer `workers`."
         ) from None

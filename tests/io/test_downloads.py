@@ -29,8 +29,14 @@ def remote(*urls, body=BODY, name="data.bin", zipped=False):
 
 
 def test_a_file_is_fetched_once_with_progress(tmp_path):
-    requests, seen = [], []
-    with serve(lambda request: (requests.append(1), send(request, BODY))) as address:
+    requests = []
+    seen = []
+
+    def respond(request):
+        requests.append(request.path)
+        send(request, BODY)
+
+    with serve(respond) as address:
         for _ in range(2):
             (path,) = fetch([remote(address)], tmp_path, lambda *state: seen.append(state))
     assert path.read_bytes() == BODY
@@ -72,7 +78,10 @@ def test_a_failing_mirror_is_named_and_the_next_is_used(tmp_path, reason):
 
     def respond(request):
         paths.append(request.path)
-        fail(request) if request.path == "/bad" else send(request, BODY)
+        if request.path == "/bad":
+            fail(request)
+        else:
+            send(request, BODY)
 
     with serve(respond) as address:
         with pytest.raises(DownloadError, match=reason):
@@ -84,7 +93,10 @@ def test_a_failing_mirror_is_named_and_the_next_is_used(tmp_path, reason):
 
 def test_a_rate_limit_is_waited_out(tmp_path, pauses):
     def respond(request):
-        send(request, BODY) if pauses else send(request, b"", 429, {"Retry-After": 7})
+        if pauses:
+            send(request, BODY)
+        else:
+            send(request, b"", 429, {"Retry-After": 7})
 
     with serve(respond) as address:
         fetch([remote(address)], tmp_path)

@@ -1,4 +1,5 @@
 import errno
+import itertools
 import json
 import os
 import shutil
@@ -43,7 +44,9 @@ RENAMES = range(7)
 
 @pytest.mark.parametrize("failing", RENAMES)
 def test_a_failure_at_any_rename_changes_nothing(folder, monkeypatch, failing):
-    before, calls, replace = contents(folder), iter(range(100)), Path.replace
+    before = contents(folder)
+    calls = itertools.count()
+    replace = Path.replace
 
     def unreliable(source, target):
         if next(calls) == failing:
@@ -58,7 +61,9 @@ def test_a_failure_at_any_rename_changes_nothing(folder, monkeypatch, failing):
 
 @pytest.mark.parametrize("fatal", RENAMES)
 def test_a_kill_at_any_rename_never_passes_for_a_whole_result(folder, monkeypatch, tmp_path, fatal):
-    before, calls, replace = contents(folder), iter(range(100)), Path.replace
+    before = contents(folder)
+    calls = itertools.count()
+    replace = Path.replace
 
     def snapshot(source, target):
         if next(calls) == fatal:
@@ -110,7 +115,8 @@ def test_updates_at_once_take_turns(folder):
 def test_rebuilding_one_corpus_keeps_the_others(tmp_path, sample_dataset):
     folder = shutil.copytree(sample_dataset, tmp_path / "out")
     adverb_mining.build(resources.SAMPLE / "msr-vtt", folder, recipe="paper")
-    before, after = contents(sample_dataset), contents(folder)
+    before = contents(sample_dataset)
+    after = contents(folder)
     assert all(after[name] == before[name] for name in before if "msr-vtt" not in name and "/" in name)
     assert not (folder / "splits/vatex-to-msr-vtt").exists()  # it would mix two recipes
     adverb_mining.build(resources.SAMPLE / "msr-vtt", folder)

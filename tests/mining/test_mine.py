@@ -45,7 +45,8 @@ def test_the_screen_changes_no_result(shared, recipe):
     texts += pd.read_csv(shared / "gold/dev.csv").caption.tolist()
     miner = make_job(recipe, None, None).miner()
     findings = list(miner.mine(texts, keep_rejected=True))
-    passes, passes_for_rejected = miner.screen.passes(texts), miner.screen.passes(texts, keep_rejected=True)
+    passes = miner.screen.passes(texts)
+    passes_for_rejected = miner.screen.passes(texts, keep_rejected=True)
     assert len(findings) > 200
     assert not passes.all()
     assert all(passes[number] for number, finding in findings if not finding.rejected_by)
@@ -76,7 +77,9 @@ def stop_at_300(task, done, total):
 @pytest.mark.parametrize("change", [None, "captions", "vocabulary", "parser"])
 def test_a_stopped_run_resumes_but_never_from_a_stale_shard(tmp_path, monkeypatch, change):
     monkeypatch.setattr(mentions, "SHARD_CAPTIONS", 100)
-    rows, out, options = made_up(500), tmp_path / "out/m.parquet", {}
+    rows = made_up(500)
+    out = tmp_path / "out/m.parquet"
+    options = {}
     table = write_table(tmp_path / "t.csv", rows)
     with pytest.raises(Stop):
         adverb_mining.mine(table, out, progress=stop_at_300)
@@ -114,7 +117,8 @@ def test_a_model_that_cannot_parse_is_refused(tmp_path):
 
 
 def test_only_earlier_mentions_are_overwritten(tmp_path):
-    pd.DataFrame(made_up(3), columns=["clip_id", "caption"]).to_parquet(path := tmp_path / "mine.parquet")
+    path = tmp_path / "mine.parquet"
+    pd.DataFrame(made_up(3), columns=["clip_id", "caption"]).to_parquet(path)
     before = path.read_bytes()
     for source, message in ((path, "also the input"), ("sample", "not an earlier result")):
         with pytest.raises(OutputError, match=message):

@@ -11,7 +11,7 @@ import pytest
 from inputs import made_up, write_table
 
 import adverb_mining
-from adverb_mining import InputError
+from adverb_mining import InputError, resources
 from adverb_mining.mining import mentions
 
 
@@ -30,7 +30,8 @@ def is_gone(process):
 
 
 def test_a_killed_run_leaves_no_worker_and_the_next_resumes(tmp_path):
-    table, out = write_table(tmp_path / "t.csv", made_up(9000)), tmp_path / "out/m.parquet"
+    table = write_table(tmp_path / "t.csv", made_up(9000))
+    out = tmp_path / "out/m.parquet"
     run = psutil.Popen([sys.executable, "-m", "adverb_mining", "mine", table, "--out", out, "--workers", "2"])
     wait_for(lambda: len(list(out.parent.glob(".*.shards/*"))) >= 2)
     workers = run.children(recursive=True)
@@ -49,7 +50,8 @@ def test_a_dask_cluster_gives_the_same_file_though_a_worker_dies(tmp_path, monke
     from distributed import Client
 
     monkeypatch.setattr(mentions, "SHARD_CAPTIONS", 50)
-    table, contact = write_table(tmp_path / "t.csv", made_up(3000)), tmp_path / "scheduler.json"
+    table = write_table(tmp_path / "t.csv", made_up(3000))
+    contact = tmp_path / "scheduler.json"
     with ExitStack() as stack:
 
         def start(*arguments):
@@ -76,6 +78,21 @@ def test_a_dask_cluster_gives_the_same_file_though_a_worker_dies(tmp_path, monke
     local = adverb_mining.mine(table, tmp_path / "local.parquet", workers=1)
     assert len(pd.read_parquet(remote.path)) == 3000
     assert remote.path.read_bytes() == local.path.read_bytes()
+
+
+def spacy_can_use_torch_after(statement, *arguments):
+    """Run a statement in a new process, and ask there."""
+    script = "import atexit, sys, adverb_mining, adverb_mining.__main__\n"
+    script += "atexit.register(lambda: print(sys.modules['thinc.compat'].has_torch))\n"
+    command = [sys.executable, "-c", script + statement, *arguments]
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()[-1] == "True"
+
+
+def test_torch_is_hidden_only_in_our_own_process_and_from_the_bundled_parser():
+    run = "adverb_mining.__main__.run()"
+    assert not spacy_can_use_torch_after(run, "explain", "He runs fast")
+    assert spacy_can_use_torch_after(run, "explain", "He runs fast", "--model", resources.PARSER)
+    assert spacy_can_use_torch_after("adverb_mining.explain('He runs fast')")
 
 
 def test_a_bad_scheduler_address_is_named(tmp_path):

@@ -77,19 +77,26 @@ KEPT = {
 
 
 def pairs(sentence, **options):
-    found = explain(sentence, **options).candidates
-    return {f"{one.clustered_action}:{one.clustered_adverb}" for one in found if not one.rejected_by}
+    kept = set()
+    for finding in explain(sentence, **options).candidates:
+        if not finding.rejected_by:
+            kept.add(f"{finding.clustered_action}:{finding.clustered_adverb}")
+    return kept
+
+
+def rejected_examples():
+    for rule, sentences in REJECTED.items():
+        for sentence in sentences:
+            yield rule, sentence
 
 
 def test_every_rule_has_examples():
     assert list(REJECTED) == load_recipe().rules
 
 
-@pytest.mark.parametrize(
-    ("rule", "sentence"), [(rule, one) for rule, sentences in REJECTED.items() for one in sentences]
-)
+@pytest.mark.parametrize(("rule", "sentence"), list(rejected_examples()))
 def test_a_rule_rejects(rule, sentence):
-    verdicts = {one.rejected_by for one in explain(sentence).candidates}
+    verdicts = {finding.rejected_by for finding in explain(sentence).candidates}
     assert rule in verdicts
     assert None not in verdicts
 
@@ -102,7 +109,9 @@ def test_what_is_kept(sentence):
 def test_the_paper_recipe_is_the_papers_rule():
     assert pairs("The boy almost falls.", recipe="paper") == {"fall:partially"}
     assert pairs("He shakes the tree violently.", recipe="paper") == {"shake:gently"}
-    assert [one.rejected_by for one in explain("He does not run fast.", recipe="paper").candidates] == ["negated-verb"]
+    assert [finding.rejected_by for finding in explain("He does not run fast.", recipe="paper").candidates] == [
+        "negated-verb"
+    ]
 
 
 def test_explain_shows_the_parse_the_pairs_and_the_reasons(cli):

@@ -26,7 +26,8 @@ CAPTIONS = [
 
 @pytest.fixture
 def wordnet():
-    need((folder := Path("/usr/share/wordnet")).is_dir(), "needs Debian's wordnet-base")
+    folder = Path("/usr/share/wordnet")
+    need(folder.is_dir(), "needs Debian's wordnet-base")
     return folder
 
 
@@ -36,11 +37,13 @@ def table(tmp_path):
 
 
 def test_missing_words_come_with_a_count_an_example_and_a_proposal(table, wordnet, cli):
-    found = {row["word"]: row for row in json.loads(cli("clusters", "suggest", table, "--wordnet", wordnet, "--json"))}
-    assert found.keys() == {"gracefully", "awkwardly", "sloowly", "canter", "scream"}
-    assert (found["gracefully"]["count"], found["gracefully"]["antonym"]) == (3, "awkwardly")
-    assert (found["sloowly"]["cluster"], found["sloowly"]["reason"]) == ("slowly", "a misspelling of slowly")
-    assert [found["scream"][key] for key in ("count", "cluster", "example")] == [
+    by_word = {
+        row["word"]: row for row in json.loads(cli("clusters", "suggest", table, "--wordnet", wordnet, "--json"))
+    }
+    assert by_word.keys() == {"gracefully", "awkwardly", "sloowly", "canter", "scream"}
+    assert (by_word["gracefully"]["count"], by_word["gracefully"]["antonym"]) == (3, "awkwardly")
+    assert (by_word["sloowly"]["cluster"], by_word["sloowly"]["reason"]) == ("slowly", "a misspelling of slowly")
+    assert [by_word["scream"][key] for key in ("count", "cluster", "example")] == [
         2,
         "talk",
         "A baby is screaming loudly.",

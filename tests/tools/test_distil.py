@@ -4,7 +4,7 @@ from inputs import made_up
 from adverb_mining import explain, resources
 from adverb_mining.mining.shards import make_job
 from tools.distil import student, teacher
-from tools.distil.augment import lessons
+from tools.distil.augment import augment
 
 
 def parses(texts):
@@ -23,8 +23,10 @@ def test_the_teacher_gets_captions_that_may_hold_an_adverb():
     ]
 
 
-def test_lessons_add_unpunctuated_text_and_instructions():
-    texts = {" ".join(word.text for word in doc) for doc in lessons(parses(["He tries to slowly cut the bread."] * 30))}
+def test_augmenting_adds_unpunctuated_text_and_instructions():
+    texts = set()
+    for doc in augment(parses(["He tries to slowly cut the bread."] * 30)):
+        texts.add(" ".join(word.text for word in doc))
     assert texts == {"he tries to slowly cut the bread .", "he tries to slowly cut the bread", "slowly cut the bread"}
 
 
@@ -42,5 +44,5 @@ def test_a_student_learns_and_can_mine(tmp_path, monkeypatch):
     monkeypatch.setattr(student, "CONFIG", tmp_path / "small.cfg")
     docs = parses(caption for _, caption in made_up(40))
     student.train_student(docs, docs[:20], tmp_path, tmp_path / "packed", steps=40)
-    found = explain("A man slowly cuts the bread in room 3.", model=tmp_path / "packed").candidates[0]
-    assert (found.action, found.adverb) == ("cut", "slowly")
+    finding = explain("A man slowly cuts the bread in room 3.", model=tmp_path / "packed").candidates[0]
+    assert (finding.action, finding.adverb) == ("cut", "slowly")

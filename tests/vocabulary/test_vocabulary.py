@@ -22,7 +22,8 @@ def test_the_paper_recipe_has_exactly_the_published_lists(shared):
 
 
 def test_clean_mends_the_published_faults():
-    paper, clean = (load_recipe(name).vocabulary for name in ("paper", "clean"))
+    paper = load_recipe("paper").vocabulary
+    clean = load_recipe("clean").vocabulary
     assert (paper.adverbs["violently"], clean.adverbs["violently"]) == ("gently", "firmly")
     assert clean.adverbs["unevenly"] == "unevenly"
     assert clean.actions["draw"] == "draw"
@@ -69,8 +70,8 @@ def test_a_users_own_adverbs_reach_the_splits(tmp_path, tables, cli):
 def test_a_folder_may_hold_only_some_tables_and_has_the_last_say(tmp_path):
     (tmp_path / "adverbs.toml").write_text('wildly = ["violently"]\ncalmly = ["calmly"]\n', encoding="utf-8-sig")
     (tmp_path / "antonyms.toml").write_text('wildly = "calmly"\ncalmly = "wildly"\n')
-    (one,) = adverb_mining.explain("He shakes it violently and slowly", clusters=tmp_path).candidates
-    assert (one.clustered_adverb, one.rejected_by) == ("wildly", None)
+    (finding,) = adverb_mining.explain("He shakes it violently and slowly", clusters=tmp_path).candidates
+    assert (finding.clustered_adverb, finding.rejected_by) == ("wildly", None)
 
 
 @pytest.mark.parametrize(
@@ -91,6 +92,24 @@ def test_a_faulty_table_is_named(tables, table, line, message):
     append(tables / table, line)
     with pytest.raises(InputError, match=rf"\.toml.*{message}"):
         load_recipe(clusters=tables)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("repair_parses = false", "", "set repair_parses to true or false"),
+        ("repair_parses = false", 'repair_parses = "no"', "set repair_parses to true or false"),
+        ("repair_parses", "repair", "repair is not a setting. Choose from repair_parses"),
+        ('["negated-verb"]', '"negated-verb"', "set rules to a list of names"),
+        ("rules =", 'verbs.drop.run = ["jog"]\nrules =', "set verbs to only the tables add and remove"),
+        ("rules =", 'verbs.add.run = "jog"\nrules =', "verbs.add: run is not a list of words"),
+    ],
+)
+def test_a_faulty_recipe_names_the_setting_and_the_fix(tables, old, new, message):
+    path = tables / "recipes/paper.toml"
+    path.write_text(path.read_text().replace(old, new))
+    with pytest.raises(InputError, match=rf"paper\.toml.*{message}"):
+        load_recipe("paper", tables)
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""`make parser` runs this."""
+"""The command that distils the bundled parser. `make parser` runs it."""
 
 from pathlib import Path
 
@@ -19,18 +19,33 @@ _HELD_OUT_PARSES = 2000
 @click.option("--work", type=Path, default="build/parser", help="Folder for parses and checkpoints.")
 def main(source: tuple[str, ...], model: str, exclude: tuple[str, ...], work: Path) -> None:
     """Distil the bundled parser from the captions of each SOURCE, and replace it."""
-    excluded = {text.lower() for text in teacher.choose(_captions(exclude))} if exclude else set()
-    chosen = [text for text in teacher.choose(_captions(source)) if text.lower() not in excluded]
-    training = [text for text in chosen if not teacher.is_held_out(text)]
-    held_out = [text for text in chosen if teacher.is_held_out(text)]
-    held_out = held_out[:: max(1, len(held_out) // _HELD_OUT_PARSES)]
-    parses = teacher.parse(training + held_out, model, work / "teacher", lambda *state: click.echo(state))
+    excluded = set()
+    if exclude:
+        excluded = {text.lower() for text in teacher.choose(_read_captions(exclude))}
+    training = []
+    held_out = []
+    for text in teacher.choose(_read_captions(source)):
+        if text.lower() in excluded:
+            continue
+        if teacher.is_held_out(text):
+            held_out.append(text)
+        else:
+            training.append(text)
+    stride = max(1, len(held_out) // _HELD_OUT_PARSES)
+    parses = teacher.parse(training + held_out[::stride], model, work / "teacher", _show_progress)
     train_student(parses[: len(training)], parses[len(training) :], work, resources.PARSER)
 
 
-def _captions(names: tuple[str, ...]) -> list[str]:
-    batches = (batch for reading in sources.read(sources.locate(names)) for batch in reading.batches())
-    return [text for batch in batches for text in batch["caption"].to_pylist()]
+def _read_captions(names: tuple[str, ...]) -> list[str]:
+    captions = []
+    for reading in sources.read(sources.locate(names)):
+        for batch in reading.batches():
+            captions += batch["caption"].to_pylist()
+    return captions
+
+
+def _show_progress(task: str, done: int, total: int | None) -> None:
+    click.echo(f"{task}: {done} of {total}")
 
 
 if __name__ == "__main__":

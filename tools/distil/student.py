@@ -9,20 +9,32 @@ from spacy.cli.train import train
 from spacy.tokens import Doc, DocBin
 from thinc.api import use_ops
 
-from tools.distil.augment import lessons
+from adverb_mining.mining.pipeline import BUNDLED_NAME
+from tools.distil.augment import augment
 
 CONFIG = Path(__file__).with_name("student.cfg")
 
 
 def train_student(parses: list[Doc], held_out: list[Doc], work: Path, out: Path, steps: int | None = None) -> None:
-    DocBin(docs=lessons(parses)).to_disk(work / "train.spacy")
-    DocBin(docs=lessons(held_out)).to_disk(work / "dev.spacy")
-    overrides = {f"paths.{part}": str(work / f"{part}.spacy") for part in ("train", "dev")}
-    config = spacy.util.load_model_from_config(spacy.util.load_config(CONFIG), auto_fill=True).config
-    config.to_disk(work / "student.cfg")
-    schedule = {"training.max_steps": steps, "training.eval_frequency": steps} if steps else {}
+    """Train a tagger and parser on the teacher's parses, and replace the pipeline in `out` with it.
+
+    Args:
+        parses: The parses to learn from.
+        held_out: The parses that choose the checkpoint.
+        work: The folder for training data and checkpoints.
+        out: The folder of the finished pipeline.
+        steps: How many steps to train for, in place of the number in student.cfg.
+    """
+    DocBin(docs=augment(parses)).to_disk(work / "train.spacy")
+    DocBin(docs=augment(held_out)).to_disk(work / "dev.spacy")
+    untrained = spacy.util.load_model_from_config(spacy.util.load_config(CONFIG), auto_fill=True)
+    untrained.config.to_disk(work / "student.cfg")
+    overrides: dict[str, str | int] = {"paths.train": str(work / "train.spacy"), "paths.dev": str(work / "dev.spacy")}
+    if steps:
+        overrides["training.max_steps"] = steps
+        overrides["training.eval_frequency"] = steps
     with use_ops("numpy", use_blis=False):
-        train(work / "student.cfg", work / "student", overrides=overrides | schedule)
+        train(work / "student.cfg", work / "student", overrides=overrides)
     _pack(work / "student" / "model-best", out, captions=len(parses))
 
 
@@ -31,7 +43,7 @@ def _pack(trained: Path, out: Path, captions: int) -> None:
     nlp.config["paths"].update(train=None, dev=None)
     scores = {name: round(nlp.meta["performance"][name], 4) for name in ("tag_acc", "dep_uas", "dep_las")}
     nlp.meta.update(
-        name="adverb_mining_captions",
+        name=BUNDLED_NAME,
         version="1.0.0",
         description=f"Tagger and parser for lower-case video captions, distilled from {captions:,} parses",
         license="MIT",
@@ -41,5 +53,7 @@ def _pack(trained: Path, out: Path, captions: int) -> None:
     shutil.rmtree(out, ignore_errors=True)
     nlp.to_disk(out)
     # The string store holds every word seen in training. The weights are hashed, and need only the labels.
-    labels = sorted(label for labels in nlp.pipe_labels.values() for label in labels)
-    (out / "vocab" / "strings.json").write_text(json.dumps(labels), encoding="utf-8")
+    labels = []
+    for component_labels in nlp.pipe_labels.values():
+        labels += component_labels
+    (out / "vocab" / "strings.json").write_text(json.dumps(sorted(labels)), encoding="utf-8")
