@@ -3,7 +3,11 @@ from .audit.report import AuditReport as AuditReport
 from .audit.server import Review as Review
 from .audit.sheet import Imported as Imported
 from .audit.sheet import Sheet as Sheet
+from .baseline.evaluation import AdverbMetrics as AdverbMetrics
 from .baseline.evaluation import Evaluation as Evaluation
+from .baseline.evaluation import MetricEstimates as MetricEstimates
+from .baseline.predictions import Predictions as Predictions
+from .baseline.training_run import Trained as Trained
 from .clips.fetched import Fetched as Fetched
 from .consensus.labels import Agreed as Agreed
 from .consensus.votes import Consensus as Consensus
@@ -45,14 +49,12 @@ from .steps.features import features as features
 from .steps.features import import_features as import_features
 from .steps.mine import Mined as Mined
 from .steps.mine import mine as mine
-from .steps.predict import Predictions as Predictions
 from .steps.predict import predict as predict
 from .steps.published import download_published as download_published
 from .steps.search import search as search
 from .steps.search import search_index as search_index
 from .steps.split import split as split
 from .steps.subtitles import download_subtitles as download_subtitles
-from .steps.train import Trained as Trained
 from .steps.train import train as train
 from .video.store import FeatureStore as FeatureStore
 from .video.store import open_store as open_store

@@ -43,6 +43,7 @@ EXTRA_AXIS = "mean"
 
 # The baseline
 DEVICE = "cpu"
+TEXT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 SCORED_PARTS = ("test", "validation")
 SCORED_PART = "test"
 TOP_PREDICTIONS = 3

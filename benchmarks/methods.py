@@ -32,39 +32,46 @@ ABLATIONS = {
 
 
 def prepare(folder: Path) -> None:
+    """Render both domains into the folder, and make their features and splits."""
     tables = []
     for domain, counts in ((SOURCE, {"train": 30, "validation": 3, "test": 8}), (TARGET, {"test": 14})):
         tables.append(render_corpus(folder / domain.name, domain, counts))
         adverb_mining.features(
             folder / domain.name / "clips", folder / domain.name / "features", streams="motion", views="all"
         )
-    (definitions := folder / "definitions").mkdir(exist_ok=True)
+    definitions = folder / "definitions"
+    definitions.mkdir(exist_ok=True)
     for path in SPLITS.glob("*.toml"):
         (definitions / path.name).write_text(path.read_text().replace('"vatex"', f'"{SOURCE.name}"'))
     adverb_mining.split(tables, folder / "dataset", definitions=definitions)
 
 
 def accuracies(folder: Path, split: str, name: str, settings: dict, seeds: int) -> str:
-    # At 5% an epoch is a single step.
-    settings = TRAINING | settings | ({"epochs": 300} if split.endswith("pct") else {})
+    """Train one row of the table on a split, and return the mean and standard deviation over the seeds."""
+    settings = TRAINING | settings
+    if split.endswith("pct"):  # at 5% an epoch is a single step
+        settings["epochs"] = 300
     if settings.pop("late", False):
         settings["unlabelled_start"] = round(LATE * settings["epochs"])
-    results = [
-        adverb_mining.train(
+    run_name = name.replace(", ", "-").replace(" ", "-")
+    percents = []
+    for seed in range(seeds):
+        trained = adverb_mining.train(
             folder / "dataset" / "splits" / split,
             folder / SOURCE.name / "features",
-            folder / "runs" / split / f"{name.replace(', ', '-').replace(' ', '-')}-{seed}",
+            folder / "runs" / split / f"{run_name}-{seed}",
             target_features=folder / TARGET.name / "features",
             seed=seed,
             **settings,
         )
-        for seed in range(seeds)
-    ]
-    found = [100 * result.test.antonym_accuracy_macro for result in results]
-    return f"{statistics.mean(found):.1f} ± {statistics.stdev(found):.1f}" if seeds > 1 else f"{found[0]:.1f}"
+        percents.append(100 * trained.test.antonym_accuracy_macro)
+    if seeds == 1:
+        return f"{percents[0]:.1f}"
+    return f"{statistics.mean(percents):.1f} ± {statistics.stdev(percents):.1f}"
 
 
 def main() -> None:
+    """Print the table as Markdown, a row at a time."""
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--seeds", type=int, default=5)
@@ -73,8 +80,10 @@ def main() -> None:
     print(f"SYNTHETIC clips. Antonym accuracy over adverbs (%): mean ± standard deviation of {given.seeds} seeds.\n")
     print("| |", " | ".join(TASKS), "|\n|---|---|---|---|")
     for prior in ("normalised", "counts"):
-        folders = (given.folder / "dataset" / "splits" / split for split, _ in TASKS.values())
-        cells = (f"{100 * adverb_mining.evaluate(one, prior=prior).antonym_accuracy_macro:.1f}" for one in folders)
+        cells = []
+        for split, _ in TASKS.values():
+            result = adverb_mining.evaluate(given.folder / "dataset" / "splits" / split, prior=prior)
+            cells.append(f"{100 * result.antonym_accuracy_macro:.1f}")
         print(f"| {prior} prior |", " | ".join(cells), "|")
     lines = {method: {"method": method} for method in METHODS}
     lines |= {f"{method}, late": {"method": method, "late": True} for method in METHODS[1:]}

@@ -16,13 +16,15 @@ import numpy as np
 
 ACTIONS = ("slide", "spin", "wave", "grow", "stretch", "shake")
 ANTONYMS = (("quickly", "slowly"), ("upwards", "downwards"), ("continuously", "periodically"))
-SIDE, RATE, SECONDS = 96, 16, 3
+SIDE = 96
+RATE = 16
+SECONDS = 3
 TRAINING = {"epochs": 100, "learning_rate": 3e-3, "rate_cut": 0.3, "dimension": 64}
 """A few hundred clips give too few steps for the paper's rate, and six actions need no 300 dimensions."""
 
 
 class Domain(NamedTuple):
-    """Lengths are in pixels, and speeds in pixels a second."""
+    """How the clips of one corpus look. Lengths are in pixels, and speeds in pixels a second."""
 
     name: str
     radius: tuple[float, float]
@@ -38,13 +40,16 @@ TARGET = Domain("synthetic-shifted", (10, 14), (11, 17), (30, 42), 4, 5)
 
 def render_corpus(folder: Path, domain: Domain, clips_a_pair: dict[str, int], actions: Sequence[str] = ACTIONS) -> Path:
     """Write the clips to `folder/clips`, and return the file of their annotations."""
-    rows = [
-        {"corpus": domain.name, "action": action, "adverb": adverb, "split": division}
-        for division, count in clips_a_pair.items()
-        for action, adverb, _ in itertools.product(actions, itertools.chain(*ANTONYMS), range(count))
-    ]
-    rows = [{"clip_id": f"{domain.name}-{number:04}"} | row for number, row in enumerate(rows)]
-    text = "".join(",".join(cells) + "\n" for cells in (rows[0], *(row.values() for row in rows)))
+    rows = []
+    for division, count in clips_a_pair.items():
+        for action, adverb, _ in itertools.product(actions, itertools.chain(*ANTONYMS), range(count)):
+            clip_id = f"{domain.name}-{len(rows):04}"
+            rows.append(
+                {"clip_id": clip_id, "corpus": domain.name, "action": action, "adverb": adverb, "split": division}
+            )
+    text = ",".join(rows[0]) + "\n"
+    for row in rows:
+        text += ",".join(row.values()) + "\n"
     table = folder / "annotations.csv"
     if any(folder.glob("*")) and not (table.is_file() and table.read_text() == text):
         raise SystemExit(f"{folder}: holds other files. Give a new or empty folder.")
@@ -52,53 +57,58 @@ def render_corpus(folder: Path, domain: Domain, clips_a_pair: dict[str, int], ac
     table.write_text(text)
     (folder / "clips").mkdir(exist_ok=True)
     for row in rows:
-        if not (path := folder / "clips" / f"{row['clip_id']}.mp4").exists():
+        path = folder / "clips" / f"{row['clip_id']}.mp4"
+        if not path.exists():
             write_clip(path, domain, row["action"], row["adverb"])
     return table
 
 
 def write_clip(path: Path, domain: Domain, action: str, adverb: str) -> None:
-    chance = np.random.default_rng(zlib.crc32(path.stem.encode()))
-    qualities = {adverb if adverb in pair else pair[chance.integers(2)] for pair in ANTONYMS}
+    """Render one clip. Its file's name decides all that is random in it."""
+    rng = np.random.default_rng(zlib.crc32(path.stem.encode()))
+    qualities = {adverb if adverb in pair else pair[rng.integers(2)] for pair in ANTONYMS}
     partial = path.with_name(f".{path.stem}.part")
     with av.open(str(partial), "w", format="mp4") as container:
         stream = container.add_stream("mpeg4", RATE, {"threads": "1"}, width=SIDE, height=SIDE, bit_rate=300_000)
-        for picture in pictures(domain, action, qualities, chance):
+        for picture in pictures(domain, action, qualities, rng):
             planes = np.vstack([picture, np.full((SIDE // 2, SIDE), 128, np.uint8)])  # grey, in YUV
             container.mux(stream.encode(av.VideoFrame.from_ndarray(planes, format="yuv420p")))
         container.mux(stream.encode())
     partial.replace(path)
 
 
-def pictures(domain: Domain, action: str, qualities: set[str], chance: np.random.Generator) -> list[np.ndarray]:
-    """A textured disc travels over a textured ground, and comes back in at the other edge."""
+def pictures(domain: Domain, action: str, qualities: set[str], rng: np.random.Generator) -> list[np.ndarray]:
+    """Return the frames of a textured disc that crosses a textured ground, and comes back in at the other edge."""
     time = np.arange(RATE * SECONDS) / RATE
     moving = np.ones(len(time))
     if "periodically" in qualities:
-        moving = (time / chance.uniform(0.8, 1.2) + chance.random()) % 1 < 0.55
+        moving = (time / rng.uniform(0.8, 1.2) + rng.random()) % 1 < 0.55
     clock = np.cumsum(moving) / RATE
-    speed = chance.uniform(*(domain.quick if "quickly" in qualities else domain.slow))
+    speed = rng.uniform(*(domain.quick if "quickly" in qualities else domain.slow))
     travel = speed * (clock - clock[-1] / 2) * (-1 if "upwards" in qualities else 1)
-    middle, drift = SIDE * chance.uniform(0.35, 0.65, 2), domain.camera_drift * chance.uniform(-1, 1, 2)
-    radius, phase = chance.uniform(*domain.radius), chance.uniform(0, 2 * np.pi)
-    ground, skin = _texture(SIDE, 40, 130, chance), _texture(64, 90, 255, chance)
+    middle = SIDE * rng.uniform(0.35, 0.65, 2)
+    drift = domain.camera_drift * rng.uniform(-1, 1, 2)
+    radius = rng.uniform(*domain.radius)
+    phase = rng.uniform(0, 2 * np.pi)
+    ground = _texture(SIDE, 40, 130, rng)
+    skin = _texture(64, 90, 255, rng)
     disc = cv2.merge([skin, cv2.circle(np.zeros((64, 64), np.float32), (32, 32), 31, 1, -1)])
-    noise = domain.noise * chance.standard_normal((2 * SIDE, SIDE), np.float32)
+    noise = domain.noise * rng.standard_normal((2 * SIDE, SIDE), np.float32)
     frames = []
-    for now, own, down in zip(time, clock, travel, strict=True):
-        shape, aside = _pose(action, own, phase)
+    for now, time_moved, down in zip(time, clock, travel, strict=True):
+        shape, aside = _pose(action, time_moved, phase)
         shape *= radius / 32
         place = np.array([middle[0] + aside, SIDE / 2]) - shape @ [32, 32]
         drawn = cv2.warpAffine(disc, np.column_stack([shape, place]), (SIDE, SIDE))
         drawn = _shifted(drawn, drift * now + [0, middle[1] - SIDE / 2 + down])
-        behind = _shifted(ground, drift * now) + noise[chance.integers(SIDE) :][:SIDE]
+        behind = _shifted(ground, drift * now) + noise[rng.integers(SIDE) :][:SIDE]
         frames.append(cv2.convertScaleAbs(behind + (drawn[..., 0] - behind) * drawn[..., 1]))
     return frames
 
 
 def _pose(action: str, time: float, phase: float) -> tuple[np.ndarray, float]:
     """Return how the action has changed the disc's shape, and how far aside it has moved it."""
-    turn = 1.2 * time * (action == "spin")
+    turn = 1.2 * time if action == "spin" else 0
     wide = {"grow": 0.7 + 0.25 * time, "stretch": 0.7 + 0.4 * time}.get(action, 1)
     high = wide if action == "grow" else 1
     aside = {"wave": 4 * np.sin(3 * time + phase), "shake": np.sin(14 * time + phase)}.get(action, 0)
@@ -109,5 +119,5 @@ def _shifted(picture: np.ndarray, by: np.ndarray) -> np.ndarray:
     return cv2.warpAffine(picture, np.column_stack([np.eye(2), by]), (SIDE, SIDE), borderMode=cv2.BORDER_WRAP)
 
 
-def _texture(side: int, darkest: float, lightest: float, chance: np.random.Generator) -> np.ndarray:
-    return cv2.resize(chance.uniform(darkest, lightest, (side // 6, side // 6)).astype(np.float32), (side, side))
+def _texture(side: int, darkest: float, lightest: float, rng: np.random.Generator) -> np.ndarray:
+    return cv2.resize(rng.uniform(darkest, lightest, (side // 6, side // 6)).astype(np.float32), (side, side))

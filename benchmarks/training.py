@@ -29,16 +29,21 @@ SPLITS = {
     "supervised": "without_unlabelled/seen_compositions/vatex_adverbs",
     "pseudo": "with_unlabelled/seen_compositions/vatex_adverbs_5",
 }
-SECONDS, HALF_WIDTH, BATCH, RATIO = 10, 1024, 128, 19
+SECONDS = 10
+HALF_WIDTH = 1024
+BATCH = 128
+RATIO = 19
 
 
 def prepare(published: Path, work: Path, share: float, for_authors: bool) -> dict[str, int]:
     """Write the splits and features, and return the rows of each timed job."""
-    from adverb_mining.video.store import write_store
+    from adverb_mining import write_store
 
     if published.is_file():
-        zipfile.ZipFile(published).extractall(published := work / "published")
-    clip_ids, rows = set(), {}
+        zipfile.ZipFile(published).extractall(work / "published")
+        published = work / "published"
+    clip_ids = set()
+    rows = {}
     for job, name in SPLITS.items():
         (work / job).mkdir()
         for path in next(published.glob(f"**/{name}")).glob("*.csv"):
@@ -53,15 +58,16 @@ def prepare(published: Path, work: Path, share: float, for_authors: bool) -> dic
             table.to_csv(work / job / path.name, index=False)
             rows[f"{job} {path.stem}"] = len(table)
     (work / "npz").mkdir()
+    rng = np.random.default_rng(0)
 
     def random_clip(clip_id: str) -> tuple[str, dict[str, np.ndarray]]:
-        vectors = chance.random((SECONDS, 2 * HALF_WIDTH), np.float32)
+        """Return random vectors for a clip, and save them for the authors' code too."""
+        vectors = rng.random((SECONDS, 2 * HALF_WIDTH), np.float32)
         if for_authors:  # not read back from the store, since a child starts with its parent's peak memory
             for stream, half in zip(("rgb", "flow"), np.split(vectors, 2, 1), strict=True):
                 np.savez(work / "npz" / f"{clip_id}_{stream}.npz", half)
         return clip_id, {"plain": vectors}
 
-    chance = np.random.default_rng(0)
     write_store(
         work / "store", map(random_clip, sorted(clip_ids)), {"appearance": HALF_WIDTH, "motion": HALF_WIDTH}, {}
     )
@@ -69,31 +75,33 @@ def prepare(published: Path, work: Path, share: float, for_authors: bool) -> dic
 
 
 def ours(job: str, work: Path, device: str) -> dict[str, float]:
+    """Time our epoch, and our evaluation if the job is the supervised one."""
     import torch
 
-    from adverb_mining.baseline.clips import Features
-    from adverb_mining.baseline.data import prepare
-    from adverb_mining.baseline.metrics import Scored
+    from adverb_mining.baseline.metrics import ScoredRows
     from adverb_mining.baseline.settings import Settings
-    from adverb_mining.baseline.stores import Stores
+    from adverb_mining.baseline.stores import RunStores
     from adverb_mining.baseline.trainer import Trainer
+    from adverb_mining.baseline.training_data import prepare_data
     from adverb_mining.dataset.splits.split_folder import read_split
 
-    stores = Stores.open(work / "store")
-    data = prepare(read_split(work / job), stores, Settings(adverb_start=0, ratio=RATIO, select="last"))
+    settings = Settings(adverb_start=0, ratio=RATIO, select="last")
+    data = prepare_data(read_split(work / job), RunStores.open(work / "store"), settings)
     words = np.random.default_rng(0).standard_normal((len(data.labels.actions), 300), np.float32)
-    trainer = Trainer.fresh(data, Features(stores, torch.device(device)), words)
+    trainer = Trainer.fresh(data, torch.device(device), words)
 
     def evaluate() -> None:
-        scores = trainer.model.scores(trainer.clips["test"], trainer.actions["test"])
-        Scored(scores, data.labels.adverb_codes(data.parts["test"]), data.labels.opposite).metrics()
+        """Score the test part, without intervals."""
+        ScoredRows(trainer.scores("test"), data.labels.adverb_codes(data.parts["test"]), data.labels.opposite).metrics()
 
-    jobs = {job: trainer.run_epoch} | ({"test": evaluate} if job == "supervised" else {})
-    return {name: statistics.median([seconds(call) for _ in range(4)][1:]) for name, call in jobs.items()}
+    results = {job: median_seconds(trainer.run_epoch)}
+    if job == "supervised":
+        results["test"] = median_seconds(evaluate)
+    return results
 
 
 def authors(job: str, work: Path, device: str, checkout: Path) -> dict[str, float]:
-    """Their code calls .cuda() everywhere, which on a CPU is made to do nothing. Logging is left out."""
+    """Time the authors' functions, without their logging. On a CPU their calls of .cuda() are made to do nothing."""
     import torch
 
     sys.path.insert(0, str(checkout))
@@ -102,42 +110,66 @@ def authors(job: str, work: Path, device: str, checkout: Path) -> dict[str, floa
         torch.Tensor.cuda = torch.nn.Module.cuda = lambda self, *_, **__: self
     import train as theirs
 
-    ratio = RATIO * (job == "pseudo")
+    ratio = RATIO if job == "pseudo" else 0
     options = f"--no-glove-init --unlabelled-ratio {ratio} --pseudo-label-threshold 0.6 --adaptive-threshold"
     theirs.args = theirs.parser.parse_args(options.split())
-    sets = {
-        phase: theirs.AdverbDataset(str(work / job), str(work / "npz"), phase=phase, unlabelled_ratio=ratio)
-        for phase in ("train", "test")
-    }
-    loaders = {phase: torch.utils.data.DataLoader(one, BATCH, phase == "train") for phase, one in sets.items()}
-    model = theirs.ActionModifiers(sets["train"], theirs.args).cuda()
-    optimiser = torch.optim.Adam([one for one in model.parameters() if one.requires_grad], 1e-5, weight_decay=5e-5)
-    thresholds, log = torch.full((len(sets["train"].adverbs),), 0.6).cuda(), mock.Mock()
+    datasets = {}
+    loaders = {}
+    for phase in ("train", "test"):
+        datasets[phase] = theirs.AdverbDataset(str(work / job), str(work / "npz"), phase=phase, unlabelled_ratio=ratio)
+        loaders[phase] = torch.utils.data.DataLoader(datasets[phase], BATCH, shuffle=phase == "train")
+    model = theirs.ActionModifiers(datasets["train"], theirs.args).cuda()
+    parameters = [parameter for parameter in model.parameters() if parameter.requires_grad]
+    optimiser = torch.optim.Adam(parameters, 1e-5, weight_decay=5e-5)
+    thresholds = torch.full((len(datasets["train"].adverbs),), 0.6).cuda()
+    log = mock.Mock()
     epoch = (model, loaders["train"], optimiser, log, 1, ratio, 1.0, False, 5, "diff", thresholds)
-    found = {job: seconds(lambda: theirs.train(*epoch))}
+    results = {job: seconds(lambda: theirs.train(*epoch))}
     if job == "supervised":
-        evaluator = theirs.Evaluator(sets["train"], model)
-        found["test"] = seconds(lambda: theirs.test(model, loaders["test"], evaluator, log, 1))
-    return found
+        evaluator = theirs.Evaluator(datasets["train"], model)
+        results["test"] = seconds(lambda: theirs.test(model, loaders["test"], evaluator, log, 1))
+    return results
 
 
 def seconds(call: Callable[[], object]) -> float:
+    """Return how long a call takes."""
     start = time.perf_counter()
     call()
     return time.perf_counter() - start
 
 
+def median_seconds(call: Callable[[], object]) -> float:
+    """Return the median time of three calls after a first."""
+    call()
+    return statistics.median(seconds(call) for _ in range(3))
+
+
+def run_child(given: argparse.Namespace) -> None:
+    """Time one side's job in this process, and print its times and peak memory as JSON."""
+    side, job, work = given.child
+    with contextlib.redirect_stdout(io.StringIO()):
+        if side == "ours":
+            results = ours(job, Path(work), given.device)
+        else:
+            results = authors(job, Path(work), given.device, given.authors)
+    unit = 1 if sys.platform == "darwin" else 1024
+    results["memory"] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e9
+    print(json.dumps(results))
+
+
 def in_fresh_process(side: str, work: Path) -> dict[str, float]:
-    found: dict[str, float] = {}
+    """Return one side's times, and its peak memory over the jobs."""
+    results: dict[str, float] = {}
     for job in SPLITS:
         command = [sys.executable, __file__, *sys.argv[1:], "--child", side, job, str(work)]
         quiet = os.environ | {"TQDM_DISABLE": "1", "PYTHONWARNINGS": "ignore", "PYTHONDONTWRITEBYTECODE": "1"}
         result = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True, env=quiet).stdout)
-        found |= result | {"memory": max(result["memory"], found.get("memory", 0))}
-    return found
+        results |= result | {"memory": max(result["memory"], results.get("memory", 0))}
+    return results
 
 
 def main() -> None:
+    """Print each job's time, beside the authors' if their code is given."""
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("splits", type=Path)
     parser.add_argument("--authors", type=Path, metavar="CHECKOUT")
@@ -146,15 +178,12 @@ def main() -> None:
     parser.add_argument("--child", nargs=3, help=argparse.SUPPRESS)
     given = parser.parse_args()
     if given.child:
-        side, job, work = given.child[0], given.child[1], Path(given.child[2])
-        with contextlib.redirect_stdout(io.StringIO()):
-            found = ours(job, work, given.device) if side == "ours" else authors(job, work, given.device, given.authors)
-        unit = 1 if sys.platform == "darwin" else 1024
-        print(json.dumps(found | {"memory": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e9}))
+        run_child(given)
         return
     with tempfile.TemporaryDirectory() as scratch:
         rows = prepare(given.splits, Path(scratch), given.share, bool(given.authors))
-        sides = {side: in_fresh_process(side, Path(scratch)) for side in ("ours", *["authors"] * bool(given.authors))}
+        our_results = in_fresh_process("ours", Path(scratch))
+        their_results = in_fresh_process("authors", Path(scratch)) if given.authors else {}
     titles = {
         "supervised": f"Supervised epoch, {rows['supervised']:,} rows (s)",
         "pseudo": f"Pseudo-adverb epoch, {rows['pseudo']:,} labelled rows, ratio {RATIO} (s)",
@@ -162,9 +191,9 @@ def main() -> None:
         "memory": "Peak resident memory (GB)",
     }
     for name, title in titles.items():
-        line = f"{title:<60} ours {sides['ours'][name]:7.3f}"
-        if theirs := sides.get("authors"):
-            line += f"   authors' {theirs[name]:7.2f}   ratio {theirs[name] / sides['ours'][name]:5.1f}"
+        line = f"{title:<60} ours {our_results[name]:7.3f}"
+        if their_results:
+            line += f"   authors' {their_results[name]:7.2f}   ratio {their_results[name] / our_results[name]:5.1f}"
         print(line)
 
 

@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 
 import adverb_mining
-from adverb_mining.video.store import write_store
 
 ACTIONS = ["cook", "run", "throw"]
 ANTONYMS = [("quickly", "slowly"), ("upwards", "downwards")]
-ADVERBS = [adverb for pair in ANTONYMS for adverb in pair]
+ADVERBS = list(itertools.chain(*ANTONYMS))
 WIDTH = 12
 QUICK = {"epochs": 20, "dimension": 16, "learning_rate": 0.01, "rate_cut": 1.0, "batch_size": 16}
+NOISE_OF_VIEW = {"plain": 0.2, "weak": 0.25, "strong": 0.4, "fast": 0.2}
 
 
 @dataclass
@@ -22,7 +22,8 @@ class Toy:
     folder: Path
 
     def __post_init__(self):
-        self.split, self.features = self.folder / "seen", self.folder / "features"
+        self.split = self.folder / "seen"
+        self.features = self.folder / "features"
         self.glove = self.folder / "glove.txt"
 
     def rows(self, part):
@@ -35,22 +36,31 @@ class Toy:
 
 def make_toy(folder):
     """Two clips share each video. "simmer" is a word close to "cook" that the split lacks."""
-    toy, chance, clips = Toy(folder), np.random.default_rng(0), []
+    toy = Toy(folder)
     toy.split.mkdir(parents=True)
+    rng = np.random.default_rng(0)
+    clips = []
     for part, count in (("train", 4), ("unlabelled", 8), ("test", 4)):
         rows = []
         for number, (turn, action, adverb) in enumerate(itertools.product(range(count), ACTIONS, ADVERBS)):
             clip_id = f"{part}-{action}-{adverb}-{number}"
             rows.append((clip_id, f"{part}-video-{number // 2}", action, adverb))
-            signs = [2 - 4 * (pair.index(adverb) if adverb in pair else turn % 2) for pair in ANTONYMS]
-            signal = np.resize([*(2.0 * (action == one) for one in ACTIONS), *signs], WIDTH)
-            seconds = chance.integers(2, 6)
-            noises = {"plain": 0.2, "weak": 0.25, "strong": 0.4, "fast": 0.2}
-            clips.append((clip_id, {view: chance.normal(signal, by, (seconds, WIDTH)) for view, by in noises.items()}))
+            signal = _signal(action, adverb, turn)
+            shape = (rng.integers(2, 6), WIDTH)
+            clips.append((clip_id, {view: rng.normal(signal, noise, shape) for view, noise in NOISE_OF_VIEW.items()}))
         columns = ["clip_id", "youtube_id", "clustered_action", "clustered_adverb"]
         pd.DataFrame(rows, columns=columns).to_csv(toy.split / f"{part}.csv", index=False)
-    write_store(toy.features, clips, {"motion": WIDTH}, {})
-    words = dict(zip(ACTIONS, chance.normal(size=(len(ACTIONS), 10)), strict=True))
+    adverb_mining.write_store(toy.features, clips, {"motion": WIDTH}, {})
+    words = dict(zip(ACTIONS, rng.normal(size=(len(ACTIONS), 10)), strict=True))
     words["simmer"] = words["cook"] + 0.1
     toy.glove.write_text("".join(f"{word} {' '.join(map(str, vector))}\n" for word, vector in words.items()))
     return toy
+
+
+def _signal(action, adverb, turn):
+    """A column for each action and for each pair of antonyms. The pair that is not labelled alternates."""
+    columns = [2.0 if other == action else 0.0 for other in ACTIONS]
+    for pair in ANTONYMS:
+        side = pair.index(adverb) if adverb in pair else turn % 2
+        columns.append(2 if side == 0 else -2)
+    return np.resize(columns, WIDTH)

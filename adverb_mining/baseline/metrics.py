@@ -1,4 +1,6 @@
-"""Antonym accuracy and mean average precision of a score for each row and adverb, with intervals."""
+"""Antonym accuracy and mean average precision of a score for each row and adverb, and their bootstrap."""
+
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,65 +12,117 @@ Floats = NDArray[np.floating]
 _CELLS_AT_ONCE = 1 << 22
 
 
-class Scored:
-    """The scores of some rows. Each figure takes a matrix of row weights, one resample of the rows a line."""
+class PerAdverb(NamedTuple):
+    """The figures of each adverb that has rows. Each is [resamples, adverbs]."""
+
+    rows: Floats
+    accuracy: Floats
+    average_precision: Floats
+
+
+class ScoredRows:
+    """Rows with a score for every adverb, ranked once so that they can be resampled cheaply.
+
+    The methods take `weights`, as [resamples, rows], which says how often each resample holds each row. Without
+    them, there is one resample, of every row once.
+
+    Args:
+        scores: Each row's score for each adverb, where higher is likelier.
+        truth: Each row's true adverb.
+        opposite: The code of each adverb's antonym.
+    """
 
     def __init__(self, scores: Floats, truth: Codes, opposite: Codes) -> None:
-        own, other = (np.take_along_axis(scores, adverb[:, None], 1)[:, 0] for adverb in (truth, opposite[truth]))
-        self.right = (own > other) + 0.5 * (own == other)
+        rows = np.arange(len(truth))
+        true_scores = scores[rows, truth]
+        antonym_scores = scores[rows, opposite[truth]]
+        self._credit = np.select([true_scores > antonym_scores, true_scores == antonym_scores], [1.0, 0.5], 0.0)
         self.adverbs = np.unique(truth)
-        self._rankings = [_Ranking(scores[:, adverb], np.flatnonzero(truth == adverb)) for adverb in self.adverbs]
+        self._rankings = []
+        for adverb in self.adverbs:
+            self._rankings.append(_AdverbRanking(scores[:, adverb], np.flatnonzero(truth == adverb)))
 
-    def by_adverb(self, weights: Floats | None = None) -> tuple[Floats, Floats, Floats]:
-        """Return the rows, antonym accuracy and average precision of each adverb that has rows."""
-        weights = np.ones((1, len(self.right))) if weights is None else weights
-        by_row = np.ascontiguousarray(weights.T)
-        rows = np.stack([by_row[one.own].sum(0) for one in self._rankings], 1)
-        right = np.stack([self.right[one.own] @ by_row[one.own] for one in self._rankings], 1)
-        precision = np.stack([one.summed_precision(by_row) for one in self._rankings], 1)
+    def by_adverb(self, weights: Floats | None = None) -> PerAdverb:
+        """Return the figures of each of `self.adverbs`, on each resample of the weights."""
+        if weights is None:
+            weights = np.ones((1, len(self._credit)))
+        row_weights = np.ascontiguousarray(weights.T)
+        shape = (len(weights), len(self.adverbs))
+        rows = np.empty(shape)
+        correct = np.empty(shape)
+        summed_precision = np.empty(shape)
+        for column, ranking in enumerate(self._rankings):
+            positive_weights = row_weights[ranking.positives]
+            rows[:, column] = positive_weights.sum(0)
+            correct[:, column] = self._credit[ranking.positives] @ positive_weights
+            summed_precision[:, column] = ranking.summed_precision(row_weights)
         with np.errstate(invalid="ignore"):  # a resample can lack a rare adverb
-            return rows, right / rows, precision / rows
+            return PerAdverb(rows, correct / rows, summed_precision / rows)
 
-    def figures(self, weights: Floats | None = None) -> dict[str, Floats]:
-        rows, *figures = self.by_adverb(weights)
-        means = [mean for one in figures for mean in (np.nansum(one * rows, 1) / rows.sum(1), np.nanmean(one, 1))]
-        return dict(zip(METRICS, means, strict=True))
+    def resampled_metrics(self, weights: Floats | None = None) -> dict[str, Floats]:
+        """Return the four metrics, on each resample of the weights."""
+        rows, accuracy, average_precision = self.by_adverb(weights)
+        return {
+            "antonym_accuracy": np.nansum(accuracy * rows, 1) / rows.sum(1),
+            "antonym_accuracy_macro": np.nanmean(accuracy, 1),
+            "map_weighted": np.nansum(average_precision * rows, 1) / rows.sum(1),
+            "map_macro": np.nanmean(average_precision, 1),
+        }
 
     def metrics(self) -> dict[str, float]:
-        return {name: float(value[0]) for name, value in self.figures().items()}
+        """Return the four metrics of the rows as they are."""
+        return {name: float(values[0]) for name, values in self.resampled_metrics().items()}
 
 
-class _Ranking:
+class _AdverbRanking:
     """All rows in order of one adverb's score. Rows that tie are reached together, as in scikit-learn."""
 
-    def __init__(self, scores: Floats, own: Codes) -> None:
-        self.own = own[np.argsort(-scores[own])]
-        descending = -scores[self.own]
-        self._last_own = np.searchsorted(descending, descending, "right") - 1
-        self._first_reached = np.searchsorted(descending, -scores, "left")
+    def __init__(self, scores: Floats, positives: Codes) -> None:
+        self.positives = positives[np.argsort(-scores[positives])]
+        negated = -scores[self.positives]
+        # For each positive, the last positive that ties with it.
+        self._last_tied = np.searchsorted(negated, negated, "right") - 1
+        # For each row, the first positive that does not score higher.
+        self._reached_at = np.searchsorted(negated, -scores, "left")
 
-    def summed_precision(self, by_row: Floats) -> Floats:
-        places = len(self.own) + 1
-        if by_row.shape[1] == 1:
-            arriving = np.bincount(self._first_reached, by_row[:, 0], places)[:, None]
+    def summed_precision(self, row_weights: Floats) -> Floats:
+        """Return the sum of the precision at every positive, for each column of [rows, resamples]."""
+        steps = len(self.positives) + 1
+        row_count, resamples = row_weights.shape
+        if resamples == 1:
+            newly_reached = np.bincount(self._reached_at, row_weights[:, 0], steps)[:, None]
         else:
             from scipy.sparse import csc_array  # training scores every few epochs, and never needs it
 
-            count = len(by_row)
-            arriving = csc_array((np.ones(count), self._first_reached, np.arange(count + 1)), (places, count)) @ by_row
-        own = by_row[self.own]
-        reached, hits = arriving.cumsum(0)[self._last_own], own.cumsum(0)[self._last_own]
-        return (own * hits / np.maximum(reached, 1)).sum(0)
+            entries = (np.ones(row_count), self._reached_at, np.arange(row_count + 1))
+            newly_reached = csc_array(entries, (steps, row_count)) @ row_weights
+        positive_weights = row_weights[self.positives]
+        reached = newly_reached.cumsum(0)[self._last_tied]
+        hits = positive_weights.cumsum(0)[self._last_tied]
+        return (positive_weights * hits / np.maximum(reached, 1)).sum(0)
 
 
-def resample(scored: list[Scored], videos: Codes, draws: int, seed: int) -> list[dict[str, Floats]]:
-    """Return each one's figures on the same bootstrap resamples. A video's rows are drawn together."""
-    generator, count = np.random.default_rng(seed), int(videos.max()) + 1
-    step = max(1, _CELLS_AT_ONCE // len(videos))
-    found: list[list[dict[str, Floats]]] = [[] for _ in scored]
-    for done in range(0, draws, step):
-        drawn = generator.integers(count, size=(min(step, draws - done), count))
-        weights = np.stack([np.bincount(line, minlength=count) for line in drawn])[:, videos].astype(np.float64)
-        for one, batches in zip(scored, found, strict=True):
-            batches.append(one.figures(weights))
-    return [{name: np.concatenate([batch[name] for batch in batches]) for name in METRICS} for batches in found]
+def bootstrap(scorings: list[ScoredRows], videos: Codes, draws: int, seed: int) -> list[dict[str, Floats]]:
+    """Return the metrics of several scorings of the same rows, on the same resamples.
+
+    Args:
+        scorings: The scorings to measure.
+        videos: The code of each row's video. A video's rows are drawn together.
+        draws: The number of resamples.
+        seed: Decides the resamples.
+    """
+    rng = np.random.default_rng(seed)
+    video_count = int(videos.max()) + 1
+    results = []
+    for _ in scorings:
+        results.append({name: np.empty(draws) for name in METRICS})
+    draws_at_once = max(1, _CELLS_AT_ONCE // len(videos))
+    for start in range(0, draws, draws_at_once):
+        end = min(start + draws_at_once, draws)
+        resamples = rng.integers(video_count, size=(end - start, video_count))
+        times_drawn = np.stack([np.bincount(resample, minlength=video_count) for resample in resamples])
+        weights = times_drawn[:, videos].astype(np.float64)
+        for scored, result in zip(scorings, results, strict=True):
+            for name, values in scored.resampled_metrics(weights).items():
+                result[name][start:end] = values
+    return results

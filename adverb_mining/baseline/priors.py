@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 
 from adverb_mining.baseline.labels import Labels
-from adverb_mining.baseline.metrics import Floats, Scored
+from adverb_mining.baseline.metrics import Floats, ScoredRows
 from adverb_mining.baseline.settings import PRIORS, Prior
 from adverb_mining.dataset.splits.split import Split
 from adverb_mining.errors import InputError
@@ -12,19 +12,31 @@ from adverb_mining.schema import TEST, TRAIN
 
 
 def prior_scores(labels: Labels, training: pa.Table, rows: pa.Table, kind: str) -> Floats:
-    """`normalised` divides each count by its adverb's total. `counts` breaks ties by that total."""
+    """Return a prior's score for each row and adverb.
+
+    Args:
+        labels: The split's actions and adverbs.
+        training: The rows to count.
+        rows: The rows to score.
+        kind: "normalised" divides each count by its adverb's total. "counts" breaks ties by that total.
+    """
     if kind not in PRIORS:
         raise InputError(f"No prior is named {kind!r}. Choose from {', '.join(PRIORS)}.")
     counts = labels.count_pairs(training)
     totals = counts.sum(0)
-    table = counts / np.maximum(totals, 1) if kind == "normalised" else counts + totals / (len(training) + 1)
-    return table[labels.action_codes(rows)]
+    if kind == "normalised":
+        pair_scores = counts / np.maximum(totals, 1)
+    else:
+        tie_breaks = totals / (len(training) + 1)  # always below 1
+        pair_scores = counts + tie_breaks
+    return pair_scores[labels.action_codes(rows)]
 
 
 def evaluate_prior(split: Split, kind: Prior) -> dict[str, float]:
-    """Return a prior's four metrics on the test part."""
-    labels, rows = Labels.of(split), split.parts[TEST]
+    """Return the four metrics of one kind of prior on a split's test part."""
+    labels = Labels.of(split)
+    rows = split.parts[TEST]
     if not len(rows):
         raise InputError(f"{split.name}: the test part has no rows. Give another split.")
     scores = prior_scores(labels, split.parts[TRAIN], rows, kind)
-    return Scored(scores, labels.adverb_codes(rows), labels.opposite).metrics()
+    return ScoredRows(scores, labels.adverb_codes(rows), labels.opposite).metrics()

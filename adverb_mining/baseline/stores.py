@@ -1,4 +1,4 @@
-"""The feature stores of a run: the source's, and perhaps another for the target."""
+"""The feature stores of a run: the source's, and perhaps another for the target domain."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -9,77 +9,133 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from adverb_mining.baseline.labels import codes
-from adverb_mining.dataset.codes import Codes
+from adverb_mining.dataset.codes import Codes, Mask
 from adverb_mining.dataset.splits.split import Split
 from adverb_mining.errors import InputError
 from adverb_mining.resources import Source
 from adverb_mining.schema import TEST, TRAIN, UNLABELLED, VALIDATION
 from adverb_mining.video.store import FeatureStore, open_store
 
+REQUESTED = "requested"
+"""The name, in place of a part's, of rows that come from no split."""
+_EXAMPLES = 3
+
 
 @dataclass(frozen=True)
-class Stores:
+class RunStores:
+    """One or two feature stores whose vectors were made in the same way. The first is the source's."""
+
     stores: list[FeatureStore]
     target_corpora: Collection[str] = ()
 
     @classmethod
-    def open(cls, features: Source, target_features: Source | None = None, split: Split | None = None) -> "Stores":
-        stores = [open_store(folder) for folder in (features, target_features) if folder is not None]
-        targets = pc.unique(split.parts[TEST]["corpus"]).to_pylist() if split and len(split.corpora) > 1 else ()
-        opened = cls(stores, targets)
-        opened.check_like(opened.kind, stores[0].folder)
+    def open(cls, features: Source, target_features: Source | None = None, split: Split | None = None) -> "RunStores":
+        """Open the stores, and refuse two that are unlike.
+
+        Args:
+            features: The source's store.
+            target_features: The target's store, if it is another.
+            split: The split that will be read. If it has several corpora, those of its test part are the target.
+        """
+        stores = [open_store(features)]
+        if target_features is not None:
+            stores.append(open_store(target_features))
+        target_corpora = []
+        if split and len(split.corpora) > 1:
+            target_corpora = pc.unique(split.parts[TEST]["corpus"]).to_pylist()
+        opened = cls(stores, target_corpora)
+        opened.check_like(opened.source.streams, extraction_of(opened.source), opened.source.folder)
         return opened
 
     @property
-    def clip_ids(self) -> list[str]:
-        return list(dict.fromkeys(clip_id for store in self.stores for clip_id in store.clip_ids))
+    def source(self) -> FeatureStore:
+        """The source's store."""
+        return self.stores[0]
 
     @property
-    def kind(self) -> dict[str, Any]:
-        return _kind(self.stores[0])
-
-    def check_like(self, kind: Mapping[str, Any], owner: object) -> None:
-        """Vectors of the same width from another encoder would give nonsense, and no error."""
+    def clip_ids(self) -> list[str]:
+        """The clips of all the stores, each once."""
+        clip_ids: dict[str, None] = {}
         for store in self.stores:
-            own, fix = _kind(store), "Give features that were made in the same way."
-            if (found := _named(own["streams"])) != (wanted := _named(kind["streams"])):
-                raise InputError(f"{store.folder}: has the streams {found}, but {owner} has {wanted}. {fix}")
-            if own["extraction"] and kind.get("extraction") and own["extraction"] != kind["extraction"]:
+            clip_ids.update(dict.fromkeys(store.clip_ids))
+        return list(clip_ids)
+
+    def check_like(self, streams: Mapping[str, int], extraction: Mapping[str, Any], owner: object) -> None:
+        """Raise an error unless every store has the streams and the extraction that `owner` has."""
+        fix = "Give features that were made in the same way."
+        expected = _stream_names(streams)
+        for store in self.stores:
+            actual = _stream_names(store.streams)
+            if actual != expected:
+                raise InputError(f"{store.folder}: has the streams {actual}, but {owner} has {expected}. {fix}")
+            # Vectors of the same width from another encoder would give nonsense, and no error.
+            own_extraction = extraction_of(store)
+            if own_extraction and extraction and own_extraction != extraction:
                 raise InputError(f"{store.folder}: has another encoder or extraction method than {owner}. {fix}")
 
     def locate(self, rows: pa.Table, part: str) -> Codes:
-        """Return the store of each row's clip, or -1. Where both have the id, the target's rows get the target's."""
-        in_source, in_target = (codes(rows["clip_id"], self.stores[end].clip_ids) >= 0 for end in (0, -1))
+        """Return the number of the store that holds the clip of each of a part's rows, or -1.
+
+        Where both stores have the id, the target's rows get the target's store.
+        """
+        target = len(self.stores) - 1
+        in_source = codes(rows["clip_id"], self.source.clip_ids) >= 0
+        in_target = codes(rows["clip_id"], self.stores[target].clip_ids) >= 0
         is_target = np.full(len(rows), part not in (TRAIN, VALIDATION))
         if self.target_corpora:
             is_target |= codes(rows["corpus"], list(self.target_corpora)) >= 0
-        return np.select([in_target & (is_target | ~in_source), in_source], [len(self.stores) - 1, 0], -1)
+        from_target = in_target & (is_target | ~in_source)
+        return np.select([from_target, in_source], [target, 0], -1)
 
-    def present(self, parts: Mapping[str, pa.Table], skip_missing: bool) -> tuple[dict[str, pa.Table], dict[str, int]]:
-        """Return the rows that have features, and how many of each part have none."""
-        found = {part: self.locate(rows, part) >= 0 for part, rows in parts.items()}
-        missing = {part: int((~mask).sum()) for part, mask in found.items() if not mask.all()}
-        emptied = [part for part in missing if not found[part].any()]
-        if missing and (emptied or not skip_missing):
-            counts = ", ".join(f"{count:,} of {len(parts[part]):,} {part} rows" for part, count in missing.items())
-            first = (emptied or list(missing))[0]
-            examples = pc.unique(parts[first]["clip_id"].filter(~found[first]))[:3].to_pylist()
-            fix = "" if emptied else ", or leave those rows out with --skip-missing"
-            if first in (UNLABELLED, TEST) and emptied and len(self.stores) == 1:
-                fix = ", or give the target's with --target-features"
-            raise InputError(
-                f"{' and '.join(str(store.folder) for store in self.stores)}: no features for {counts} "
-                f"(such as {', '.join(examples)}). Add them with `adverb-mining features`{fix}."
-            )
-        return {part: rows.filter(found[part]) for part, rows in parts.items()}, missing
+    def rows_with_features(
+        self, parts: Mapping[str, pa.Table], skip_missing: bool
+    ) -> tuple[dict[str, pa.Table], dict[str, int]]:
+        """Return each part's rows that have features, and how many have none.
+
+        Args:
+            parts: The rows of each part.
+            skip_missing: Whether rows may lack features. A part that would be left empty is an error even so.
+        """
+        present = {}
+        missing = {}
+        for part, rows in parts.items():
+            present[part] = self.locate(rows, part) >= 0
+            if not present[part].all():
+                missing[part] = int((~present[part]).sum())
+        emptied = [part for part in missing if not present[part].any()]
+
+        if emptied:
+            fix = ""
+            if emptied[0] in (UNLABELLED, TEST) and len(self.stores) == 1:
+                fix = ", or give the target's with `target_features`"
+            examples = _absent_clips(parts[emptied[0]], present[emptied[0]])
+            raise self._no_features(parts, missing, examples, fix)
+        if missing and not skip_missing:
+            first = next(iter(missing))
+            examples = _absent_clips(parts[first], present[first])
+            raise self._no_features(parts, missing, examples, ", or leave those rows out with `skip_missing=True`")
+        return {part: rows.filter(present[part]) for part, rows in parts.items()}, missing
+
+    def _no_features(
+        self, parts: Mapping[str, pa.Table], missing: Mapping[str, int], examples: list[str], other_fix: str
+    ) -> InputError:
+        folders = " and ".join(str(store.folder) for store in self.stores)
+        counts = ", ".join(f"{count:,} of {len(parts[part]):,} {part} rows" for part, count in missing.items())
+        return InputError(
+            f"{folders}: no features for {counts} (such as {', '.join(examples)}). "
+            f"Add them with 'adverb-mining features'{other_fix}."
+        )
 
 
-def _kind(store: FeatureStore) -> dict[str, Any]:
-    """Imported features do not say how they were extracted."""
+def extraction_of(store: FeatureStore) -> dict[str, Any]:
+    """Return the method and the encoder that made a store's vectors. Imported features do not say."""
     settings = store.record.get("settings", {})
-    extraction = {name: settings[name] for name in ("method", "encoder") if name in settings}
-    return {"streams": store.streams, "extraction": extraction}
+    return {name: settings[name] for name in ("method", "encoder") if name in settings}
 
 
-def _named(streams: Mapping[str, int]) -> str:
+def _absent_clips(rows: pa.Table, present: Mask) -> list[str]:
+    return pc.unique(rows["clip_id"].filter(~present))[:_EXAMPLES].to_pylist()
+
+
+def _stream_names(streams: Mapping[str, int]) -> str:
     return " + ".join(f"{name} ({width})" for name, width in streams.items())

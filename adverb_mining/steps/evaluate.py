@@ -2,20 +2,13 @@
 
 from pathlib import Path
 
-import pyarrow as pa
-
-from adverb_mining.baseline.evaluation import Evaluation, assess
-from adverb_mining.baseline.labels import ACTION, Labels, codes
-from adverb_mining.baseline.predictions_file import read_predictions
-from adverb_mining.baseline.priors import prior_scores
-from adverb_mining.baseline.runs import KIND, Run, load_run
-from adverb_mining.dataset.codes import encode
-from adverb_mining.dataset.splits.split import Split
-from adverb_mining.dataset.splits.split_folder import read_split
-from adverb_mining.errors import InputError
-from adverb_mining.io.output_folder import read_manifest
+from adverb_mining import defaults
+from adverb_mining.baseline import scoring
+from adverb_mining.baseline.evaluation import Evaluation
+from adverb_mining.baseline.run_folder import RunManifest
+from adverb_mining.baseline.saved_run import load_run
 from adverb_mining.resources import Source
-from adverb_mining.schema import TEST, TRAIN, VALIDATION
+from adverb_mining.schema import TEST
 
 
 def evaluate(
@@ -27,58 +20,57 @@ def evaluate(
     features: Source | None = None,
     target_features: Source | None = None,
     word_vectors: Source | None = None,
-    part: str = TEST,
+    part: str = defaults.SCORED_PART,
     skip_missing: bool = False,
     allow_seen_videos: bool = False,
-    device: str = "cpu",
+    device: str = defaults.DEVICE,
 ) -> Evaluation:
     """Score one of `run`, `prior` and `predictions`, beside both priors. Only a run needs features and torch.
 
-    `split` can be a run's folder, which is then scored on its own split. `features` defaults to the run's own.
-    Test rows of videos that the run trained on are an error, unless `allow_seen_videos` is set.
+    Args:
+        split: A split's folder. A run's folder stands for the split that it was trained on, and that run is scored
+            unless something else is given.
+        run: The folder of a run to score.
+        prior: A video-blind prior to score: "normalised" or "counts".
+        predictions: A table of your own scores, with clip_id, action and a column for each adverb.
+        features: The feature store. By default, the run's own.
+        target_features: The store of the test clips, if it is another.
+        word_vectors: The run's word vectors, if they have moved. Only actions that it does not know need them.
+        part: The rows to score: "test" or "validation".
+        skip_missing: Leave out the rows whose clips have no features.
+        allow_seen_videos: Score a run even on test videos that it was trained or validated on.
+        device: Where to run the model: "cpu", "cuda" or "cuda:N".
+
+    Returns:
+        The metrics with their intervals, those of the priors, and the result for each adverb.
+
+    Raises:
+        InputError: If not exactly one thing is to be scored, or an input cannot be used.
     """
     folder = Path(split).expanduser()
-    if manifest := read_manifest(folder, KIND):
-        run = run or (None if prior or predictions else folder)
-        folder, skip_missing = Path(manifest["split"]), skip_missing or bool(manifest["rows_without_features"])
-    if sum(given is not None for given in (run, prior, predictions)) != 1:
-        raise InputError("Say what to score, with one of --run RUN, --prior normalised|counts and --predictions FILE.")
-    if part not in (TEST, VALIDATION):
-        raise InputError(f"--part cannot be {part!r}. Choose from {TEST}, {VALIDATION}.")
-    found = read_split(folder, join_back=False)
-    rows, labels = found.parts[part], Labels.of(found)
-    if not len(rows):
-        raise InputError(f"{folder}: has no {part} rows. Give another split, or another --part.")
+    manifest = RunManifest.read(folder)
+    if manifest is not None:
+        if not (run or prior or predictions):
+            run = folder
+        if manifest.rows_without_features:
+            skip_missing = True
+        folder = Path(manifest.split)
+    scoring.check_one_subject(run, prior, predictions)
+
+    loaded_split = scoring.read_split_to_score(folder, part)
     if prior is not None:
-        return assess(f"{prior} prior", prior_scores(labels, found.parts[TRAIN], rows, prior), found, part, rows)
+        return scoring.score_prior(prior, loaded_split, part)
     if predictions is not None:
-        path = Path(predictions).expanduser()
-        return assess(path.name, read_predictions(path, rows, labels.adverbs), found, part, rows)
-    trained = load_run(run or folder, device)
-    if part == TEST and not allow_seen_videos and (seen := trained.saw(rows)):
-        raise InputError(
-            f"{folder}: {seen:,} of its {len(rows):,} test rows are of videos that {trained.folder} was trained or "
-            "validated on. Train on this split, or accept the leak with --allow-seen-videos."
-        )
-    return _evaluate_run(trained, found, part, features, target_features, word_vectors, skip_missing)
-
-
-def _evaluate_run(
-    run: Run,
-    split: Split,
-    part: str,
-    features: Source | None,
-    target_features: Source | None,
-    word_vectors: Source | None,
-    skip_missing: bool,
-) -> Evaluation:
-    adverbs = Labels.of(split).adverbs
-    if unknown := sorted(set(adverbs) - set(run.labels.adverbs)):
-        raise InputError(f"{run.folder}: was not trained for the adverb {unknown[0]!r} of {split.name}. Train on it.")
-    source = run.features(features, target_features, split)
-    present, missing = source.stores.present({part: split.parts[part]}, skip_missing)
-    rows: pa.Table = present[part]
-    action, actions = encode(rows[ACTION])
-    scores = run.model.scores(source.of_rows(rows, part), action, run.words(actions.to_pylist(), word_vectors))
-    scores = scores[:, codes(adverbs, run.labels.adverbs)]
-    return assess(run.settings.method, scores, split, part, rows, missing.get(part, 0))
+        return scoring.score_predictions(Path(predictions).expanduser(), loaded_split, part)
+    saved_run = load_run(run or folder, device)
+    if part == TEST and not allow_seen_videos:
+        scoring.refuse_seen_videos(saved_run, loaded_split, folder)
+    return scoring.score_run(
+        saved_run,
+        loaded_split,
+        part,
+        features=features,
+        target_features=target_features,
+        word_vectors=word_vectors,
+        skip_missing=skip_missing,
+    )

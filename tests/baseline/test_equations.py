@@ -1,5 +1,6 @@
 """The fast model, losses, pseudo-labels and thresholds, against plain loops written from the equations."""
 
+import itertools
 import math
 from collections import Counter, defaultdict
 from dataclasses import replace
@@ -9,14 +10,14 @@ import pytest
 import torch
 from toy_task import make_toy
 
-from adverb_mining.baseline import clips as clips_module
-from adverb_mining.baseline import distances, losses
-from adverb_mining.baseline.clips import Clips, Features
-from adverb_mining.baseline.data import prepare
-from adverb_mining.baseline.model import WORD_LENGTH, ActionModifiers
+from adverb_mining.baseline import clip_features
+from adverb_mining.baseline.clip_features import ClipFeatures
+from adverb_mining.baseline.models import distances, losses
+from adverb_mining.baseline.models.action_modifiers import WORD_LENGTH, ActionModifiers
 from adverb_mining.baseline.settings import METHODS, Settings
-from adverb_mining.baseline.stores import Stores
+from adverb_mining.baseline.stores import RunStores
 from adverb_mining.baseline.trainer import Trainer
+from adverb_mining.baseline.training_data import prepare_data
 from adverb_mining.dataset.splits.split_folder import read_split
 
 
@@ -36,11 +37,11 @@ def plain_distance(model, video, action, adverb):
 
 
 def plain_triplets(trainer, video, action, other, adverb):
-    own, other_action, other_adverb = (
-        plain_distance(trainer.model, video, *pair)
-        for pair in ((action, adverb), (other, adverb), (action, trainer.opposite[adverb]))
-    )
-    return tuple((own - negative + trainer.settings.margin).relu() for negative in (other_action, other_adverb))
+    to_own = plain_distance(trainer.model, video, action, adverb)
+    to_other_action = plain_distance(trainer.model, video, other, adverb)
+    to_antonym = plain_distance(trainer.model, video, action, trainer.objective.opposite[adverb])
+    margin = trainer.settings.margin
+    return (to_own - to_other_action + margin).relu(), (to_own - to_antonym + margin).relu()
 
 
 def seconds_of(clips, row):
@@ -50,11 +51,9 @@ def seconds_of(clips, row):
 def assert_same_with_gradients(model, fast, plain):
     torch.testing.assert_close(fast, plain, rtol=1e-4, atol=1e-5)
     weights = torch.linspace(1, 2, fast.numel()).view(fast.shape)
-    one, other = (
-        torch.autograd.grad((value * weights).sum(), model.parameters(), materialize_grads=True)
-        for value in (fast, plain)
-    )
-    torch.testing.assert_close(one, other, rtol=1e-3, atol=1e-4)
+    grad_fast = torch.autograd.grad((fast * weights).sum(), model.parameters(), materialize_grads=True)
+    grad_plain = torch.autograd.grad((plain * weights).sum(), model.parameters(), materialize_grads=True)
+    torch.testing.assert_close(grad_fast, grad_plain, rtol=1e-3, atol=1e-4)
 
 
 @pytest.fixture(scope="module")
@@ -64,17 +63,17 @@ def toy(tmp_path_factory):
 
 @pytest.fixture(autouse=True)
 def small_chunks(monkeypatch):
-    monkeypatch.setattr(clips_module, "_CPU_VALUES", 150)
+    monkeypatch.setattr(clip_features, "_CPU_VALUES", 150)
     monkeypatch.setattr(distances, "_CPU_VALUES", 300)
 
 
 def start(toy, device="cpu", **settings):
     """A trainer whose modifiers differ, and whose other action is always the next one."""
-    stores = Stores.open(toy.features)
+    stores = RunStores.open(toy.features)
     settings = Settings(**{"dimension": 8, "dropout": 0, "adverb_start": 0, "unlabelled_start": 0} | settings)
-    data = prepare(read_split(toy.split), stores, settings)
+    data = prepare_data(read_split(toy.split), stores, settings)
     words = np.random.default_rng(0).standard_normal((3, 8), np.float32)
-    trainer = Trainer.fresh(data, Features(stores, torch.device(device)), words)
+    trainer = Trainer.fresh(data, torch.device(device), words)
     with torch.no_grad():
         trainer.model.modifiers += 0.2 * torch.randn(4, 8, 8, generator=torch.Generator().manual_seed(0)).to(device)
     return trainer
@@ -88,41 +87,47 @@ class NextAction:
 @pytest.mark.parametrize("width", [12, 7])
 @pytest.mark.parametrize("standardise", [False, True])
 def test_pooling_before_projecting_changes_neither_values_nor_gradients(width, standardise):
-    chance = np.random.default_rng(0)
-    lengths, actions = np.array([3, 1, 40, 3, 2, 5]), torch.tensor([0, 1, 2, 0, 1, 1])
-    vectors = [torch.from_numpy(chance.normal(1, 2, (60, width)).astype(np.float32)) for _ in range(2)]
-    clips = Clips(vectors, np.array([0, 1, 0, 1, 0, 0]), lengths.cumsum() - lengths, lengths)
+    rng = np.random.default_rng(0)
+    lengths = np.array([3, 1, 40, 3, 2, 5])
+    actions = torch.tensor([0, 1, 2, 0, 1, 1])
+    vectors = [torch.from_numpy(rng.normal(1, 2, (60, width)).astype(np.float32)) for _ in range(2)]
+    clips = ClipFeatures(vectors, np.array([0, 1, 0, 1, 0, 0]), lengths.cumsum() - lengths, lengths)
     model = ActionModifiers(Settings(dimension=8, standardise=standardise), 3, 2, width, 5)
-    model.set_words(chance.standard_normal((3, 5), np.float32))
+    model.set_words(rng.standard_normal((3, 5), np.float32))
     if standardise:
         model.set_statistics(clips)
         seconds = torch.cat([seconds_of(clips, row) for row in range(6)])
         torch.testing.assert_close(model.centre.flatten()[:width], seconds.mean(0))
         torch.testing.assert_close(model.scale.flatten()[:width], 1 / seconds.std(0, correction=0))
-    draws, kept = np.random.default_rng(1), {}
+    draws = np.random.default_rng(1)
+    kept = {}
     for chunk in clips.chunks():
-        mask = torch.from_numpy(draws.random((len(chunk.places), 4, chunk.seconds.shape[1])) >= 0.3) / 0.7
-        kept |= dict(zip(chunk.places.tolist(), mask, strict=True))
+        mask = torch.from_numpy(draws.random((len(chunk.positions), 4, chunk.seconds.shape[1])) >= 0.3) / 0.7
+        kept |= dict(zip(chunk.positions.tolist(), mask, strict=True))
 
-    dropped, clean = model.videos(clips, actions, 0.3, np.random.default_rng(1), also_clean=True)
+    dropped, clean = model.embed_videos(clips, actions, 0.3, np.random.default_rng(1), also_clean=True)
 
-    plain = [[plain_video(model, seconds_of(clips, row), action) for row in range(6)] for action in range(3)]
+    plain = []
+    for action in range(3):
+        plain.append(torch.stack([plain_video(model, seconds_of(clips, row), action) for row in range(6)]))
     torch.testing.assert_close(clean, torch.stack([plain[actions[row]][row] for row in range(6)]))
     for chunk in clips.chunks():
-        expected = torch.stack([torch.stack([line[row] for row in chunk.places]) for line in plain])
-        torch.testing.assert_close(model.videos_under_every_action(chunk), expected)
+        expected = torch.stack(plain)[:, chunk.positions]
+        torch.testing.assert_close(model.embed_under_every_action(chunk), expected)
     with_dropout = [plain_video(model, seconds_of(clips, row), actions[row], kept[row]) for row in range(6)]
     assert_same_with_gradients(model, dropped, torch.stack(with_dropout))
 
 
 @pytest.mark.parametrize("count", [3, 20], ids=["only the batch's pairs", "the whole table"])
 def test_supervised_losses(toy, count):
-    trainer, rows = start(toy, method="action-modifiers", margin=1.0), np.arange(count) * 2
-    fast = trainer.step_losses(rows, np.arange(0), True, NextAction())
+    trainer = start(toy, method="action-modifiers", margin=1.0)
+    rows = np.arange(count) * 2
+    fast = trainer.objective.step_losses(rows, np.arange(0), True, NextAction())
     plain = []
     for row in rows:
-        action, adverb = trainer.actions["train"][row], trainer.adverbs["train"][row]
-        video = plain_video(trainer.model, seconds_of(trainer.clips["train"], row), action)
+        action = trainer.rows.actions["train"][row]
+        adverb = trainer.rows.adverbs["train"][row]
+        video = plain_video(trainer.model, seconds_of(trainer.rows.clips["train"], row), action)
         plain.append(torch.stack(plain_triplets(trainer, video, action, (action + 1) % 3, adverb)))
     assert_same_with_gradients(trainer.model, torch.stack(list(fast.values())), torch.stack(plain).mean(0))
 
@@ -130,7 +135,8 @@ def test_supervised_losses(toy, count):
 def test_actions_alone_train_as_identity_modifiers_would_and_leave_them_frozen(toy):
     trainer = start(toy, method="action-modifiers", adverb_start=5)
     trainer.model.modifiers.data[:] = torch.eye(8)
-    alone, both = (trainer.step_losses(np.arange(20), np.arange(0), on, NextAction()) for on in (False, True))
+    alone = trainer.objective.step_losses(np.arange(20), np.arange(0), False, NextAction())
+    both = trainer.objective.step_losses(np.arange(20), np.arange(0), True, NextAction())
     torch.testing.assert_close(alone["action_loss"], both["action_loss"])
     for epoch in range(1, 7):
         trainer.run_epoch()
@@ -148,46 +154,57 @@ def test_actions_alone_train_as_identity_modifiers_would_and_leave_them_frozen(t
     ],
 )
 def test_pseudo_labels_their_losses_and_the_next_thresholds(toy, settings, picks, judged_view, trained_view):
-    trainer, rows = start(toy, tau=0.8, **settings), np.arange(30)
-    model, views = trainer.model, trainer.views | {"plain": trainer.clips["unlabelled"]}
+    trainer = start(toy, tau=0.8, **settings)
+    rows = np.arange(30)
+    model = trainer.model
+    opposite = trainer.objective.opposite
+    views = trainer.rows.views | {"plain": trainer.rows.clips["unlabelled"]}
     if trainer.settings.threshold == "adaptive":
-        trainer.thresholds = torch.tensor([0.5, 0.7, 0.8, 0.9])
-    before = trainer.thresholds.clone()
-    action_losses, adverb_losses, summed = [], [[] for _ in range(picks)], [0.0] * 4
+        trainer.objective.thresholds = torch.tensor([0.5, 0.7, 0.8, 0.9])
+    before = trainer.objective.thresholds.clone()
+    action_losses = []
+    adverb_losses = [[] for _ in range(picks)]
+    summed = [0.0] * 4
     sides = defaultdict(Counter)
     for row in rows:
-        action = trainer.actions["unlabelled"][row]
-        judged, video = (plain_video(model, seconds_of(views[one], row), action) for one in (judged_view, trained_view))
+        action = trainer.rows.actions["unlabelled"][row]
+        judged = plain_video(model, seconds_of(views[judged_view], row), action)
+        video = plain_video(model, seconds_of(views[trained_view], row), action)
         near = [math.exp(-plain_distance(model, judged, action, adverb).item()) for adverb in range(4)]
-        confidence = [near[adverb] / (near[adverb] + near[trainer.opposite[adverb]]) for adverb in range(4)]
+        confidence = [near[adverb] / (near[adverb] + near[opposite[adverb]]) for adverb in range(4)]
         merit = near if settings.get("pick_by") else confidence
         for rank, adverb in enumerate(sorted(range(4), key=merit.__getitem__, reverse=True)[:picks]):
             action_loss, adverb_loss = plain_triplets(trainer, video, action, (action + 1) % 3, adverb)
             action_losses.append(action_loss)
-            adverb_losses[rank] += [adverb_loss] * bool(confidence[adverb] > before[adverb])
+            if confidence[adverb] > before[adverb]:
+                adverb_losses[rank].append(adverb_loss)
             summed[adverb] += confidence[adverb]
-            sides[action, min(adverb, int(trainer.opposite[adverb]))][adverb] += 1
+            sides[action, min(adverb, int(opposite[adverb]))][adverb] += 1
     passed = sum(map(len, adverb_losses))
     assert passed == 30 if settings["method"] == "pseudo-label" else 0 < passed < 30 * picks
 
-    fast = trainer.step_losses(np.arange(4), rows, True, NextAction())
+    fast = trainer.objective.step_losses(np.arange(4), rows, True, NextAction())
 
-    plain = [sum(action_losses) / (30 * picks), sum(sum(one) / max(len(one), 1) for one in adverb_losses) / picks]
+    rank_means = [sum(of_rank) / max(len(of_rank), 1) for of_rank in adverb_losses]
+    plain = [sum(action_losses) / (30 * picks), sum(rank_means) / picks]
     pseudo = torch.stack([fast["pseudo_action_loss"], fast["pseudo_adverb_loss"]])
     assert_same_with_gradients(model, pseudo, torch.stack(plain))
     one_sided = sum(max(counts.values()) for counts in sides.values())
     shares = {"picks_passed": passed / (30 * picks), "picks_one_sided": one_sided / (30 * picks)}
-    assert {name: float(share) for name, share in trainer._review_picks().items()} == pytest.approx(shares)
+    assert {name: float(share) for name, share in trainer.objective.end_epoch().items()} == pytest.approx(shares)
     adapted = torch.tensor([0.8 * (total / (30 * picks / 4)) ** 0.1 for total in summed])
-    torch.testing.assert_close(trainer.thresholds, adapted if settings["method"] == "pseudo-adverbs" else before)
+    torch.testing.assert_close(
+        trainer.objective.thresholds, adapted if settings["method"] == "pseudo-adverbs" else before
+    )
 
 
 def test_picks_are_made_with_dropout_off(toy):
     picked = []
     for dropout in (0, 0.8):
         trainer = start(toy, dropout=dropout)
-        trainer.step_losses(np.arange(4), np.arange(30), True, np.random.default_rng(0))
-        picked.append(trainer._picked)
+        trainer.objective.step_losses(np.arange(4), np.arange(30), True, np.random.default_rng(0))
+        objective = trainer.objective
+        picked.append([objective._picked_actions, objective._picked_adverbs, objective._picked_confidence])
     torch.testing.assert_close(*picked)
 
 
@@ -196,40 +213,49 @@ def test_no_pick_passing_gives_no_loss():
 
 
 def plain_contrast(twins):
-    everyone = [(number, one) for number, pair in enumerate(twins) for one in pair]
+    def similarity(first, second):
+        return (torch.cosine_similarity(first, second, 0) / 0.5).exp()
+
+    vectors = list(itertools.chain(*twins))
     total = 0
-    for number, one in everyone:
-        others = [
-            (owner, (torch.cosine_similarity(one, other, 0) / 0.5).exp())
-            for owner, other in everyone
-            if other is not one
-        ]
-        total -= (sum(like for owner, like in others if owner == number) / sum(like for _, like in others)).log()
-    return total / len(everyone)
+    for pair in twins:
+        for vector, twin in (pair, pair[::-1]):
+            to_all = sum(similarity(vector, other) for other in vectors if other is not vector)
+            total -= (similarity(vector, twin) / to_all).log()
+    return total / len(vectors)
 
 
 def test_tcl_losses(toy, monkeypatch):
     monkeypatch.setattr(losses, "CONTRASTED_AT_ONCE", 8)
-    trainer, rows = start(toy, method="tcl"), np.arange(12)
+    trainer = start(toy, method="tcl")
+    rows = np.arange(12)
     twins = []
-    for row, action in zip(rows, trainer.actions["unlabelled"], strict=False):
-        speeds = trainer.clips["unlabelled"], trainer.views["fast"]
-        videos = [plain_video(trainer.model, seconds_of(clips, row), action) for clips in speeds]
-        apart = [[plain_distance(trainer.model, video, action, adverb) for adverb in range(4)] for video in videos]
-        twins.append([(-torch.stack(one)).softmax(0) for one in apart])
-    groups = [[[pair[s] for pair in twins if pair[s].argmax() == adverb] for s in (0, 1)] for adverb in range(4)]
-    means = [[sum(members) / len(members) for members in group] for group in groups if all(group)]
+    for row, action in zip(rows, trainer.rows.actions["unlabelled"], strict=False):
+        pair = []
+        for clips in (trainer.rows.clips["unlabelled"], trainer.rows.views["fast"]):
+            video = plain_video(trainer.model, seconds_of(clips, row), action)
+            to_adverbs = [plain_distance(trainer.model, video, action, adverb) for adverb in range(4)]
+            pair.append((-torch.stack(to_adverbs)).softmax(0))
+        twins.append(pair)
+    means = []
+    for adverb in range(4):
+        normal_group = [normal for normal, _ in twins if normal.argmax() == adverb]
+        fast_group = [fast for _, fast in twins if fast.argmax() == adverb]
+        if normal_group and fast_group:
+            means.append([sum(normal_group) / len(normal_group), sum(fast_group) / len(fast_group)])
     assert len(means) > 1
     plain = [(8 * plain_contrast(twins[:8]) + 4 * plain_contrast(twins[8:])) / 12, plain_contrast(means)]
 
-    fast = trainer.step_losses(np.arange(4), rows, True, NextAction())
+    fast = trainer.objective.step_losses(np.arange(4), rows, True, NextAction())
 
     both = torch.stack([fast["instance_loss"], fast["group_loss"]])
     assert_same_with_gradients(trainer.model, both, torch.stack(plain))
 
 
 def test_simulated_views_stay_inside_their_clip():
-    clips = Clips([torch.arange(1.0, 10)[:, None].repeat(1, 4)], np.zeros(2, int), np.array([0, 5]), np.array([5, 4]))
+    clips = ClipFeatures(
+        [torch.arange(1.0, 10)[:, None].repeat(1, 4)], np.zeros(2, int), np.array([0, 5]), np.array([5, 4])
+    )
     assert clips.sped_up().chunks()[0].gather()[:, 0, :, 0].tolist() == [[1, 3, 5], [6, 8, 8]]
     for seed in range(20):
         strong = clips.degraded(np.random.default_rng(seed))

@@ -4,17 +4,18 @@ from scipy.stats import binomtest
 from sklearn.metrics import average_precision_score
 
 from adverb_mining.baseline.evaluation import _wilson
-from adverb_mining.baseline.metrics import Scored, resample
+from adverb_mining.baseline.metrics import ScoredRows, bootstrap
 
 OPPOSITE = np.array([1, 0, 3, 2, 5, 4])
 
 
 @pytest.mark.parametrize("levels", [2, 5, 10**6])
 def test_metrics_match_scikit_learn_and_a_plain_count_whatever_the_ties(levels):
-    chance = np.random.default_rng(levels)
-    scores, truth = chance.integers(levels, size=(80, 6)).astype(float), chance.integers(5, size=80)
+    rng = np.random.default_rng(levels)
+    scores = rng.integers(levels, size=(80, 6)).astype(float)
+    truth = rng.integers(5, size=80)
     right = np.array([(np.sign(row[m] - row[OPPOSITE[m]]) + 1) / 2 for row, m in zip(scores, truth, strict=True)])
-    assert Scored(scores, truth, OPPOSITE).metrics() == pytest.approx(
+    assert ScoredRows(scores, truth, OPPOSITE).metrics() == pytest.approx(
         {
             "antonym_accuracy": right.mean(),
             "antonym_accuracy_macro": np.mean([right[truth == adverb].mean() for adverb in range(5)]),
@@ -25,21 +26,23 @@ def test_metrics_match_scikit_learn_and_a_plain_count_whatever_the_ties(levels):
 
 
 def test_a_weight_counts_as_that_many_copies_of_the_row():
-    chance = np.random.default_rng(0)
-    scores, truth = chance.integers(4, size=(20, 6)).astype(float), chance.integers(6, size=20)
-    weights = chance.integers(3, size=(4, 20))
+    rng = np.random.default_rng(0)
+    scores = rng.integers(4, size=(20, 6)).astype(float)
+    truth = rng.integers(6, size=20)
+    weights = rng.integers(3, size=(4, 20))
     weights[0, truth == truth[0]] = 0
-    weighted = Scored(scores, truth, OPPOSITE).figures(weights.astype(float))
+    weighted = ScoredRows(scores, truth, OPPOSITE).resampled_metrics(weights.astype(float))
     for draw, counts in enumerate(weights):
-        copied = Scored(scores.repeat(counts, 0), truth.repeat(counts), OPPOSITE).metrics()
+        copied = ScoredRows(scores.repeat(counts, 0), truth.repeat(counts), OPPOSITE).metrics()
         assert {name: values[draw] for name, values in weighted.items()} == pytest.approx(copied)
 
 
 def test_copies_within_a_video_do_not_narrow_the_interval():
-    chance = np.random.default_rng(0)
-    scores, truth = chance.random((200, 6)), chance.integers(6, size=200)
-    scored = Scored(scores.repeat(4, 0), truth.repeat(4), OPPOSITE)
-    (drawn,) = resample([scored], np.arange(200).repeat(4), 400, 0)
+    rng = np.random.default_rng(0)
+    scores = rng.random((200, 6))
+    truth = rng.integers(6, size=200)
+    scored = ScoredRows(scores.repeat(4, 0), truth.repeat(4), OPPOSITE)
+    (drawn,) = bootstrap([scored], np.arange(200).repeat(4), 400, 0)
     assert drawn["antonym_accuracy"].std() == pytest.approx(0.5 / 200**0.5, rel=0.15)
 
 

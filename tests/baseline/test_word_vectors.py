@@ -48,9 +48,12 @@ def test_an_encoder_ignores_padding_and_its_pickles_are_never_loaded(tmp_path):
 
     words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "cook", "slowly"]
     config = BertConfig(vocab_size=7, hidden_size=8, num_hidden_layers=1, num_attention_heads=2, intermediate_size=8)
-    for folder in (safe := tmp_path / "safe", pickled := tmp_path / "pickled"):
+    safe = tmp_path / "safe"
+    pickled = tmp_path / "pickled"
+    for folder in (safe, pickled):
         BertTokenizer({word: number for number, word in enumerate(words)}).save_pretrained(folder)
-    (model := BertModel(config)).save_pretrained(safe)
+    model = BertModel(config)
+    model.save_pretrained(safe)
     config.save_pretrained(pickled)
     torch.save(model.state_dict(), pickled / "pytorch_model.bin")
 

@@ -37,12 +37,9 @@ def test_the_count_prior_gives_the_published_figures_without_torch(shared, tmp_p
     split = unpacked(shared / "data/published/regada-splits.zip", "VATEX_Adverbs", tmp_path)
     script = "import sys; sys.modules['torch'] = None; from adverb_mining.cli import main; main()"
     command = [sys.executable, "-c", script, "evaluate", split, "--prior", "counts", "--json"]
-    found = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
-    assert [round(found[name], 3) for name in ("map_weighted", "map_macro", "antonym_accuracy")] == [
-        0.216,
-        0.086,
-        0.752,
-    ]
+    result = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+    rounded = [round(result[name], 3) for name in ("map_weighted", "map_macro", "antonym_accuracy")]
+    assert rounded == [0.216, 0.086, 0.752]
 
 
 def test_the_normalised_prior_on_the_papers_split(shared, tmp_path):
@@ -66,9 +63,8 @@ def test_a_predictions_file_wide_or_long_in_any_order(toy, wide, tmp_path):
     for path in tmp_path.iterdir():
         result = adverb_mining.evaluate(toy.split, predictions=path)
         assert (result.antonym_accuracy, result.map_macro) == (0.75, (3 + 0.25) / 4)
-        assert {one.adverb: one.antonym_accuracy for one in result.by_adverb} == dict.fromkeys(ADVERBS, 1) | {
-            "slowly": 0
-        }
+        accuracies = {metrics.adverb: metrics.antonym_accuracy for metrics in result.by_adverb}
+        assert accuracies == dict.fromkeys(ADVERBS, 1) | {"slowly": 0}
         assert result.gains["normalised"].antonym_accuracy == 0.25
         assert 0.5 < result.intervals["antonym_accuracy"][0] < 0.75 < result.intervals["antonym_accuracy"][1] < 1
 
@@ -114,7 +110,8 @@ def test_bad_options(toy, options, message):
 
 
 def test_a_run_is_scored_on_another_split_whose_actions_are_new(toy, tmp_path):
-    run, other = toy.train(tmp_path / "run").folder, make_toy(tmp_path / "other")
+    run = toy.train(tmp_path / "run").folder
+    other = make_toy(tmp_path / "other")
     (other.split / "unlabelled.csv").unlink()
     for part in ("train", "test"):
         rows = other.rows(part).query("clustered_adverb in ('upwards', 'downwards')")
@@ -127,7 +124,8 @@ def test_a_run_is_scored_on_another_split_whose_actions_are_new(toy, tmp_path):
 
 
 def test_a_run_is_not_scored_on_videos_that_it_trained_on(toy, tmp_path, cli):
-    run, other = toy.train(tmp_path / "run").folder, make_toy(tmp_path / "other")
+    run = toy.train(tmp_path / "run").folder
+    other = make_toy(tmp_path / "other")
     other.rows("train").to_csv(other.split / "test.csv")
     assert "test rows are of videos that" in cli("evaluate", other.split, "--run", run, code=1)
     cli("evaluate", other.split, "--run", run, "--allow-seen-videos")

@@ -24,10 +24,10 @@ def run(toy):
 
 
 def test_likely_adverbs_of_a_clip_and_action(cli, run):
-    guesses = json.loads(cli("predict", run, CLIP, "--action", "Cook", "--json"))["guesses"]
-    assert [guess["rank"] for guess in guesses] == [1, 2]
-    assert "slowly" in {guess["adverb"] for guess in guesses}
-    assert guesses[0]["confidence"] >= guesses[1]["confidence"] > 0.5
+    predictions = json.loads(cli("predict", run, CLIP, "--action", "Cook", "--json"))["guesses"]
+    assert [prediction["rank"] for prediction in predictions] == [1, 2]
+    assert "slowly" in {prediction["adverb"] for prediction in predictions}
+    assert predictions[0]["confidence"] >= predictions[1]["confidence"] > 0.5
     assert "slowly" in cli("predict", run, CLIP, "--action", "cook")
     assert "more, which --json gives" in cli("predict", run, "--action", "cook")
 
@@ -43,18 +43,20 @@ def test_an_unknown_action_is_described_by_the_nearest_known_pairs(cli, toy, run
 def test_each_row_keeps_its_own_action_known_or_not(run, tmp_path):
     rows = [("test-run-quickly-4", "run"), (CLIP, "simmer"), ("test-throw-quickly-8", "throw"), (CLIP, "simmer")]
     pd.DataFrame(rows, columns=["clip_id", "action"]).to_csv(tmp_path / "rows.csv")
-    guesses = adverb_mining.predict(run, rows=tmp_path / "rows.csv", top=1).guesses.to_pandas()
-    assert list(zip(guesses["clip_id"], guesses["given_action"], strict=True)) == rows[:3]
-    assert guesses["action"].tolist() == ["run", "cook", "throw"]
+    predictions = adverb_mining.predict(run, rows=tmp_path / "rows.csv", top=1).guesses.to_pandas()
+    assert list(zip(predictions["clip_id"], predictions["given_action"], strict=True)) == rows[:3]
+    assert predictions["action"].tolist() == ["run", "cook", "throw"]
 
 
 def test_with_no_action_the_pairs_are_those_that_search_would_rank_first(run):
-    guesses, concepts = adverb_mining.predict(run, top=1).guesses.to_pandas(), concept_scores(run)
+    predictions = adverb_mining.predict(run, top=1).guesses.to_pandas()
+    concepts = concept_scores(run)
     assert concepts.concepts[:3] == ACTIONS and "cook slowly" in concepts.concepts[3:]
     best = [concepts.concepts[3 + place] for place in concepts.scores[:, 3:].argmax(1)]
-    assert (guesses["action"] + " " + guesses["adverb"]).tolist() == best
-    assert (guesses["action"] == guesses["clip_id"].str.split("-").str[1]).mean() > 0.95
-    slowly, quickly = (concepts.scores[:, concepts.concepts.index(f"cook {one}")] for one in ("slowly", "quickly"))
+    assert (predictions["action"] + " " + predictions["adverb"]).tolist() == best
+    assert (predictions["action"] == predictions["clip_id"].str.split("-").str[1]).mean() > 0.95
+    slowly = concepts.scores[:, concepts.concepts.index("cook slowly")]
+    quickly = concepts.scores[:, concepts.concepts.index("cook quickly")]
     np.testing.assert_allclose(np.logaddexp(slowly, quickly), concepts.scores[:, 0], atol=1e-4)
     assert slowly[concepts.clip_ids.index(CLIP)] > quickly[concepts.clip_ids.index(CLIP)]
 
@@ -82,11 +84,11 @@ def test_out_replaces_nothing_else(toy, run, tmp_path):
     [
         ({"clips": "nowhere"}, "no features for .*nowhere"),
         ({"clips": CLIP, "action": "zzz"}, "no vector for 'zzz'"),
-        ({"clips": CLIP, "rows": "rows.csv"}, "without CLIP"),
+        ({"clips": CLIP, "rows": "rows.csv"}, "without clip ids"),
         ({"out": "labels.csv"}, "needs the clip's action"),
         ({"action": "simmer", "out": "labels.csv"}, "knows none of these actions"),
-        ({"top": 0}, "--top"),
-        ({"min_confidence": 60}, "--min-confidence"),
+        ({"top": 0}, "`top` cannot be 0"),
+        ({"min_confidence": 60}, "`min_confidence` cannot be 60"),
     ],
 )
 def test_bad_options(run, options, message, tmp_path, monkeypatch):

@@ -1,10 +1,11 @@
 import errno
+import inspect
 import json
 import shutil
 import signal
 import subprocess
 import sys
-from importlib import import_module
+from dataclasses import fields
 from pathlib import Path
 
 import numpy as np
@@ -15,13 +16,12 @@ from toy_task import WIDTH, make_toy
 
 import adverb_mining
 from adverb_mining import InputError, OutputError
-from adverb_mining.baseline.data import prepare
+from adverb_mining.baseline import training_run
 from adverb_mining.baseline.settings import METHODS, Settings
-from adverb_mining.baseline.stores import Stores
+from adverb_mining.baseline.stores import RunStores
+from adverb_mining.baseline.training_data import prepare_data
 from adverb_mining.dataset.splits.split_folder import read_split
 from adverb_mining.video.store import open_store, write_store
-
-step = import_module("adverb_mining.steps.train")
 
 
 @pytest.fixture
@@ -33,7 +33,7 @@ def toy(tmp_path):
 def no_picture(request, monkeypatch):
     """Drawing takes longer than a toy run."""
     if "cli" not in request.fixturenames:
-        monkeypatch.setattr(step.curve, "draw", lambda curve, epoch, path: path.touch())
+        monkeypatch.setattr(training_run, "draw_curve", lambda curve, epoch, path: path.touch())
 
 
 def weights(folder):
@@ -42,7 +42,7 @@ def weights(folder):
 
 def store_of(toy, folder, wanted, change=lambda vectors: vectors):
     whole = open_store(toy.features)
-    clips = [(one, {"plain": change(whole.clip(one))}) for one in whole.clip_ids if wanted(one)]
+    clips = [(clip_id, {"plain": change(whole.clip(clip_id))}) for clip_id in whole.clip_ids if wanted(clip_id)]
     return write_store(folder, clips, {"motion": clips[0][1]["plain"].shape[1]}, {}).folder
 
 
@@ -58,13 +58,13 @@ def stop_at(epoch):
 def test_every_method_learns_and_resumes_to_the_same_bytes(toy, tmp_path, monkeypatch, method):
     whole = toy.train(tmp_path / "whole", method=method)
     assert whole.test.antonym_accuracy > 0.8 and whole.test.priors["normalised"].antonym_accuracy == 0.5
-    monkeypatch.setattr(step, "CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr(training_run, "CHECKPOINT_SECONDS", 0)
     for epoch in (2, 9):
         with pytest.raises(KeyboardInterrupt):
             toy.train(tmp_path / "cut", method=method, progress=stop_at(epoch))
     with pytest.raises(InputError, match="has not finished"):
         adverb_mining.evaluate(tmp_path / "cut")
-    monkeypatch.setattr(step, "CHECKPOINT_SECONDS", 1e9)
+    monkeypatch.setattr(training_run, "CHECKPOINT_SECONDS", 1e9)
     assert toy.train(tmp_path / "cut", method=method).resumed_epochs == 9
     for name in ("model.safetensors", "curve.csv", "metrics.json"):
         assert (tmp_path / "cut" / name).read_bytes() == (tmp_path / "whole" / name).read_bytes()
@@ -73,9 +73,14 @@ def test_every_method_learns_and_resumes_to_the_same_bytes(toy, tmp_path, monkey
 
 def test_a_killed_process_resumes_to_the_same_bytes(toy, tmp_path):
     script = f"""
-import os, signal, pathlib, toy_task, adverb_mining.steps.train as step
-step.CHECKPOINT_SECONDS = 0
-kill = lambda task, done, total: done == 7 and os.kill(os.getpid(), signal.SIGKILL)
+import os, signal, pathlib, toy_task
+from adverb_mining.baseline import training_run
+
+def kill(task, done, total):
+    if done == 7:
+        os.kill(os.getpid(), signal.SIGKILL)
+
+training_run.CHECKPOINT_SECONDS = 0
 toy_task.Toy(pathlib.Path({str(toy.folder)!r})).train({str(tmp_path / "cut")!r}, progress=kill)
 """
     assert subprocess.run([sys.executable, "-c", script], cwd=ROOT / "tests").returncode == -signal.SIGKILL
@@ -88,8 +93,8 @@ def test_a_full_disk_keeps_the_last_checkpoint(toy, tmp_path, monkeypatch):
         raise OSError(errno.ENOSPC, "No space left on device")
 
     with monkeypatch.context() as patch:
-        patch.setattr(step, "CHECKPOINT_SECONDS", 0)
-        patch.setattr(step.curve, "draw", no_space)
+        patch.setattr(training_run, "CHECKPOINT_SECONDS", 0)
+        patch.setattr(training_run, "draw_curve", no_space)
         with pytest.raises(OSError, match="No space"):
             toy.train(tmp_path / "run", epochs=5)
     assert not (tmp_path / "run" / "model.safetensors").exists()
@@ -113,9 +118,8 @@ def test_the_command_saves_a_run_and_says_that_it_carved_validation(cli, toy, tm
 def test_neither_hidden_nor_test_adverbs_reach_the_weights_but_the_seed_does(toy, tmp_path):
     first = weights(toy.train(tmp_path / "first").folder)
     toy.rows("unlabelled").assign(clustered_adverb="gently").to_csv(toy.split / "unlabelled.csv")
-    (test := toy.rows("test")).assign(clustered_adverb=test["clustered_adverb"][::-1].values).to_csv(
-        toy.split / "test.csv"
-    )
+    test = toy.rows("test")
+    test.assign(clustered_adverb=test["clustered_adverb"][::-1].values).to_csv(toy.split / "test.csv")
     assert weights(toy.train(tmp_path / "second").folder) == first
     assert weights(toy.train(tmp_path / "third", seed=1).folder) != first
 
@@ -137,7 +141,7 @@ def test_validation_is_carved_by_video_and_leaves_every_adverb_in_training(toy):
     train.loc[::2, "clustered_adverb"] = np.resize(["gently", *["quickly"] * 23], 24)
     train.to_csv(toy.split / "train.csv")
     toy.rows("unlabelled").assign(youtube_id=np.resize(train["youtube_id"], 96)).to_csv(toy.split / "unlabelled.csv")
-    parts = prepare(read_split(toy.split), Stores.open(toy.features), Settings()).parts
+    parts = prepare_data(read_split(toy.split), RunStores.open(toy.features), Settings()).parts
     videos = {part: set(rows["youtube_id"].to_pylist()) for part, rows in parts.items()}
     assert (len(parts["train"]), len(parts["validation"])) == (42, 6)
     assert videos["validation"].isdisjoint(videos["train"] | videos["unlabelled"])
@@ -148,7 +152,7 @@ def test_validation_is_carved_by_video_and_leaves_every_adverb_in_training(toy):
 def test_missing_features_are_reported_before_anything_is_written(toy, tmp_path):
     features = store_of(toy, tmp_path / "some", lambda clip_id: not clip_id.endswith("-3"))
     with pytest.raises(
-        InputError, match=r"1 of 48 train rows, 1 of 96 unlabelled.*train-cook-downwards-3.*skip-missing"
+        InputError, match=r"1 of 48 train rows, 1 of 96 unlabelled.*train-cook-downwards-3.*`skip_missing=True`"
     ):
         toy.train(tmp_path / "run", features=features)
     assert not (tmp_path / "run").exists()
@@ -158,10 +162,10 @@ def test_missing_features_are_reported_before_anything_is_written(toy, tmp_path)
 
 def test_the_target_has_its_own_store_even_where_ids_collide(toy, tmp_path):
     source = store_of(toy, tmp_path / "source", lambda clip_id: clip_id.startswith("train"))
-    with pytest.raises(InputError, match="--target-features"):
+    with pytest.raises(InputError, match="`target_features`"):
         toy.train(tmp_path / "run", features=source, skip_missing=True)
-    apart = toy.train(tmp_path / "run", features=source, target_features=toy.features)
-    assert weights(apart.folder) == weights(toy.train(tmp_path / "one").folder)
+    two_stores = toy.train(tmp_path / "run", features=source, target_features=toy.features)
+    assert weights(two_stores.folder) == weights(toy.train(tmp_path / "one").folder)
     negated = store_of(toy, tmp_path / "negated", lambda clip_id: True, np.negative)
     fooled = toy.train(tmp_path / "fooled", target_features=negated, method="action-modifiers")
     assert fooled.validation["antonym_accuracy"] > 0.8 and fooled.test.antonym_accuracy < 0.4
@@ -175,13 +179,14 @@ def test_stores_of_different_encoders_are_not_mixed(toy, tmp_path):
         clips = [("clip", {"plain": np.ones((1, 4))})]
         write_store(tmp_path / name, clips, {"appearance": 4}, {"settings": {"encoder": name}})
     with pytest.raises(InputError, match="another encoder"):
-        Stores.open(tmp_path / "one", tmp_path / "other")
+        RunStores.open(tmp_path / "one", tmp_path / "other")
 
 
 def test_a_window_is_the_middle_of_the_clip_in_training_and_after(toy, tmp_path):
     wide = store_of(toy, tmp_path / "wide", lambda clip_id: True, lambda vectors: np.pad(vectors[:2], [(3, 2), (0, 0)]))
     middle = store_of(toy, tmp_path / "middle", lambda clip_id: True, lambda vectors: vectors[:2])
-    windowed, cut = toy.train(tmp_path / "a", features=wide, window=2), toy.train(tmp_path / "b", features=middle)
+    windowed = toy.train(tmp_path / "a", features=wide, window=2)
+    cut = toy.train(tmp_path / "b", features=middle)
     assert weights(windowed.folder) == weights(cut.folder)
     assert adverb_mining.predict(windowed.folder).guesses == adverb_mining.predict(cut.folder).guesses
 
@@ -195,7 +200,7 @@ def test_features_that_are_not_finite_give_no_score(toy, tmp_path):
 @pytest.mark.parametrize("method", ["fixmatch", "tcl"])
 def test_a_store_without_views_needs_them_simulated(toy, tmp_path, method):
     plain = store_of(toy, tmp_path / "plain", lambda clip_id: True)
-    with pytest.raises(InputError, match=r"--views .* --simulate-views"):
+    with pytest.raises(InputError, match=r"`views=.* `simulate_views=True`"):
         toy.train(tmp_path / "run", features=plain, method=method)
     assert toy.train(tmp_path / "run", features=plain, method=method, simulate_views=True).test.antonym_accuracy > 0.8
 
@@ -203,14 +208,14 @@ def test_a_store_without_views_needs_them_simulated(toy, tmp_path, method):
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ({"epochs": 0}, "--epochs cannot be 0"),
+        ({"epochs": 0}, "`epochs` cannot be 0"),
         ({"epochs": 2.5}, "a whole number"),
-        ({"tau": float("nan")}, "--tau cannot be nan"),
+        ({"tau": float("nan")}, "`tau` cannot be nan"),
         ({"dimension": 30}, "multiple of 4"),
         ({"method": "magic"}, "Choose from action-modifiers"),
         ({"epocs": 3}, "No setting is named 'epocs'"),
-        ({"adverb_start": 20}, "less than --epochs"),
-        ({"unlabelled_start": 1}, "at least --adverb-start"),
+        ({"adverb_start": 20}, "less than `epochs`"),
+        ({"unlabelled_start": 1}, "at least `adverb_start`"),
         ({"device": "cuda:99"}, "no device 'cuda:99'"),
         ({"learning_rate": 1e30}, "not finite in epoch"),
     ],
@@ -218,6 +223,22 @@ def test_a_store_without_views_needs_them_simulated(toy, tmp_path, method):
 def test_bad_settings(toy, tmp_path, settings, message):
     with pytest.raises(InputError, match=message):
         toy.train(tmp_path / "run", **settings)
+
+
+def test_a_bad_setting_is_named_by_its_flag_in_the_command(cli, toy, tmp_path):
+    printed = cli(
+        "train", toy.split, "--features", toy.features, "--out", tmp_path / "run", "--unlabelled-start", 1, code=1
+    )
+    assert "--unlabelled-start cannot be 1. Make it at least --adverb-start and less than --epochs." in printed
+
+
+def test_help_and_the_signature_list_every_setting():
+    parameters = inspect.signature(adverb_mining.train).parameters
+    for setting in fields(Settings):
+        assert parameters[setting.name].default == setting.default
+        assert f"{setting.name}: {setting.metadata['meaning']}" in adverb_mining.train.__doc__
+    assert "\n    epochs: Passes over the labelled rows. Default: 1000.\n" in inspect.getdoc(adverb_mining.train)
+    assert "settings" not in parameters
 
 
 def test_bad_splits_and_word_vectors(toy, tmp_path):
@@ -236,7 +257,8 @@ def test_out_never_harms_other_files(toy, tmp_path):
     for folder in (toy.split, toy.features):
         with pytest.raises(OutputError):
             toy.train(folder)
-    (run := tmp_path / "run").mkdir()
+    run = tmp_path / "run"
+    run.mkdir()
     (run / "metrics.json").write_text("mine")
     with pytest.raises(OutputError, match=r"metrics\.json"):
         toy.train(run, replace=True, progress=stop_at(0))
@@ -257,6 +279,15 @@ def test_a_second_run_in_the_same_folder_is_refused(toy, tmp_path):
 
     attempts = []
     assert toy.train(tmp_path / "run", epochs=1, progress=start_another).chosen_epoch == 1 and attempts
+
+
+def test_a_damaged_manifest_is_named_and_can_be_replaced(toy, tmp_path):
+    run = toy.train(tmp_path / "run", epochs=1).folder
+    manifest = run / "manifest.json"
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"pairs": None}))
+    with pytest.raises(InputError, match="pairs is not as training wrote it"):
+        adverb_mining.predict(run)
+    assert toy.train(run, epochs=1, replace=True).chosen_epoch == 1
 
 
 def test_a_changed_or_later_run_is_refused(toy, tmp_path):

@@ -1,0 +1,84 @@
+"""Attention over time, on raw features.
+
+The key projection is folded into the query and the value projection comes after the pooling, so no matrix is applied
+to each second. The backward pass gathers the features again, so a step never holds more than one chunk of them.
+"""
+
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from adverb_mining.baseline.clip_features import ClipChunk, to_device
+
+
+def attention_weights(queries: Tensor, features: Tensor, chunk: ClipChunk) -> Tensor:
+    """Return the queries' attention to a chunk's features, as [clips, heads, queries, time]."""
+    scores = queries @ features.mT
+    if chunk.padding is not None:
+        scores.masked_fill_(chunk.padding, -torch.inf)
+    return scores.softmax(-1)
+
+
+class AttentionPooling(torch.autograd.Function):
+    """Pools each clip's seconds, with its action's query."""
+
+    @staticmethod
+    def forward(
+        ctx: Any,
+        queries: Tensor,
+        actions: Tensor,
+        chunks: list[ClipChunk],
+        dropout: float,
+        rng: np.random.Generator,
+        also_clean: bool,
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """Return the pooled features, the sum of the weights after dropout, and the features pooled without dropout.
+
+        Args:
+            ctx: Autograd's context.
+            queries: Each action's query, as [actions, heads, head width].
+            actions: Each clip's action.
+            chunks: The clips.
+            dropout: The share of the attention weights to drop.
+            rng: Draws the dropout.
+            also_clean: Whether to pool without dropout too. If not, the third result is empty.
+        """
+        pooled = queries.new_empty(len(actions), *queries.shape[1:])
+        clean = torch.empty_like(pooled) if also_clean else pooled.new_empty(0)
+        weight_sums = queries.new_empty(*pooled.shape[:2], 1)
+        ctx.steps = []
+        ctx.queries_shape = queries.shape
+        for chunk in chunks:
+            features = chunk.gather()
+            chunk_actions = actions[chunk.positions]
+            weights = attention_weights(queries.index_select(0, chunk_actions)[:, :, None], features, chunk)
+            dropped = weights
+            if dropout:
+                kept = to_device(rng.random(weights.shape) >= dropout, weights.device)
+                dropped = weights * kept / (1 - dropout)
+            if also_clean:
+                sums = torch.cat([dropped, weights], 2) @ features
+                clean.index_copy_(0, chunk.positions, sums[:, :, 1])
+            else:
+                sums = dropped @ features
+            pooled.index_copy_(0, chunk.positions, sums[:, :, 0])
+            weight_sums.index_copy_(0, chunk.positions, dropped.sum(-1))
+            ctx.steps.append((chunk, chunk_actions, weights, dropped))
+        ctx.mark_non_differentiable(clean)
+        ctx.set_materialize_grads(False)
+        return pooled, weight_sums, clean
+
+    @staticmethod
+    def backward(ctx: Any, grad_pooled: Tensor, grad_weight_sums: Tensor, _: None) -> tuple[Tensor | None, ...]:
+        """Return the gradient of the queries, from those of the pooled features and of the weights' sums."""
+        grad_queries = grad_pooled.new_zeros(ctx.queries_shape)
+        for chunk, chunk_actions, weights, dropped in ctx.steps:
+            features = chunk.gather()
+            through_pooled = grad_pooled.index_select(0, chunk.positions)[:, :, None] @ features.mT
+            through_sums = grad_weight_sums.index_select(0, chunk.positions)[..., None]
+            weighted = (through_pooled + through_sums) * dropped
+            grad_scores = weighted - weights * weighted.sum(-1, keepdim=True)  # through the softmax
+            grad_queries.index_add_(0, chunk_actions, (grad_scores @ features)[:, :, 0])
+        return grad_queries, None, None, None, None, None
