@@ -44,7 +44,6 @@ from .steps.evaluate import evaluate as evaluate
 from .steps.explain import explain as explain
 from .steps.export import Exported as Exported
 from .steps.export import export as export
-from .steps.features import StoredFeatures as StoredFeatures
 from .steps.features import features as features
 from .steps.features import import_features as import_features
 from .steps.mine import Mined as Mined
@@ -56,6 +55,8 @@ from .steps.search import search_index as search_index
 from .steps.split import split as split
 from .steps.subtitles import download_subtitles as download_subtitles
 from .steps.train import train as train
+from .video.descriptor import MOTION_COLUMNS as MOTION_COLUMNS
+from .video.run_report import StoredFeatures as StoredFeatures
 from .video.store import FeatureStore as FeatureStore
 from .video.store import open_store as open_store
 from .video.store import write_store as write_store

@@ -16,17 +16,17 @@ import cv2
 import numpy as np
 
 import adverb_mining
+from adverb_mining import MOTION_COLUMNS, open_store
 from adverb_mining.clips.file_names import clips_in
-from adverb_mining.video.descriptor import COLUMNS
-from adverb_mining.video.store import open_store
 
 COPIES = {
     "control": "scale=-2:240",
     "doubled": "setpts=PTS/2,fps=source_fps",
     "reversed": "reverse",
 }
-SPEED, AMOUNT = COLUMNS.index("speed_mean"), COLUMNS.index("amount_mean")
-SIGNED = [COLUMNS.index(f"{signal}_mean") for signal in ("right", "down", "expansion", "rotation")]
+SPEED = MOTION_COLUMNS.index("speed_mean")
+AMOUNT = MOTION_COLUMNS.index("amount_mean")
+SIGNED = [MOTION_COLUMNS.index(f"{signal}_mean") for signal in ("right", "down", "expansion", "rotation")]
 ENCODERS = {"facebook/dinov2-small": 20, "microsoft/xclip-base-patch32": 4}
 """With the number of clips to time each on."""
 
@@ -40,12 +40,14 @@ def compare_copies(video: Path, work: Path) -> dict[str, float]:
         command = ["ffmpeg", "-v", "error", "-i", video, "-vf", change, *encoding, work / "clips" / f"{name}.mp4"]
         subprocess.run(command, check=True)
     store = adverb_mining.features(work / "clips", work / "store", streams="motion", views="fast", workers=1).store
-    original, control, doubled = (store.clip(name) for name in ("original", "control", "doubled"))
-    backwards, doubled = store.clip("reversed")[::-1], np.repeat(doubled, 2, axis=0)[: len(original)]
+    original = store.clip("original")
+    control = store.clip("control")
+    backwards = store.clip("reversed")[::-1]
+    doubled = np.repeat(store.clip("doubled"), 2, axis=0)[: len(original)]
     fast = np.repeat(store.clip("original", "fast"), 2, axis=0)[: len(original)]
 
-    def distances(one, other):
-        return np.linalg.norm(one - other, axis=1)
+    def distances(first, second):
+        return np.linalg.norm(first - second, axis=1)
 
     def ratio(copy, column):  # undoing the vector's compression
         return np.sinh(2 * copy[:, column]).mean() / np.sinh(2 * original[:, column]).mean()
@@ -55,14 +57,13 @@ def compare_copies(video: Path, work: Path) -> dict[str, float]:
 
     figures = {"seconds": len(original)}
     for name, copy in {"control": control, "doubled": doubled, "reversed": backwards}.items():
+        is_further = distances(original, copy) > distances(original, control)
         figures |= {
             f"{name}: speed over the original's": ratio(copy, SPEED),
             f"{name}: amount over the original's": ratio(copy, AMOUNT),
             f"{name}: correlation of direction": direction(copy),
             f"{name}: distance": distances(original, copy).mean(),
-            f"{name}: seconds further than the control": (
-                distances(original, copy) > distances(original, control)
-            ).sum(),
+            f"{name}: seconds further than the control": is_further.sum(),
         }
     return figures | {"fast view: distance from the doubled copy": distances(fast, doubled).mean()}
 
@@ -77,7 +78,8 @@ def command_seconds(*words: object) -> float:
 def rate(videos: list[Path], count: int, work: Path, *options: str) -> float:
     """Return seconds of video for each second of waiting."""
     with tempfile.TemporaryDirectory(dir=work) as folder:
-        clips, out = Path(folder, "clips"), Path(folder, "store")
+        clips = Path(folder, "clips")
+        out = Path(folder, "store")
         clips.mkdir()
         for number in range(count):
             video = videos[number % len(videos)]
@@ -86,14 +88,24 @@ def rate(videos: list[Path], count: int, work: Path, *options: str) -> float:
         return len(open_store(out).vectors()) / waited
 
 
+def grey_pictures(capture: cv2.VideoCapture, height: int) -> list[np.ndarray]:
+    """Return every frame of a capture in grey, at this height."""
+    pictures = []
+    while True:
+        _, frame = capture.read()
+        if frame is None:
+            return pictures
+        width = round(height * frame.shape[1] / frame.shape[0])
+        pictures.append(cv2.resize(cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY), (width, height)))
+
+
 def usual_flow_rate(videos: list[Path]) -> float:
-    """OpenCV's tutorial loop, on all cores: Farneback flow between all frames, 256 pixels high as for I3D."""
-    started, seconds = time.perf_counter(), 0.0
+    """Time OpenCV's tutorial loop, on all cores: Farneback flow between all frames, 256 pixels high as for I3D."""
+    started = time.perf_counter()
+    seconds = 0.0
     for video in videos:
-        capture, pictures = cv2.VideoCapture(str(video)), []
-        while (frame := capture.read()[1]) is not None:
-            size = round(256 * frame.shape[1] / frame.shape[0]), 256
-            pictures.append(cv2.resize(cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY), size))
+        capture = cv2.VideoCapture(str(video))
+        pictures = grey_pictures(capture, 256)
         for before, after in pairwise(pictures):
             cv2.calcOpticalFlowFarneback(before, after, None, 0.5, 3, 15, 3, 5, 1.2, 0)
         seconds += len(pictures) / capture.get(cv2.CAP_PROP_FPS)
@@ -101,36 +113,43 @@ def usual_flow_rate(videos: list[Path]) -> float:
 
 
 def import_rate(count: int, work: Path) -> float:
+    """Return how many clips of I3D's shape are imported a second."""
     (work / "i3d").mkdir()
-    random = np.random.default_rng(0)
-    for name in (f"{number}_{stream}.npz" for number in range(count) for stream in ("rgb", "flow")):
-        np.savez(work / "i3d" / name, random.random((10, 1024), np.float32))
+    rng = np.random.default_rng(0)
+    for number in range(count):
+        for stream in ("rgb", "flow"):
+            np.savez(work / "i3d" / f"{number}_{stream}.npz", rng.random((10, 1024), np.float32))
     return count / command_seconds("import-features", work / "i3d", "--out", work / "imported")
 
 
 def main() -> None:
+    """Run the parts that the command line names."""
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument(
         "--videos", type=Path, default=Path(__file__).resolve().parents[2] / "shared" / "data" / "videos"
     )
     parser.add_argument("--only", default="telling,motion,appearance,import")
     arguments = parser.parse_args()
-    videos, parts = list(clips_in(arguments.videos).values()), arguments.only.split(",")
+    videos = list(clips_in(arguments.videos).values())
+    parts = arguments.only.split(",")
     with tempfile.TemporaryDirectory() as folder:
         work = Path(folder)
-        for video in videos if "telling" in parts else []:
-            print(video.name)
-            for name, figure in compare_copies(video, work / video.stem).items():
-                print(f"  {name}: {figure:.3g}")
+        if "telling" in parts:
+            for video in videos:
+                print(video.name)
+                for name, figure in compare_copies(video, work / video.stem).items():
+                    print(f"  {name}: {figure:.3g}")
         if "motion" in parts:
-            ours, usual = rate(videos, 60, work, "--streams", "motion"), usual_flow_rate(videos)
+            ours = rate(videos, 60, work, "--streams", "motion")
+            usual = usual_flow_rate(videos)
             print(f"motion, 60 clips: {ours:.0f} times real time")
             print(f"usual Farneback loop: {usual:.1f} times real time (ours is {ours / usual:.0f} times as fast)")
             with_views = rate(videos, 60, work, "--streams", "motion", "--views", "all")
             print(f"motion with all views, 60 clips: {with_views:.0f} times real time")
-        for encoder, count in ENCODERS.items() if "appearance" in parts else []:
-            ours = rate(videos, count, work, "--streams", "appearance", "--encoder", encoder)
-            print(f"appearance by {encoder}, {count} clips: {ours:.1f} times real time")
+        if "appearance" in parts:
+            for encoder, count in ENCODERS.items():
+                ours = rate(videos, count, work, "--streams", "appearance", "--encoder", encoder)
+                print(f"appearance by {encoder}, {count} clips: {ours:.1f} times real time")
         if "import" in parts:
             print(f"import of 3,000 clips of I3D: {import_rate(3000, work):,.0f} clips a second")
 

@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import adverb_mining
+from adverb_mining import defaults
 from adverb_mining.cli import options
 from adverb_mining.cli.display import progress_bars, say
 
 if TYPE_CHECKING:
-    from adverb_mining.steps.features import StoredFeatures
+    from adverb_mining.video.run_report import StoredFeatures
 
-_store = options.together(
+_store_options = options.together(
     click.option("--out", required=True, metavar="FOLDER", help="The feature store, which is made or added to."),
     click.option("--replace", is_flag=True, help="Discard the clips that the store has, instead of adding to them."),
 )
@@ -22,12 +23,12 @@ _store = options.together(
 
 @click.command()
 @click.argument("clips", metavar="CLIPS_FOLDER")
-@_store
-@click.option("--streams", default="appearance,motion", metavar="NAMES", help="motion alone needs no download.")
+@_store_options
+@click.option("--streams", default=",".join(defaults.STREAMS), metavar="NAMES", help="motion alone needs no download.")
 @click.option("--views", default="", metavar="NAMES", help="Also weak and strong (FixMatch), fast (TCL), or all.")
 @click.option(
     "--encoder",
-    default="facebook/dinov2-small",
+    default=defaults.ENCODER,
     metavar="NAME_OR_FOLDER",
     help="The appearance stream's image or video model.",
 )
@@ -45,12 +46,12 @@ def features(**settings: Any) -> None:
 
 @click.command()
 @click.argument("sources", metavar="FOLDER...", nargs=-1, required=True)
-@_store
+@_store_options
 @click.option("--streams", metavar="NAMES", help="appearance (_rgb), motion (_flow) or both.  [default: those found]")
 @click.option(
     "--extra-axis",
-    type=click.Choice(["mean", "first"]),
-    default="mean",
+    type=click.Choice(defaults.EXTRA_AXES),
+    default=defaults.EXTRA_AXIS,
     help="For an axis after time: the authors train on its mean, and test on its first entry.",
 )
 def import_features(**settings: Any) -> None:
@@ -67,8 +68,9 @@ def _show(result: StoredFeatures, verb: str) -> None:
     say("Clips: " + ", ".join(f"{count:,} {name}" for name, count in counts.items() if count))
     store = result.store
     streams = " + ".join(f"{name} {width:,}" for name, width in store.streams.items())
+    noun = "clip" if len(store) == 1 else "clips"
     say(
-        f"{store.folder} holds {len(store):,} clip{'s' * (len(store) != 1)}: "
+        f"{store.folder} holds {len(store):,} {noun}: "
         f"{len(store.vectors()):,} seconds of {streams} values, with the views {', '.join(store.views)}"
     )
 

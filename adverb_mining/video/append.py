@@ -1,5 +1,6 @@
 """Add clips to a store. Those that it holds already stay, since their videos may be gone for good."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -7,66 +8,112 @@ from typing import Any
 
 from adverb_mining.errors import OutputError
 from adverb_mining.io.output_folder import Update, updating
-from adverb_mining.video.store import FILES, KIND, FeatureStore, Vectors, open_store, publish
+from adverb_mining.video.store import FeatureStore, open_store
+from adverb_mining.video.store_files import FILES, KIND, Vectors, publish_store
+
+_LONGEST_SHOWN_VALUE = 16
 
 
-class Growth:
+class StoreAppender:
+    """A store's folder while it is held for adding clips. `appending` makes one."""
+
     def __init__(self, update: Update, record: dict[str, Any], replace: bool) -> None:
-        self._update, self._record = update, record
-        for name in FILES:  # said now, and not after hours of work
-            if (update.folder / name).exists() and name not in update.earlier.get("files", {}):
-                raise OutputError(f"{update.folder / name}: is not part of a feature store. Give another --out.")
-        self.earlier: FeatureStore | None = open_store(update.folder) if update.earlier and not replace else None
-        if self.earlier:
-            self._require_same(self.earlier.record.get("settings", {}), record["settings"])
+        self._update = update
+        self._record = record
+        self._refuse_foreign_files()  # said now, and not after hours of work
+        self._earlier: FeatureStore | None = None
+        self._sources: dict[str, str] = {}
+        if update.earlier and not replace:
+            self._earlier = open_store(update.folder)
+            self._sources = dict(self._earlier.sources)
+            earlier_settings = self._earlier.record.get("settings", {})
+            for name, value in record["settings"].items():
+                self._require_same(name, earlier_settings.get(name), value)
 
     def holds(self, clip_id: str, checksum: str) -> bool:
-        return self.earlier is not None and self.earlier.sources.get(clip_id) == checksum
+        """Whether the store has the clip with this id, made from a file with this checksum."""
+        return self._sources.get(clip_id) == checksum
 
     def add(
         self, clips: Iterable[tuple[str, Vectors]], streams: Mapping[str, int], checksums: Mapping[str, str]
     ) -> None:
-        """Write the store again, with these clips, which come in order of id, among the earlier ones."""
-        if self.earlier:
-            self._require_same({"widths": self.earlier.streams}, {"widths": streams})
-        sources = dict(self.earlier.sources if self.earlier else {})
-        kept = sorted(self.earlier.clip_ids if self.earlier else [], reverse=True)
+        """Write the store again, with these clips among the earlier ones.
 
-        def merged() -> Iterator[tuple[str, Vectors]]:
-            for clip_id, vectors in clips:
-                while kept and kept[-1] <= clip_id:
-                    if (other := kept.pop()) != clip_id:
-                        yield self._earlier_clip(other)
-                sources.pop(clip_id, None)
-                if clip_id in checksums:
-                    sources[clip_id] = checksums[clip_id]
-                yield clip_id, vectors
-            yield from map(self._earlier_clip, reversed(kept))
-            self.earlier = None  # Windows cannot replace a file that is still mapped
+        Args:
+            clips: Each clip's id and vectors, in order of id. A clip replaces an earlier one of the same id.
+            streams: Each stream's width.
+            checksums: The checksum of each clip's file, where it is known.
+        """
+        if self._earlier is not None:
+            self._require_same("widths", self._earlier.streams, streams)
+        merged = self._among_earlier_clips(self._noting_sources(clips, checksums))
+        publish_store(self._update, merged, streams, self._record, self._sources)
 
-        publish(self._update, merged(), streams, self._record, sources)
+    def _noting_sources(
+        self, clips: Iterable[tuple[str, Vectors]], checksums: Mapping[str, str]
+    ) -> Iterator[tuple[str, Vectors]]:
+        for clip_id, vectors in clips:
+            if clip_id in checksums:
+                self._sources[clip_id] = checksums[clip_id]
+            else:
+                self._sources.pop(clip_id, None)
+            yield clip_id, vectors
 
-    def _earlier_clip(self, clip_id: str) -> tuple[str, Vectors]:
-        assert self.earlier
-        return clip_id, {view: self.earlier.clip(clip_id, view).copy() for view in self.earlier.views}
+    def _among_earlier_clips(self, clips: Iterable[tuple[str, Vectors]]) -> Iterator[tuple[str, Vectors]]:
+        store = self._earlier
+        # Only this generator holds the store now, and lets go at its end: Windows cannot replace a mapped file.
+        self._earlier = None
+        if store is None:
+            yield from clips
+            return
+        earlier_ids = deque(sorted(store.clip_ids))
+        for clip_id, vectors in clips:
+            while earlier_ids and earlier_ids[0] <= clip_id:
+                earlier_id = earlier_ids.popleft()
+                if earlier_id != clip_id:
+                    yield earlier_id, _copy_of_clip(store, earlier_id)
+            yield clip_id, vectors
+        for earlier_id in earlier_ids:
+            yield earlier_id, _copy_of_clip(store, earlier_id)
 
-    def _require_same(self, earlier: Mapping[str, Any], now: Mapping[str, Any]) -> None:
-        for name, value in now.items():
-            if earlier.get(name) != value:
-                raise OutputError(
-                    f"{self._update.folder}: holds features made otherwise ({name}: {_words(earlier.get(name))}, "
-                    f"not {_words(value)}). Give another --out, or --replace to discard them."
-                )
+    def _refuse_foreign_files(self) -> None:
+        ours = self._update.earlier.get("files", {})
+        for name in FILES:
+            path = self._update.folder / name
+            if path.exists() and name not in ours:
+                raise OutputError(f"{path}: is not part of a feature store. Give another `out`.")
+
+    def _require_same(self, name: str, earlier: Any, now: Any) -> None:
+        if earlier != now:
+            raise OutputError(
+                f"{self._update.folder}: holds features made otherwise ({name}: {_shown(earlier)}, "
+                f"not {_shown(now)}). Give another `out`, or `replace=True` to discard them."
+            )
 
 
 @contextmanager
-def growing(folder: Path, record: dict[str, Any], replace: bool) -> Iterator[Growth]:
-    """Hold the folder. `record["settings"]` is what must be the same for clips to share a store."""
+def appending(folder: Path, record: dict[str, Any], replace: bool) -> Iterator[StoreAppender]:
+    """Hold a store's folder, to add clips to it.
+
+    Args:
+        folder: The store's folder, which need not exist yet.
+        record: How the new vectors are made. Its "settings" must be the same for clips to share a store.
+        replace: Whether to discard the clips that the store has.
+    """
     with updating(folder, KIND) as update:
-        yield Growth(update, record, replace)
+        yield StoreAppender(update, record, replace)
 
 
-def _words(value: Any) -> str:
-    if isinstance(value, Mapping):
-        return " and ".join(f"{name} {width}" for name, width in value.items())
-    return ",".join(value) if isinstance(value, list) else str("none" if value is None else value)[:16]
+def _copy_of_clip(store: FeatureStore, clip_id: str) -> Vectors:
+    return {view: store.clip(clip_id, view).copy() for view in store.views}
+
+
+def _shown(setting: Any) -> str:
+    """Return a setting's value in a few words, for a message."""
+    if setting is None:
+        return "none"
+    if isinstance(setting, Mapping):
+        return " and ".join(f"{name} {width}" for name, width in setting.items())
+    if isinstance(setting, list):
+        return ",".join(setting)
+    return str(setting)[:_LONGEST_SHOWN_VALUE]

@@ -2,123 +2,189 @@
 
 import io
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import av
 import numpy as np
 from av.video.reformatter import Interpolation, VideoReformatter
 from numpy.typing import NDArray
 
-from adverb_mining.video.broken import BrokenClip
+from adverb_mining.video.broken_clip import BrokenClip
 
-LONGEST_SECONDS = 7200
+_LONGEST_HOURS = 2
 # FFmpeg goes by content, so a playlist named .mp4 would otherwise make it open other files and addresses.
 _CONTAINERS = {"format_whitelist": "mov,matroska,avi,mpegts,mpeg,flv,ogg,asf,gif"}
 _TRUE_COLOUR = Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
-_MOST_OBLONG = 20
+_MAX_ASPECT_RATIO = 20
 _RATE_IF_UNKNOWN = 25
 _MAY_BE_MISSING_SECONDS = 0.5
 
 
-class Screen:
-    """How a clip's stored pictures are turned and stretched for display."""
+class DisplayGeometry:
+    """How a clip's stored pictures are turned, mirrored and stretched for display.
 
-    def __init__(self, frame: Any, pixel_aspect: float) -> None:
-        matrix = frame.side_data.get("DISPLAYMATRIX")
-        a, b, _, c, d = (1, 0, 0, 0, 1) if matrix is None else np.frombuffer(bytes(matrix), np.int32)[:5].tolist()
+    Args:
+        first_frame: The clip's first frame, as PyAV decodes it.
+        pixel_aspect: A stored pixel's width over its height.
+
+    Attributes:
+        width: The width on a screen, in square pixels.
+        height: The height on a screen.
+    """
+
+    def __init__(self, first_frame: Any, pixel_aspect: float) -> None:
+        (a, b), (c, d) = _display_matrix(first_frame)
         self._on_its_side = abs(b) > abs(a)
-        across, down = (c, b) if self._on_its_side else (a, d)
-        self._mirror = np.s_[:: -1 if down < 0 else 1, :: -1 if across < 0 else 1]
-        size = frame.width * pixel_aspect, frame.height
-        self.width, self.height = size[::-1] if self._on_its_side else size
-        if max(size) > _MOST_OBLONG * min(size):
-            raise BrokenClip(f"is over {_MOST_OBLONG} times as wide as it is high, or the reverse")
+        stored_width = first_frame.width * pixel_aspect
+        if self._on_its_side:
+            self.width = first_frame.height
+            self.height = stored_width
+            self._mirror = (_direction(b), _direction(c))
+        else:
+            self.width = stored_width
+            self.height = first_frame.height
+            self._mirror = (_direction(d), _direction(a))
+        if max(self.width, self.height) > _MAX_ASPECT_RATIO * min(self.width, self.height):
+            raise BrokenClip(f"is over {_MAX_ASPECT_RATIO} times as wide as it is high, or the reverse")
         self._scalers: dict[str, Any] = {}
 
-    def show(self, frame: Any, width: int, height: int, colours: str, scaling: str) -> NDArray[np.uint8]:
+    def render(self, decoded: Any, width: int, height: int, colours: str, scaling: str) -> NDArray[np.uint8]:
+        """Return a decoded frame upright. The other arguments are those of `Frame.picture`."""
         if colours not in self._scalers:
             self._scalers[colours] = VideoReformatter()
-        stored = (height, width) if self._on_its_side else (width, height)
-        method = Interpolation[scaling] | (_TRUE_COLOUR if colours == "rgb24" else 0)
-        picture = self._scalers[colours].reformat(frame, *stored, colours, interpolation=method, threads=1).to_ndarray()
-        return np.ascontiguousarray((picture.swapaxes(0, 1) if self._on_its_side else picture)[self._mirror])
+        stored_size = (height, width) if self._on_its_side else (width, height)
+        method = Interpolation[scaling]
+        if colours == "rgb24":
+            method |= _TRUE_COLOUR
+        scaled = self._scalers[colours].reformat(decoded, *stored_size, colours, interpolation=method, threads=1)
+        picture = scaled.to_ndarray()
+        if self._on_its_side:
+            picture = picture.swapaxes(0, 1)
+        return np.ascontiguousarray(picture[self._mirror])
+
+
+def _display_matrix(decoded: Any) -> list[list[int]]:
+    """Return the 2 by 2 corner of FFmpeg's display matrix, which turns and mirrors."""
+    side_data = decoded.side_data.get("DISPLAYMATRIX")
+    if side_data is None:
+        return [[1, 0], [0, 1]]
+    entries = np.frombuffer(bytes(side_data), np.int32).tolist()
+    return [entries[0:2], entries[3:5]]
+
+
+def _direction(matrix_entry: int) -> slice:
+    """Return the slice that reverses an axis if its entry of the display matrix is negative."""
+    return np.s_[::-1] if matrix_entry < 0 else np.s_[:]
 
 
 @dataclass(frozen=True)
 class Frame:
+    """One frame, which is on screen from `start` to `end`, in seconds from the clip's first frame."""
+
     start: float
     end: float
-    """It is on screen from `start` to `end`, in seconds from the clip's first frame."""
-    screen: Screen
+    geometry: DisplayGeometry
     _decoded: Any
 
     def picture(self, width: int, height: int, colours: str, scaling: str = "AREA") -> NDArray[np.uint8]:
-        """Return it at this size, as gray or rgb24, scaled by one of FFmpeg's methods."""
-        return self.screen.show(self._decoded, width, height, colours, scaling)
+        """Return the frame's pixels, upright.
+
+        Args:
+            width: The width to scale to.
+            height: The height to scale to.
+            colours: "gray" or "rgb24".
+            scaling: One of FFmpeg's methods.
+        """
+        return self.geometry.render(self._decoded, width, height, colours, scaling)
 
 
 def read_frames(video: Path | bytes) -> Iterator[Frame]:
-    """Yield at least one frame, or raise BrokenClip, which can also happen part of the way through."""
+    """Yield the frames of a video, given as a file or as its bytes. There is at least one.
+
+    Raises:
+        BrokenClip: The video cannot be used. This can also happen part of the way through.
+    """
     try:
-        with (
-            io.BytesIO(video) if isinstance(video, bytes) else video.open("rb") as file,
-            av.open(file, "r", container_options=_CONTAINERS) as container,
-        ):
-            yield from _frames(container)
+        with _opened(video) as file, av.open(file, "r", container_options=_CONTAINERS) as container:
+            yield from _frames(container, _video_stream(container))
     except (av.FFmpegError, OSError) as error:
         raise BrokenClip(f"cannot be decoded ({error.strerror})") from None
 
 
-def _frames(container: Any) -> Iterator[Frame]:
+def _opened(video: Path | bytes) -> BinaryIO:
+    return io.BytesIO(video) if isinstance(video, bytes) else video.open("rb")
+
+
+def _video_stream(container: Any) -> Any:
     stream = container.streams.best("video")
     if stream is None or stream.disposition & av.stream.Disposition.attached_pic:
         raise BrokenClip("has no video stream")
     if stream.codec_context is None:
         raise BrokenClip("has a video codec that FFmpeg does not know")
     stream.codec_context.thread_count = 1  # clips are spread over the cores instead
-    stated = _stated_seconds(container, stream)
-    _check_length(stated)
-    usual = 1 / float(stream.guessed_rate or _RATE_IF_UNKNOWN)
+    return stream
+
+
+def _frames(container: Any, stream: Any) -> Iterator[Frame]:
+    stated_seconds = _stated_seconds(container, stream)
+    _check_length(stated_seconds)
+    usual_duration = 1 / float(stream.guessed_rate or _RATE_IF_UNKNOWN)
     decoded = container.decode(stream)
-    shown = next(decoded, None)
-    if shown is None:
+    current = next(decoded, None)
+    if current is None:
         raise BrokenClip("has no frames")
-    screen, origin, start = Screen(shown, float(stream.sample_aspect_ratio or 1)), shown.time or 0.0, 0.0
+    geometry = DisplayGeometry(current, float(stream.sample_aspect_ratio or 1))
+    origin = current.time or 0.0
+
+    start = 0.0
     for following in decoded:
-        # Where timestamps are missing or run backwards, as in joined recordings, frames follow at the usual rate.
         end = (following.time or 0.0) - origin
-        end = end if end > start else start + usual
+        # Where timestamps are missing or run backwards, as in joined recordings, frames follow at the usual rate.
+        if end <= start:
+            end = start + usual_duration
         _check_length(end)
-        yield Frame(start, end, screen, shown)
-        shown, start = following, end
-    end = start + (float(shown.duration * stream.time_base) if shown.duration else usual)
+        yield Frame(start, end, geometry, current)
+        current = following
+        start = end
+
+    last_duration = float(current.duration * stream.time_base) if current.duration else usual_duration
+    end = start + last_duration
     _check_length(end)
-    if end + _MAY_BE_MISSING_SECONDS < stated and not 0 < stream.frames <= _packets_read(container, stream):
-        raise BrokenClip(f"is cut short: {end:.1f} of its {stated:.1f} seconds decode")
-    yield Frame(start, end, screen, shown)
+    # A clip that ends early but has all its packets only holds its last frame for long.
+    if end + _MAY_BE_MISSING_SECONDS < stated_seconds and not _has_every_packet(container, stream):
+        raise BrokenClip(f"is cut short: {end:.1f} of its {stated_seconds:.1f} seconds decode")
+    yield Frame(start, end, geometry, current)
 
 
-def _packets_read(container: Any, stream: Any) -> int:
-    """Count the whole packets again. A clip that has them all only holds its last frame for long."""
+def _has_every_packet(container: Any, stream: Any) -> bool:
+    """Whether the header counts the frames, and there is a whole packet for each."""
+    if stream.frames <= 0:
+        return False
     container.seek(0)
-    return sum(1 for packet in container.demux(stream) if packet.size and not packet.is_corrupt)
+    whole_packets = 0
+    for packet in container.demux(stream):
+        if packet.size and not packet.is_corrupt:
+            whole_packets += 1
+    return whole_packets >= stream.frames
 
 
 def _stated_seconds(container: Any, stream: Any) -> float:
     """Return the video's length by its header, or 0. The container's own length may be that of longer sound."""
     if stream.duration:
         return float(stream.duration * stream.time_base)
-    with suppress(KeyError, ValueError):  # Matroska has the time of the end, in a tag
-        hours, minutes, seconds = map(float, stream.metadata["DURATION"].split(":"))
-        end = hours * 3600 + minutes * 60 + seconds
-        # Older tools copy a source's tag into a cut of it.
-        return min(end, (container.duration or 0) / av.time_base) - float((stream.start_time or 0) * stream.time_base)
-    return 0.0
+    try:  # Matroska has the time of the end, in a tag
+        hours, minutes, seconds = stream.metadata["DURATION"].split(":")
+        tagged_end = float(hours) * 3600 + float(minutes) * 60 + float(seconds)
+    except (KeyError, ValueError):
+        return 0.0
+    # Older tools copy a source's tag into a cut of it.
+    container_end = (container.duration or 0) / av.time_base
+    start = float((stream.start_time or 0) * stream.time_base)
+    return min(tagged_end, container_end) - start
 
 
 def _check_length(seconds: float) -> None:
-    if seconds > LONGEST_SECONDS:
-        raise BrokenClip(f"is longer than the limit of {LONGEST_SECONDS // 3600} hours")
+    if seconds > _LONGEST_HOURS * 3600:
+        raise BrokenClip(f"is longer than the limit of {_LONGEST_HOURS} hours")

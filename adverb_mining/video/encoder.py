@@ -3,6 +3,7 @@
 import json
 import threading
 from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,97 +12,98 @@ import transformers
 from numpy.typing import NDArray
 
 from adverb_mining.errors import AdverbMiningError, InputError
-from adverb_mining.video.checkpoint import Checkpoint
 from adverb_mining.video.devices import choose_device
+from adverb_mining.video.encoder_files import EncoderFiles
+from adverb_mining.video.preprocessing import Preprocessing
 
-_PILLOW_BICUBIC = 3
-_one_at_a_time = threading.Lock()
+_LONGEST_REASON = 200
+_loading_lock = threading.Lock()
 
 
 class Encoder:
-    def __init__(self, checkpoint: Checkpoint, device: str | None) -> None:
+    """A pretrained model, loaded on a device and tried on one blank second.
+
+    Attributes:
+        preprocessing: How its pictures must be scaled and cropped.
+        pictures_per_second: How many pictures it is shown of each second. An image model is shown one.
+    """
+
+    def __init__(self, files: EncoderFiles, device: str | None) -> None:
         self._device = choose_device(device)
-        folder = checkpoint.folder()
+        folder = files.folder()
         try:
-            self._read_preprocessing(json.loads((folder / "preprocessor_config.json").read_bytes()))
-            model, loading = transformers.AutoModel.from_pretrained(
-                folder, use_safetensors=True, trust_remote_code=False, dtype=torch.float32, output_loading_info=True
-            )
-            # A classifier's checkpoint has no pooler, and transformers would fill one with random numbers.
-            missing = sorted(name for name in loading["missing_keys"] if not name.startswith("pooler."))
-            if missing:
-                raise ValueError(f"its weights lack {missing[0]}")
-            self._pools = not loading["missing_keys"]
-            self._model = model.eval()
-            frames = getattr(getattr(model.config, "vision_config", model.config), "num_frames", None)
-            self._takes_video = frames is not None
-            self.frames: int = frames or 1
-            """How many pictures it is shown of each second."""
-            self._model.to(self._device)
-            self.encode(np.zeros((1, self.frames, *self.size, 3), np.uint8))
+            self._load_preprocessing(folder)
+            self._load_model(folder)
+            blank_second = np.zeros((1, self.pictures_per_second, *self.preprocessing.crop, 3), np.uint8)
+            self.encode(blank_second)
         except AdverbMiningError:
             raise
         except Exception as error:  # each kind of model fails in its own way
-            reason = str(error).strip().partition("\n")[0][:200]
+            first_line = str(error).strip().partition("\n")[0]
+            reason = f"{type(error).__name__}: {first_line[:_LONGEST_REASON]}"
             raise InputError(
-                f"{checkpoint.name}: cannot be used as an encoder ({type(error).__name__}: {reason}). "
-                "Give --encoder an image or video model of transformers."
+                f"{files.name}: cannot be used as an encoder ({reason}). "
+                "Give `encoder` an image or video model of transformers."
             ) from None
 
-    def _read_preprocessing(self, settings: dict[str, Any]) -> None:
-        """Frames are scaled by FFmpeg as they are decoded, which is far cheaper than the model's own processor."""
-        self.scaling = "BICUBIC" if settings.get("resample") == _PILLOW_BICUBIC else "BILINEAR"
-        size = settings["size"]
-        crop = (settings.get("crop_size") if settings.get("do_center_crop", True) else None) or size
-        self.size = _height_and_width(crop)
-        self._resized = _height_and_width(size)
-        by_shorter_side = "shortest_edge" in size if isinstance(size, dict) else settings.get("do_center_crop")
-        self._keeps_shape = bool(by_shorter_side or settings.get("crop_pct"))
-        if settings.get("crop_pct") and crop is size:
-            self._resized = _height_and_width(int(self.size[0] / settings["crop_pct"]))
-        scale = settings.get("rescale_factor", 1 / 255) if settings.get("do_rescale", True) else 1
-        mean, spread = (settings["image_mean"], settings["image_std"]) if settings.get("do_normalize", True) else (0, 1)
-        self._mean, self._spread = (torch.tensor(value, device=self._device) / scale for value in (mean, spread))
+    def _load_preprocessing(self, folder: Path) -> None:
+        config = json.loads((folder / "preprocessor_config.json").read_bytes())
+        self.preprocessing = Preprocessing(config)
+        # Folding the rescaling into these two saves a pass over the pixels.
+        factor = self.preprocessing.rescale_factor
+        self._mean = torch.tensor(self.preprocessing.mean, device=self._device) / factor
+        self._std = torch.tensor(self.preprocessing.std, device=self._device) / factor
 
-    def resized(self, width: float, height: float) -> tuple[int, int]:
-        """Return the height and width to scale a picture to, before its centre is cut to `size`."""
-        scale = self._resized[0] / min(width, height)
-        wanted = (int(height * scale + 1e-6), int(width * scale + 1e-6)) if self._keeps_shape else self._resized
-        return max(wanted[0], self.size[0]), max(wanted[1], self.size[1])
+    def _load_model(self, folder: Path) -> None:
+        model, loading_info = transformers.AutoModel.from_pretrained(
+            folder, use_safetensors=True, trust_remote_code=False, dtype=torch.float32, output_loading_info=True
+        )
+        # A classifier's checkpoint has no pooler, and transformers would fill one with random numbers.
+        missing = sorted(loading_info["missing_keys"])
+        for name in missing:
+            if not name.startswith("pooler."):
+                raise ValueError(f"its weights lack {name}")
+        self._can_use_pooler = not missing
+
+        vision_config = getattr(model.config, "vision_config", model.config)
+        num_frames = getattr(vision_config, "num_frames", None)
+        self._takes_video = num_frames is not None
+        self.pictures_per_second: int = num_frames or 1
+        self._model = model.eval().to(self._device)
 
     @torch.inference_mode()
     def encode(self, pictures: NDArray[np.uint8]) -> NDArray[np.float32]:
-        """From [seconds, frames, height, width, 3] to [seconds, width]."""
+        """Turn pictures of shape [seconds, pictures a second, height, width, 3] into one vector a second."""
         try:
-            pixels = ((torch.from_numpy(pictures).to(self._device) - self._mean) / self._spread).movedim(-1, -3)
-            return self._vectors(pixels if self._takes_video else pixels[:, 0]).flatten(1).cpu().numpy()
+            pixels = (torch.from_numpy(pictures).to(self._device) - self._mean) / self._std
+            pixels = pixels.movedim(-1, -3)
+            if not self._takes_video:
+                pixels = pixels[:, 0]
+            return self._vectors(pixels).flatten(1).cpu().numpy()
         except torch.OutOfMemoryError:
-            raise AdverbMiningError("The GPU's memory is full. Run again to resume, with fewer --workers.") from None
+            raise AdverbMiningError("The GPU's memory is full. Run again to resume, with fewer `workers`.") from None
 
     def _vectors(self, pixels: Any) -> Any:
         # Models of pictures and text together give vectors in the space that they share with text.
-        for projected in ("get_video_features", "get_image_features"):
-            if hasattr(self._model, projected):
-                return getattr(self._model, projected)(pixel_values=pixels).pooler_output
+        for projection in ("get_video_features", "get_image_features"):
+            if hasattr(self._model, projection):
+                return getattr(self._model, projection)(pixel_values=pixels).pooler_output
         output = self._model(pixel_values=pixels)
-        if self._pools and output.get("pooler_output") is not None:
+        if self._can_use_pooler and output.get("pooler_output") is not None:
             return output.pooler_output
         states = output.last_hidden_state
-        return states.mean(dim=1 if states.ndim == 3 else (2, 3))
+        if states.ndim == 3:  # a transformer's tokens
+            return states.mean(dim=1)
+        return states.mean(dim=(2, 3))  # a convolutional network's grid
 
 
-def load_encoder(checkpoint: Checkpoint, device: str | None) -> Encoder:
-    """Each process keeps its last encoder, and the threads of a Dask worker share it."""
-    with _one_at_a_time:
-        return _cached(checkpoint, device)
+def load_encoder(files: EncoderFiles, device: str | None) -> Encoder:
+    """Return the encoder in these files, on this device."""
+    # Each process keeps its last encoder, and the threads of a Dask worker share it.
+    with _loading_lock:
+        return _cached_encoder(files, device)
 
 
 @lru_cache(maxsize=1)
-def _cached(checkpoint: Checkpoint, device: str | None) -> Encoder:
-    return Encoder(checkpoint, device)
-
-
-def _height_and_width(size: int | dict[str, int]) -> tuple[int, int]:
-    if isinstance(size, int):
-        return size, size
-    return (size["height"], size["width"]) if "height" in size else (size["shortest_edge"], size["shortest_edge"])
+def _cached_encoder(files: EncoderFiles, device: str | None) -> Encoder:
+    return Encoder(files, device)

@@ -1,16 +1,25 @@
-"""The work on a few clips, wherever it runs."""
+"""Turn a few clips into vectors, in whichever process is given the work.
+
+Libraries are imported where they are used, so that the process that only hands out clips loads none, and the motion
+stream loads no torch.
+"""
 
 import math
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
 from adverb_mining.errors import InputError
-from adverb_mining.video.broken import BrokenClip
-from adverb_mining.video.checkpoint import Checkpoint
-from adverb_mining.video.store import Vectors
+from adverb_mining.extras import require_extra
+from adverb_mining.video.broken_clip import BrokenClip
+from adverb_mining.video.encoder_files import EncoderFiles
+from adverb_mining.video.store_files import Vectors
+
+if TYPE_CHECKING:
+    from adverb_mining.video.decoding import DisplayGeometry, Frame
 
 METHOD = 1
 """Goes up with any change to the vectors, so that old and new ones never share a store."""
@@ -18,44 +27,71 @@ METHOD = 1
 
 @dataclass(frozen=True)
 class ExtractionJob:
-    """All that decides a clip's vectors, besides the clip, and the device, which changes only their last digits."""
+    """All that decides a clip's vectors besides the clip itself. The device changes only their last digits."""
 
     streams: tuple[str, ...]
     views: tuple[str, ...]
-    encoder: Checkpoint | None
+    encoder: EncoderFiles | None
     seed: int
     device: str | None = None
     method: int = METHOD
 
     def settings(self) -> dict[str, Any]:
+        """Return what must be the same for clips to share a store."""
         return {
             "command": "features",
             "method": self.method,
             "streams": list(self.streams),
             "views": list(self.views),
-            "encoder": self.encoder and self.encoder.sha256,
+            "encoder": self.encoder.sha256 if self.encoder else None,
             "seed": self.seed,
         }
 
     def record(self) -> dict[str, Any]:
-        return {"settings": self.settings(), "encoder": self.encoder and asdict(self.encoder)}
+        """Return what a store's manifest says of how its vectors were made."""
+        encoder = asdict(self.encoder) if self.encoder else None
+        return {"settings": self.settings(), "encoder": encoder}
 
 
 @dataclass(frozen=True)
-class Extracted:
+class ExtractedClip:
+    """One clip's vectors in each view, and the width of each stream in them."""
+
     streams: dict[str, int]
     vectors: Vectors
 
 
-def extract_many(job: ExtractionJob, clips: list[tuple[str, Path | bytes]]) -> list[Extracted | str]:
-    """Return each clip's vectors, or what is wrong with it."""
+class FeatureStream(Protocol):
+    """Something that is given a clip's frames in turn, and then gives a vector for each second."""
+
+    def add(self, frame: "Frame") -> None:
+        """Take the clip's next frame."""
+
+    def finish(self, end: float, seconds: int) -> dict[str, NDArray[np.float32]]:
+        """Return the vectors of each view, given the clip's end and its number of seconds."""
+
+
+def require_libraries(streams: tuple[str, ...]) -> None:
+    """Raise an error if a library that these streams need is not installed."""
+    require_extra("video", "av", "cv2")
+    if "appearance" in streams:
+        require_extra("video", "torch", "transformers")
+
+
+def extract_many(job: ExtractionJob, clips: list[tuple[str, Path | bytes]]) -> list[ExtractedClip | str]:
+    """Return each clip's vectors, or what is wrong with it.
+
+    Args:
+        job: What to extract.
+        clips: Each clip's id, with its file or its bytes.
+    """
     import cv2
 
     if job.method != METHOD:
         raise InputError("A worker has another version of adverb-mining. Install the same on all.")
     threads = cv2.getNumThreads()
     cv2.setNumThreads(1)  # on pictures this small, threads cost more than they save
-    results: list[Extracted | str] = []
+    results: list[ExtractedClip | str] = []
     try:
         for clip_id, video in clips:
             try:
@@ -67,32 +103,50 @@ def extract_many(job: ExtractionJob, clips: list[tuple[str, Path | bytes]]) -> l
     return results
 
 
-def extract(job: ExtractionJob, clip_id: str, video: Path | bytes) -> Extracted:
-    """Decode the clip once, for all streams and views."""
+def extract(job: ExtractionJob, clip_id: str, video: Path | bytes) -> ExtractedClip:
+    """Return one clip's vectors. It is decoded once, for all streams and views.
+
+    Args:
+        job: What to extract.
+        clip_id: The clip's id, which decides its weak and strong views.
+        video: The clip's file or its bytes.
+    """
     from adverb_mining.video.decoding import read_frames
 
-    streams: dict[str, Any] = {}
+    streams: dict[str, FeatureStream] = {}
     for frame in read_frames(video):
-        streams = streams or {name: _start_stream(name, job, clip_id, frame.screen) for name in job.streams}
+        if not streams:
+            streams = {name: _start_stream(name, job, clip_id, frame.geometry) for name in job.streams}
         for stream in streams.values():
             stream.add(frame)
+
+    # A last part of half a second or less has no vector of its own.
     seconds = math.ceil(max(frame.end - 0.5, 1))
-    parts = {name: stream.finish(frame.end, seconds) for name, stream in streams.items()}
-    vectors = {view: np.hstack([part[view] for part in parts.values()]) for view in job.views}
-    if not all(np.isfinite(rows).all() for rows in vectors.values()):
-        raise BrokenClip("gives values that are not finite")
-    return Extracted({name: part["plain"].shape[1] for name, part in parts.items()}, vectors)
+    widths = {}
+    parts = []
+    for name, stream in streams.items():
+        part = stream.finish(frame.end, seconds)
+        widths[name] = part["plain"].shape[1]
+        parts.append(part)
+
+    vectors = {}
+    for view in job.views:
+        vectors[view] = np.hstack([part[view] for part in parts])
+        if not np.isfinite(vectors[view]).all():
+            raise BrokenClip("gives values that are not finite")
+    return ExtractedClip(widths, vectors)
 
 
-def _start_stream(name: str, job: ExtractionJob, clip_id: str, screen: Any) -> Any:
-    # Imported here, so that the process that only hands out clips loads no library, and motion loads no torch.
-    from adverb_mining.video.motion import Motion
+def _start_stream(name: str, job: ExtractionJob, clip_id: str, geometry: "DisplayGeometry") -> FeatureStream:
+    from adverb_mining.video.motion import MotionStream
     from adverb_mining.video.views import draw_augmentations
 
-    views = draw_augmentations(job.views, clip_id, job.seed), "fast" in job.views
+    augmentations = draw_augmentations(job.views, clip_id, job.seed)
+    fast = "fast" in job.views
     if name == "motion" or job.encoder is None:
-        return Motion(screen, *views)
-    from adverb_mining.video.appearance import Appearance
+        return MotionStream(geometry, augmentations, fast)
+
+    from adverb_mining.video.appearance import AppearanceStream
     from adverb_mining.video.encoder import load_encoder
 
-    return Appearance(screen, *views, load_encoder(job.encoder, job.device))
+    return AppearanceStream(geometry, augmentations, fast, load_encoder(job.encoder, job.device))

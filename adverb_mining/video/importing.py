@@ -1,50 +1,67 @@
-"""Read features made elsewhere: the authors' I3D files, and one NumPy file for each clip."""
+"""Import features made elsewhere: the authors' I3D files, or one NumPy file for each clip."""
 
-import math
+import filecmp
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
-from filecmp import cmp
-from itertools import islice
 from pathlib import Path
-from tokenize import TokenError
-from typing import IO, Any
 from urllib.parse import unquote
-from zipfile import BadZipFile, ZipFile
-from zlib import error as ZlibError
 
 import numpy as np
-from numpy.lib import format as npy
 from numpy.typing import NDArray
 
-from adverb_mining.errors import InputError
-from adverb_mining.video.broken import BrokenClip
-from adverb_mining.video.store import is_store
+from adverb_mining.defaults import EXTRA_AXES
+from adverb_mining.errors import InputError, OutputError
+from adverb_mining.progress import Progress
+from adverb_mining.resources import Source
+from adverb_mining.video.append import appending
+from adverb_mining.video.broken_clip import BrokenClip
+from adverb_mining.video.numpy_files import read_vectors
+from adverb_mining.video.run_report import StoredFeatures, require_a_sound_clip, with_progress
+from adverb_mining.video.store import is_store, open_store
+from adverb_mining.video.store_files import Vectors
 
 _ENDINGS = {"appearance": "_rgb", "motion": "_flow"}
 _ONLY_STREAM = "features"
-_SUFFIXES = ".npy", ".npz"
-_MOST_BYTES = 2**30
+_SUFFIXES = (".npy", ".npz")
 _CLIPS_TO_LEARN_WIDTHS = 15
 
 
 @dataclass(frozen=True)
 class FeatureFiles:
+    """The files to import, and how to read them."""
+
     clips: dict[str, dict[str, Path]]
     """Each clip's file for each stream, in order of id."""
     streams: tuple[str, ...]
     extra_axis: str
 
-    def widths(self) -> dict[str, int]:
-        """Return the streams' usual widths, so that an odd first clip does not condemn all the others."""
-        seen = Counter(islice(self._shapes(), _CLIPS_TO_LEARN_WIDTHS))
-        return dict(zip(self.streams, seen.most_common(1)[0][0], strict=True)) if seen else {}
+    def usual_widths(self) -> dict[str, int]:
+        """Return each stream's width in most of the first clips, or nothing if no clip can be read."""
+        # Several clips have a say, so that an odd first one does not condemn all the others.
+        seen = []
+        for clip_id in self.clips:
+            try:
+                parts = self._read_streams(clip_id)
+            except BrokenClip:
+                continue
+            seen.append(tuple(part.shape[1] for part in parts))
+            if len(seen) == _CLIPS_TO_LEARN_WIDTHS:
+                break
+        if not seen:
+            return {}
+        widths, _ = Counter(seen).most_common(1)[0]
+        return dict(zip(self.streams, widths, strict=True))
 
     def read(self, clip_id: str, widths: dict[str, int]) -> NDArray[np.float32]:
-        """Return the streams side by side, cut to the shorter one as the authors do."""
-        parts = self._parts(clip_id)
+        """Return a clip's streams side by side, cut to the shorter one as the authors do.
+
+        Args:
+            clip_id: The clip.
+            widths: The width that each stream must have.
+        """
+        parts = self._read_streams(clip_id)
         for stream, part in zip(self.streams, parts, strict=True):
             if part.shape[1] != widths[stream]:
                 raise BrokenClip(
@@ -54,102 +71,127 @@ class FeatureFiles:
         seconds = min(map(len, parts))
         return np.hstack([part[:seconds] for part in parts])
 
-    def _shapes(self) -> Iterator[tuple[int, ...]]:
-        for clip_id in self.clips:
-            with suppress(BrokenClip):
-                yield tuple(part.shape[1] for part in self._parts(clip_id))
-
-    def _parts(self, clip_id: str) -> list[NDArray[np.float32]]:
-        files, parts = self.clips[clip_id], []
+    def _read_streams(self, clip_id: str) -> list[NDArray[np.float32]]:
+        files = self.clips[clip_id]
+        parts = []
         for stream in self.streams:
             if stream not in files:
-                raise BrokenClip(f"{next(iter(files.values()))}: has no {_ENDINGS[stream]} file to go with it")
-            try:
-                parts.append(_seconds_by_width(_read_array(files[stream]), self.extra_axis))
-            except BrokenClip as error:
-                raise BrokenClip(f"{files[stream]}: {error}") from None
+                other_file = next(iter(files.values()))
+                raise BrokenClip(f"{other_file}: has no {_ENDINGS[stream]} file to go with it")
+            parts.append(read_vectors(files[stream], self.extra_axis))
         return parts
 
 
-def find_files(folders: Iterable[Path], streams: tuple[str, ...] | None, extra_axis: str) -> FeatureFiles:
-    paths = [path for folder in folders for path in _array_files(folder)]
-    paired = [path for path in paths if path.stem.endswith(tuple(_ENDINGS.values()))]
-    # Among a clip a file, an id may end in _flow by chance. Among pairs, there may be a stray file.
-    in_pairs = 2 * len(paired) > len(paths)
+def source_folders(sources: Source | Iterable[Source], out: Path) -> list[Path]:
+    """Return the one or several folders that `sources` names. None of them may be `out`, the store's folder."""
+    if isinstance(sources, str | os.PathLike):
+        sources = [sources]
+    folders = [Path(source).expanduser() for source in sources]
+    if not folders:
+        raise InputError("There is no folder to import. Give at least one.")
+    for folder in folders:
+        if folder.resolve() == out.resolve():
+            raise OutputError(f"{out}: is also the input. Give another `out`.")
+    return folders
+
+
+def find_feature_files(folders: Iterable[Path], streams: tuple[str, ...] | None, extra_axis: str) -> FeatureFiles:
+    """Find each clip's files, without reading them.
+
+    Args:
+        folders: Where to look, with their subfolders.
+        streams: The streams to take from pairs of files, or None for those that are there.
+        extra_axis: What to do with axes between time and the values.
+    """
+    if extra_axis not in EXTRA_AXES:
+        raise InputError(f"`extra_axis` is {extra_axis!r}. Give {' or '.join(EXTRA_AXES)}.")
+    paths = []
+    for folder in folders:
+        paths.extend(_array_files(folder))
+    paired_paths = [path for path in paths if _stream_of(path) != _ONLY_STREAM]
+    # The majority decides: with one file a clip an id may happen to end in _flow, and pairs may have a stray file.
+    in_pairs = 2 * len(paired_paths) > len(paths)
     if streams and not in_pairs:
-        raise InputError(f"{paths[0].parent}: its files are not named _rgb and _flow. Leave out --streams.")
-    clips: dict[str, dict[str, Path]] = {}
-    for path in paired if in_pairs else paths:
-        stem, stream = path.stem, _ONLY_STREAM
-        if in_pairs:
-            stream = next(name for name, ending in _ENDINGS.items() if stem.endswith(ending))
-            stem = stem.removesuffix(_ENDINGS[stream])
-        # Files made from our clips are named as they are, with odd characters percent-encoded.
-        first = clips.setdefault(unquote(stem), {}).setdefault(stream, path)
-        if first != path and not cmp(first, path, shallow=False):
-            raise InputError(f"{first} and {path}: two different files are for one clip. Remove one.")
-    found = {stream for files in clips.values() for stream in files}
-    streams = streams or tuple(stream for stream in (*_ENDINGS, _ONLY_STREAM) if stream in found)
-    return FeatureFiles(dict(sorted(clips.items())), streams, extra_axis)
+        raise InputError(f"{paths[0].parent}: its files are not named _rgb and _flow. Leave out `streams`.")
+    clips = _by_clip(paired_paths if in_pairs else paths, in_pairs)
+    return FeatureFiles(clips, streams or _streams_present(clips), extra_axis)
+
+
+def import_to_store(files: FeatureFiles, folder: Path, *, replace: bool, progress: Progress) -> StoredFeatures:
+    """Add the clips that can be read to a store.
+
+    Args:
+        files: The files to import.
+        folder: The store's folder.
+        replace: Whether to discard the clips that the store has.
+        progress: Told of each clip.
+    """
+    widths = files.usual_widths()
+    broken: dict[str, str] = {}
+
+    def sound_clips() -> Iterator[tuple[str, Vectors]]:
+        for clip_id in with_progress(files.clips, "Importing", progress):
+            try:
+                yield clip_id, {"plain": files.read(clip_id, widths)}
+            except BrokenClip as error:
+                broken[clip_id] = str(error)
+        require_a_sound_clip(broken, len(files.clips))
+
+    record = {"settings": {"command": "import-features", "extra_axis": files.extra_axis}}
+    with appending(folder, record, replace) as appender:
+        appender.add(sound_clips(), widths, checksums={})
+        return StoredFeatures(open_store(folder), added=len(files.clips) - len(broken), resumed=0, broken=broken)
 
 
 def _array_files(folder: Path) -> list[Path]:
     if not folder.is_dir():
         raise InputError(f"{folder}: not a folder. Give a folder of .npz or .npy files, and unpack any archive first.")
-    found: list[Path] = []
-    for parent, folders, names in os.walk(folder):
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
-        if not is_store(parent):
-            found += (
-                Path(parent, name) for name in sorted(names) if name[0] != "." and name.lower().endswith(_SUFFIXES)
-            )
-    if not found:
-        what = "is a feature store already" if is_store(folder) else "has no .npz or .npy file"
-        raise InputError(f"{folder}: {what}. Give a folder with a file for each clip.")
-    return found
+    paths = []
+    for parent, subfolders, names in os.walk(folder):
+        subfolders[:] = _visible(subfolders)
+        if is_store(parent):
+            continue
+        for name in _visible(names):
+            if name.lower().endswith(_SUFFIXES):
+                paths.append(Path(parent, name))
+    if not paths:
+        fault = "is a feature store already" if is_store(folder) else "has no .npz or .npy file"
+        raise InputError(f"{folder}: {fault}. Give a folder with a file for each clip.")
+    return paths
 
 
-def _read_array(path: Path) -> NDArray[Any]:
-    try:
-        with path.open("rb") as file:
-            if file.read(len(npy.MAGIC_PREFIX)) == npy.MAGIC_PREFIX:
-                return _read_numbers(file)
-            with ZipFile(file) as archive:
-                names = archive.namelist()
-                if len(names) != 1 and "arr_0.npy" not in names:
-                    raise BrokenClip(f"has {len(names)} arrays, and none is named arr_0")
-                with archive.open(names[0] if len(names) == 1 else "arr_0.npy") as member:
-                    return _read_numbers(member)
-    except OSError as error:
-        raise BrokenClip(f"cannot be read ({error.strerror})") from None
-    except (BadZipFile, ZlibError, EOFError, ValueError, RuntimeError, SyntaxError, TokenError):
-        raise BrokenClip("is not a whole NumPy file") from None
+def _visible(names: list[str]) -> list[str]:
+    return sorted(name for name in names if not name.startswith("."))
 
 
-def _read_numbers(file: IO[bytes]) -> NDArray[Any]:
-    """Check the header first, which says how much memory the rest would take."""
-    file.seek(0)
-    read_header = npy.read_array_header_1_0 if npy.read_magic(file) == (1, 0) else npy.read_array_header_2_0
-    shape, _, dtype = read_header(file)
-    if dtype.kind not in "fiu":
-        raise BrokenClip(
-            "holds pickled objects, which are never loaded" if dtype.hasobject else "does not hold numbers"
-        )
-    if math.prod(shape) * dtype.itemsize > _MOST_BYTES:
-        raise BrokenClip("is larger than the limit of 1 GiB for a clip")
-    file.seek(0)
-    return npy.read_array(file, allow_pickle=False)
+def _stream_of(path: Path) -> str:
+    stem = path.stem
+    for stream, ending in _ENDINGS.items():
+        if stem.endswith(ending):
+            return stream
+    return _ONLY_STREAM
 
 
-def _seconds_by_width(array: NDArray[Any], extra_axis: str) -> NDArray[np.float32]:
-    if not array.size or not array.ndim:
-        raise BrokenClip(f"holds no vector (its shape is {array.shape})")
-    while array.ndim > 2 and array.shape[-1] == 1:  # pooling layers leave such axes
-        array = array[..., 0]
-    with np.errstate(over="ignore", invalid="ignore"):
-        array = np.atleast_2d(array).astype(np.float32, copy=False)
-        extra = array.reshape(len(array), -1, array.shape[-1])
-        vectors = extra[:, 0] if extra_axis == "first" or extra.shape[1] == 1 else extra.mean(axis=1)
-    if not np.isfinite(vectors).all():
-        raise BrokenClip("has values that are not finite")
-    return vectors
+def _by_clip(paths: list[Path], in_pairs: bool) -> dict[str, dict[str, Path]]:
+    """Return each clip's file for each stream, in order of id."""
+    clips: dict[str, dict[str, Path]] = {}
+    for path in paths:
+        if in_pairs:
+            stream = _stream_of(path)
+            name = path.stem.removesuffix(_ENDINGS[stream])
+        else:
+            stream = _ONLY_STREAM
+            name = path.stem
+        # Files made from our clips are named as they are, with odd characters percent-encoded.
+        files = clips.setdefault(unquote(name), {})
+        first = files.setdefault(stream, path)
+        if first != path and not filecmp.cmp(first, path, shallow=False):
+            raise InputError(f"{first} and {path}: two different files are for one clip. Remove one.")
+    return dict(sorted(clips.items()))
+
+
+def _streams_present(clips: dict[str, dict[str, Path]]) -> tuple[str, ...]:
+    present: set[str] = set()
+    for files in clips.values():
+        present.update(files)
+    return tuple(stream for stream in (*_ENDINGS, _ONLY_STREAM) if stream in present)

@@ -13,10 +13,13 @@ from adverb_mining.video.store import is_store, open_store
 
 
 class PresentClips(NamedTuple):
+    """The sorted ids of the clips in a clips folder or a feature store."""
+
     folder: Path
     ids: list[str]
 
     def restrict(self, corpora: list[Annotations]) -> list[Annotations]:
+        """Return the corpora with only the rows of these clips, and with that noted in their provenance."""
         kept = [keep_clips(corpus, self.ids) for corpus in corpora]
         if not any(corpus.rows.num_rows for corpus in kept):
             raise InputError(
@@ -29,7 +32,7 @@ class PresentClips(NamedTuple):
 
 
 def present_clips(source: Source) -> PresentClips:
-    """List a clips folder or a feature store."""
+    """List the clips of `source`, which is a clips folder or a feature store."""
     folder = Path(source).expanduser()
     ids = sorted(open_store(folder).clip_ids if is_store(folder) else clips_in(folder))
     if not ids:

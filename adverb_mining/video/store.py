@@ -1,149 +1,168 @@
-"""The feature store: for each view, one .npy file with every clip's seconds end to end, and an index of the clips."""
+"""The feature store: a folder with one vector for each second of each clip."""
 
 import json
 from collections.abc import Iterable, Mapping
-from contextlib import ExitStack
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from adverb_mining.errors import InputError
-from adverb_mining.io.output_folder import Update, read_manifest, updating
+from adverb_mining.io.output_folder import read_manifest, updating
 from adverb_mining.resources import Source
-
-KIND = "feature store"
-VIEWS = ("plain", "weak", "strong", "fast")
-DTYPE = np.dtype("<f4")
-_INDEX = "index.json"
-FILES = (_INDEX, *(f"{view}.npy" for view in VIEWS))
-
-Vectors = dict[str, NDArray[Any]]
-"""One clip's vectors in each view, as [seconds, width]."""
+from adverb_mining.video.store_files import DTYPE, INDEX_FILE, KIND, VIEW_FILES, Vectors, publish_store
 
 
 class FeatureStore:
-    """Opening one maps its files, so it stays as it was even if the folder is then written again."""
+    """An opened feature store, as `open_store` returns it. `len` counts its clips, and `in` looks for a clip's id.
+
+    Its files are mapped into memory, so it stays as it was even if the folder is then written again.
+
+    Attributes:
+        folder: Where the store is.
+        clip_ids: The clips, in the order of the rows.
+        streams: Each stream's width, in the order of the columns.
+        width: How many values a vector has.
+        views: The views that it has, of plain, weak, strong and fast.
+        record: How the vectors were made.
+        sources: The SHA-256 of the video that each clip's vectors came from, where that is known.
+    """
 
     def __init__(self, folder: Path, manifest: dict[str, Any]) -> None:
         self.folder = folder
         self.streams: dict[str, int] = manifest["streams"]
-        """Each stream's width, in the order of the columns."""
         self.views: list[str] = manifest["views"]
         self.record: dict[str, Any] = manifest["record"]
-        """How the vectors were made."""
         self.width = sum(self.streams.values())
-        index = json.loads((folder / _INDEX).read_bytes())
+        index = json.loads((folder / INDEX_FILE).read_bytes())
         self.clip_ids: list[str] = index["clip_ids"]
         self.sources: dict[str, str] = index["sources"]
-        """The checksum of the file that each clip's vectors came from."""
-        self._places = {clip_id: place for place, clip_id in enumerate(self.clip_ids)}
-        self._lengths = {view: np.array(index["lengths"][view], np.int64) for view in self.views}
-        self._starts = {view: np.cumsum(lengths) - lengths for view, lengths in self._lengths.items()}
-        self._vectors = {view: np.lib.format.open_memmap(folder / f"{view}.npy", "r") for view in self.views}
-        for view, vectors in self._vectors.items():
-            lengths = self._lengths[view]
-            if (vectors.shape, vectors.dtype, len(lengths)) != ((lengths.sum(), self.width), DTYPE, len(self)):
-                raise ValueError(f"{view}.npy does not match {_INDEX}")
+        self._positions = {clip_id: position for position, clip_id in enumerate(self.clip_ids)}
+        self._lengths: dict[str, NDArray[np.int64]] = {}
+        self._starts: dict[str, NDArray[np.int64]] = {}
+        self._vectors: dict[str, NDArray[np.float32]] = {}
+        for view in self.views:
+            self._map_view(view, np.array(index["lengths"][view], np.int64))
+
+    def _map_view(self, view: str, lengths: NDArray[np.int64]) -> None:
+        vectors = np.lib.format.open_memmap(self.folder / VIEW_FILES[view], "r")
+        if vectors.shape != (lengths.sum(), self.width) or vectors.dtype != DTYPE or len(lengths) != len(self):
+            raise ValueError(f"{VIEW_FILES[view]} does not match {INDEX_FILE}")
+        self._vectors[view] = vectors
+        self._lengths[view] = lengths
+        self._starts[view] = np.cumsum(lengths) - lengths
 
     def __contains__(self, clip_id: object) -> bool:
-        return clip_id in self._places
+        return clip_id in self._positions
 
     def __len__(self) -> int:
         return len(self.clip_ids)
 
     def vectors(self, view: str = "plain") -> NDArray[np.float32]:
-        """Return a read-only memory map of shape [all seconds, width]."""
-        return self._vectors[self._checked(view)]
+        """Return the vectors of all the clips, end to end.
+
+        Args:
+            view: One of the store's views.
+
+        Returns:
+            A read-only memory map of shape [all seconds, width].
+        """
+        self._require_view(view)
+        return self._vectors[view]
 
     def spans(self, clip_ids: Iterable[str], view: str = "plain") -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-        """Return each clip's first row in `vectors(view)`, and its number of rows."""
+        """Return where some clips lie in `vectors(view)`.
+
+        Args:
+            clip_ids: The clips, in any order.
+            view: One of the store's views.
+
+        Returns:
+            Each clip's first row, and each clip's number of rows.
+
+        Raises:
+            InputError: The store lacks one of the clips, or the view.
+        """
         try:
-            places = np.fromiter((self._places[clip_id] for clip_id in clip_ids), np.int64)
+            positions = np.fromiter((self._positions[clip_id] for clip_id in clip_ids), np.int64)
         except KeyError as error:
-            raise InputError(f"{self.folder}: has no clip {error}. Add it with: adverb-mining features") from None
-        return self._starts[self._checked(view)][places], self._lengths[view][places]
+            raise InputError(f"{self.folder}: has no clip {error}. To add it, run 'adverb-mining features'.") from None
+        self._require_view(view)
+        return self._starts[view][positions], self._lengths[view][positions]
 
     def clip(self, clip_id: str, view: str = "plain") -> NDArray[np.float32]:
-        """Return one clip's vectors, as [seconds, width]."""
-        (start,), (length,) = self.spans([clip_id], view)
-        return self.vectors(view)[start : start + length]
+        """Return one clip's vectors, as [seconds, width].
 
-    def _checked(self, view: str) -> str:
+        Args:
+            clip_id: The clip.
+            view: One of the store's views.
+
+        Raises:
+            InputError: The store lacks the clip or the view.
+        """
+        starts, lengths = self.spans([clip_id], view)
+        return self.vectors(view)[starts[0] : starts[0] + lengths[0]]
+
+    def _require_view(self, view: str) -> None:
         if view not in self.views:
-            raise InputError(f"{self.folder}: has no {view} view. Make it with: adverb-mining features --views {view}")
-        return view
+            raise InputError(
+                f"{self.folder}: has no {view} view. To make it, run 'adverb-mining features' with `views=\"{view}\"`."
+            )
 
 
 def is_store(folder: Source) -> bool:
+    """Whether a folder is a feature store."""
     return read_manifest(Path(folder).expanduser(), KIND) is not None
 
 
 def open_store(folder: Source) -> FeatureStore:
+    """Open a feature store for reading.
+
+    Args:
+        folder: A folder that `features`, `import_features` or `write_store` wrote.
+
+    Raises:
+        InputError: The folder is not a feature store, is damaged, or has a later format.
+    """
     folder = Path(folder).expanduser()
     manifest = read_manifest(folder, KIND)
     if manifest is None:
-        raise InputError(f"{folder}: not a feature store. Make one with: adverb-mining features, or import-features")
+        raise InputError(
+            f"{folder}: not a feature store. "
+            "To make one, run 'adverb-mining features' or 'adverb-mining import-features'."
+        )
+    # A run may swap the files while they are being opened. The manifest then changes, and we start again.
     try:
         store = FeatureStore(folder, manifest)
     except (FileNotFoundError, ValueError, KeyError, TypeError, AttributeError) as error:
         if read_manifest(folder, KIND) != manifest:
             return open_store(folder)
         raise InputError(f"{folder}: the feature store is damaged ({error}). Restore it, or make a new one.") from None
-    # A run may have swapped the files while they were being opened.
-    return store if read_manifest(folder, KIND) == manifest else open_store(folder)
+    if read_manifest(folder, KIND) != manifest:
+        return open_store(folder)
+    return store
 
 
 def write_store(
     folder: Source, clips: Iterable[tuple[str, Vectors]], streams: Mapping[str, int], record: Mapping[str, Any]
 ) -> FeatureStore:
-    """Write the clips as a store, in place of any earlier one. Only one clip is in memory at a time."""
+    """Write vectors of your own as a feature store, in place of any earlier one.
+
+    Args:
+        folder: Where the store goes.
+        clips: Each clip's id, with a dictionary from a view's name to an array of shape [seconds, width]. Every clip
+            has the plain view, and the same others. Only one clip is in memory at a time.
+        streams: Each stream's name and width, in the order of the columns.
+        record: How the vectors were made, as anything that JSON can hold.
+
+    Returns:
+        The new store, opened.
+
+    Raises:
+        InputError: There is no clip, an id is given twice, or a clip has other views or another width.
+    """
     folder = Path(folder).expanduser()
     with updating(folder, KIND) as update:
-        publish(update, clips, streams, record, {})
+        publish_store(update, clips, streams, record, {})
         return open_store(folder)
-
-
-def publish(
-    update: Update,
-    clips: Iterable[tuple[str, Vectors]],
-    streams: Mapping[str, int],
-    record: Mapping[str, Any],
-    sources: Mapping[str, str],
-) -> None:
-    width = sum(streams.values())
-    lengths: dict[str, list[int]] = {}
-    clip_ids: dict[str, None] = {}
-    with ExitStack() as stack:
-        files: dict[str, BinaryIO] = {}
-        for clip_id, vectors in clips:
-            if not files:
-                lengths = {view: [] for view in VIEWS if view == "plain" or view in vectors}
-                files = {view: stack.enter_context(update.stage(f"{view}.npy").open("wb")) for view in lengths}
-                for file in files.values():
-                    _write_header(file, 0, width)
-            if clip_id in clip_ids:
-                raise InputError(f"Clip {clip_id} is given twice. Give each clip once.")
-            if set(vectors) != set(files):
-                raise InputError(f"Clip {clip_id} has the views {', '.join(vectors)}. Give it {', '.join(files)}.")
-            clip_ids[clip_id] = None
-            for view, rows in vectors.items():
-                if rows.shape[1:] != (width,) or not len(rows):
-                    raise InputError(f"Clip {clip_id} has the shape {rows.shape}. Give it [seconds, {width}].")
-                files[view].write(np.ascontiguousarray(rows, DTYPE).data)
-                lengths[view].append(len(rows))
-        if not clip_ids:
-            raise InputError(f"{update.folder}: there is no clip to store. Give at least one.")
-        for view, file in files.items():
-            _write_header(file, sum(lengths[view]), width)
-    known = {clip_id: sources[clip_id] for clip_id in clip_ids if clip_id in sources}
-    index = {"clip_ids": list(clip_ids), "lengths": lengths, "sources": known}
-    update.stage(_INDEX).write_text(json.dumps(index), encoding="utf-8")
-    update.publish({"clips": len(clip_ids), "streams": dict(streams), "views": list(lengths), "record": dict(record)})
-
-
-def _write_header(file: BinaryIO, rows: int, width: int) -> None:
-    # NumPy pads a header so that the first axis can grow in place.
-    file.seek(0)
-    np.lib.format.write_array_header_1_0(file, {"descr": DTYPE.str, "fortran_order": False, "shape": (rows, width)})

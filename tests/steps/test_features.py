@@ -10,7 +10,7 @@ from filming import drifting, film
 
 import adverb_mining
 from adverb_mining.errors import AdverbMiningError, InputError, OutputError
-from adverb_mining.video import runner
+from adverb_mining.video import scheduling
 from adverb_mining.video.store import is_store, open_store
 
 
@@ -18,8 +18,14 @@ def extract(clips, out, **options):
     return adverb_mining.features(clips, out, **{"streams": "motion", "views": "all"} | options)
 
 
-def same(one, other):
-    return one.clip_ids == other.clip_ids and all(np.array_equal(one.vectors(v), other.vectors(v)) for v in one.views)
+def same(expected, store):
+    if store.clip_ids != expected.clip_ids:
+        return False
+    return all(np.array_equal(store.vectors(view), expected.vectors(view)) for view in expected.views)
+
+
+def finished_clips(out):
+    return list(out.glob(".adverb-mining/pieces/*"))
 
 
 def run_python(code, *arguments):
@@ -70,7 +76,7 @@ def test_only_changed_clips_are_done_again_and_deleted_ones_stay(clips, expected
 
 def test_other_settings_never_mix_with_or_discard_a_store(clips, expected, tmp_path):
     extract(clips, tmp_path / "store")
-    with pytest.raises(OutputError, match=r"seed: 0, not 1\).*--replace"):
+    with pytest.raises(OutputError, match=r"seed: 0, not 1\).*`replace=True`"):
         extract(clips, tmp_path / "store", seed=1)
     assert same(expected, open_store(tmp_path / "store"))
     reseeded = extract(clips, tmp_path / "store", seed=1, replace=True).store
@@ -95,11 +101,11 @@ def test_a_killed_run_resumes_to_the_same_store(clips, expected, tmp_path, task,
     out = tmp_path / "store"
     assert run_python(KILLED, clips, out, task).returncode == -signal.SIGKILL
     assert not is_store(out)
-    piece = next(out.rglob("*.npz"))
-    piece.write_bytes(piece.read_bytes()[:-30])
+    saved = finished_clips(out)[0]
+    saved.write_bytes(saved.read_bytes()[:-30])
     result = extract(clips, out)
     assert result.resumed == resumed and same(expected, result.store)
-    assert not any(out.rglob("*.npz"))
+    assert not finished_clips(out)
 
 
 def test_a_full_disk_loses_nothing(clips, expected, tmp_path):
@@ -130,11 +136,11 @@ def test_other_files_in_the_folder_are_safe(clips, expected, tmp_path):
         (tmp_path / name).write_text("mine")
         with pytest.raises(OutputError, match=name):
             extract(clips, tmp_path)
-        assert (tmp_path / name).read_text() == "mine" and not any(tmp_path.rglob("*.npz"))
+        assert (tmp_path / name).read_text() == "mine" and not finished_clips(tmp_path)
 
 
 def test_workers_give_the_same_store(clips, expected, tmp_path, monkeypatch):
-    monkeypatch.setattr(runner, "_BYTES_A_TASK", 1)
+    monkeypatch.setattr(scheduling, "_BYTES_A_TASK", 1)
     monkeypatch.setattr("adverb_mining.video.extraction.extract", None)  # so no clip can be done in this process
     assert same(expected, extract(clips, tmp_path / "store", workers=2).store)
 
@@ -144,18 +150,31 @@ def test_a_dask_cluster_gives_the_same_store_without_seeing_the_files(clips, exp
 
     from adverb_mining.video import decoding
 
-    given, read_frames = [], decoding.read_frames
-    monkeypatch.setattr(decoding, "read_frames", lambda video: given.append(type(video)) or read_frames(video))
-    monkeypatch.setattr(runner, "_BYTES_A_TASK", 1)
+    given = []
+    read_frames = decoding.read_frames
+
+    def noting_the_type(video):
+        given.append(type(video))
+        return read_frames(video)
+
+    monkeypatch.setattr(decoding, "read_frames", noting_the_type)
+    monkeypatch.setattr(scheduling, "_BYTES_A_TASK", 1)
     options = {"processes": False, "protocol": "tcp", "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
     with LocalCluster(n_workers=1, threads_per_worker=2, **options) as cluster:
         assert same(expected, extract(clips, tmp_path / "store", scheduler=cluster.scheduler_address).store)
     assert given == [bytes] * 6
 
 
+def test_the_command_names_flags_where_the_function_names_keywords(cli, clips, tmp_path):
+    command = ["features", clips, "--out", tmp_path / "store", "--streams"]
+    assert "--streams has no 'sound'" in cli(*command, "sound", code=1)
+    cli(*command, "motion")
+    assert "Give another --out, or --replace to" in cli(*command, "motion", "--seed", 1, code=1)
+
+
 def test_bad_input_is_refused(clips, tmp_path, monkeypatch):
     out = tmp_path / "store"
-    for options, message in [({"streams": "sound"}, "has no 'sound'"), ({"streams": ""}, "is empty")]:
+    for options, message in [({"streams": "sound"}, "`streams` has no 'sound'"), ({"streams": ""}, "is empty")]:
         with pytest.raises(InputError, match=message):
             extract(clips, out, **options)
     (tmp_path / "none").mkdir()

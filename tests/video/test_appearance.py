@@ -9,8 +9,8 @@ from filming import drifting, film
 
 import adverb_mining
 from adverb_mining.errors import DownloadError, InputError, OutputError
-from adverb_mining.video.checkpoint import find_checkpoint
 from adverb_mining.video.decoding import read_frames
+from adverb_mining.video.encoder_files import find_encoder
 
 LAYERS = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2}
 VISION = LAYERS | {"image_size": 32, "patch_size": 16}
@@ -68,25 +68,26 @@ def test_each_kind_of_encoder_gives_every_view(clips, tmp_path, kind, width):
     assert store.streams["appearance"] == width
     assert store.spans(["blink", "three", "four", "long"])[1].tolist() == [1, 3, 4, 17]
     assert store.spans(["blink", "three", "four", "long"], "fast")[1].tolist() == [1, 2, 2, 9]
-    plain, weak, strong = (store.vectors(view)[:, :width] for view in ("plain", "weak", "strong"))
+    plain = store.vectors("plain")[:, :width]
+    weak = store.vectors("weak")[:, :width]
+    strong = store.vectors("strong")[:, :width]
     assert 0 < np.abs(weak - plain).mean() < np.abs(strong - plain).mean()
     assert len(np.unique(store.clip("three")[:, :width], axis=0)) == 3
 
 
 def test_a_classifier_gives_the_same_vectors_each_time_it_is_loaded(clips, tmp_path):
     first = save_model("vit", tmp_path / "first")
-    one, other = (
-        adverb_mining.features(clips, tmp_path / f"{model.name}-store", streams="appearance", encoder=model).store
-        for model in (first, shutil.copytree(first, tmp_path / "second"))
-    )
-    assert np.array_equal(one.vectors(), other.vectors())
+    second = shutil.copytree(first, tmp_path / "second")
+    first_store = adverb_mining.features(clips, tmp_path / "first-store", streams="appearance", encoder=first).store
+    second_store = adverb_mining.features(clips, tmp_path / "second-store", streams="appearance", encoder=second).store
+    assert np.array_equal(first_store.vectors(), second_store.vectors())
 
 
 def test_an_encoder_is_known_by_its_files(clips, tmp_path):
     model = save_model("vit", tmp_path / "model")
     adverb_mining.features(clips, tmp_path / "store", encoder=model)
     assert adverb_mining.features(clips, tmp_path / "store", encoder=model.rename(tmp_path / "moved")).resumed == 4
-    before = find_checkpoint(tmp_path / "moved")
+    before = find_encoder(tmp_path / "moved")
     with pytest.raises(OutputError, match=r"made otherwise \(encoder"):
         adverb_mining.features(clips, tmp_path / "store", encoder=save_model("vit", tmp_path / "moved", seed=1))
     with pytest.raises(InputError, match="a worker has other files"):

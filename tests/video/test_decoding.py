@@ -7,11 +7,11 @@ import pytest
 from filming import drifting, film
 from needs import need
 
-from adverb_mining.video.broken import BrokenClip
+from adverb_mining.video.broken_clip import BrokenClip
 from adverb_mining.video.decoding import read_frames
 from adverb_mining.video.descriptor import COLUMNS
 from adverb_mining.video.extraction import ExtractionJob, extract
-from adverb_mining.video.store import VIEWS
+from adverb_mining.video.store_files import VIEWS
 
 RIGHT_AND_DOWN = [COLUMNS.index("right_mean"), COLUMNS.index("down_mean")]
 SCENE = drifting(0.2, -0.1)
@@ -42,8 +42,8 @@ def test_a_variable_frame_rate_gives_the_same_velocities(clip, tmp_path):
 
 def test_a_frame_that_is_held_counts_for_its_time(tmp_path):
     times = np.concatenate([np.arange(0, 1, 1 / 24), np.arange(4, 5, 1 / 24)])
-    found = velocities(film(tmp_path / "a.mp4", lambda time: SCENE(time if time < 1 else time - 3), times=times))
-    assert found[:, 0] == pytest.approx([0.18, 0, 0, 0, 0.18], abs=0.03)
+    measured = velocities(film(tmp_path / "a.mp4", lambda time: SCENE(time if time < 1 else time - 3), times=times))
+    assert measured[:, 0] == pytest.approx([0.18, 0, 0, 0, 0.18], abs=0.03)
 
 
 @pytest.mark.parametrize("mirrored", [False, True])
@@ -51,8 +51,8 @@ def test_a_frame_that_is_held_counts_for_its_time(tmp_path):
 def test_phone_video_is_turned_as_ffmpeg_shows_it(tmp_path, degrees, mirrored):
     path = film(tmp_path / "a.mp4", SCENE, seconds=0.1, turned=(degrees, mirrored))
     frame = next(read_frames(path))
-    assert (frame.screen.width, frame.screen.height) == ((96, 128) if degrees % 180 else (128, 96))
-    ours = frame.picture(int(frame.screen.width), int(frame.screen.height), "gray")
+    assert (frame.geometry.width, frame.geometry.height) == ((96, 128) if degrees % 180 else (128, 96))
+    ours = frame.picture(int(frame.geometry.width), int(frame.geometry.height), "gray")
     shown = np.frombuffer(ffmpeg("-i", path, "-frames:v", 1, "-f", "rawvideo", "-pix_fmt", "gray", "-"), np.uint8)
     assert np.abs(ours.ravel().astype(int) - shown).mean() < 6
 
@@ -69,9 +69,11 @@ def test_oblong_pixels_are_made_square(clip, tmp_path):
 
 @pytest.mark.parametrize(("seconds", "rows"), [(0.01, 1), (0.3, 1), (1.4, 1), (1.6, 2), (3, 3), (4.04, 4), (4.96, 5)])
 def test_a_clip_has_a_row_for_each_second_and_never_none(tmp_path, seconds, rows):
-    found = vectors(film(tmp_path / "a.mp4", drifting(0.1, 0, seconds, size=(48, 48)), seconds))
+    views = vectors(film(tmp_path / "a.mp4", drifting(0.1, 0, seconds, size=(48, 48)), seconds))
     expected = dict.fromkeys(VIEWS, rows) | {"fast": (rows + 1) // 2}
-    assert {view: values.shape for view, values in found.items()} == {v: (n, len(COLUMNS)) for v, n in expected.items()}
+    assert views.keys() == expected.keys()
+    for view, values in views.items():
+        assert values.shape == (expected[view], len(COLUMNS))
 
 
 def test_a_clip_under_a_second_keeps_its_speed(clip, tmp_path):
@@ -120,10 +122,11 @@ def test_joined_recordings_whose_clocks_restart_follow_each_other(clip, tmp_path
 @pytest.mark.parametrize("suffix", [".mp4", ".mkv"])
 def test_any_damage_gives_frames_in_order_or_a_broken_clip(tmp_path, suffix):
     whole = np.fromfile(film(tmp_path / f"a{suffix}", drifting(0.1, 0, size=(32, 32)), 0.3), np.uint8)
-    random, outcomes = np.random.default_rng(0), set()
+    rng = np.random.default_rng(0)
+    outcomes = set()
     for _ in range(100):
         damaged = whole.copy()
-        damaged[random.integers(len(whole), size=4)] = random.integers(256, size=4)
+        damaged[rng.integers(len(whole), size=4)] = rng.integers(256, size=4)
         try:
             outcomes.add(all(frame.start < frame.end for frame in read_frames(damaged.tobytes())))
         except BrokenClip:

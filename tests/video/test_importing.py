@@ -49,8 +49,8 @@ def test_a_file_for_each_clip_however_it_was_saved(files, tmp_path):
         "water_flow": np.asfortranarray(array),
         "a%2Fb": array,
     }
-    for name, one in (saved | {"pooled": array[0]}).items():
-        np.save(files / f"{name}.npy", one)
+    for name, content in (saved | {"pooled": array[0]}).items():
+        np.save(files / f"{name}.npy", content)
     np.savez(files / "named.npz", features=array)
     store = adverb_mining.import_features(files, files / "store").store
     assert store.streams == {"features": 4} and store.clip("pooled").tolist() == [[0, 1, 2, 3]]
@@ -92,14 +92,14 @@ def test_bad_files_are_named_and_the_rest_is_imported(files, tmp_path):
 
 
 def test_any_damage_to_a_file_is_reported_and_never_crashes(files, tmp_path):
-    random = np.random.default_rng(0)
+    rng = np.random.default_rng(0)
     for number in range(20):
         np.save(files / f"0-sound{number}.npy", values(2, 4))
     for save, suffix in ((np.save, "npy"), (np.savez_compressed, "npz")):
         save(tmp_path / f"whole.{suffix}", values(2, 4))
         for number in range(200):
             damaged = bytearray((tmp_path / f"whole.{suffix}").read_bytes())
-            damaged[random.integers(len(damaged))] = random.integers(256)
+            damaged[rng.integers(len(damaged))] = rng.integers(256)
             (files / f"{suffix}{number}.{suffix}").write_bytes(damaged)
     result = adverb_mining.import_features(files, tmp_path / "store")
     assert len(result.broken) > 100 and len(result.broken) + len(result.store) == 420

@@ -5,9 +5,10 @@ import pytest
 from filming import drifting, film, scene
 from needs import need
 
+import adverb_mining
 from adverb_mining.video.descriptor import COLUMNS
 from adverb_mining.video.extraction import ExtractionJob, extract
-from adverb_mining.video.store import VIEWS
+from adverb_mining.video.store_files import VIEWS
 from benchmarks.features import compare_copies
 
 JOB = ExtractionJob(("motion",), VIEWS, None, 0)
@@ -43,6 +44,11 @@ def test_size_and_frame_rate_do_not_change_speed(motion, size, rate):
     assert velocity(motion(drifting(0, -0.3, size=size), rate=rate)["plain"]) == pytest.approx((0, -0.26), abs=0.05)
 
 
+def test_the_columns_are_named_at_the_top_level():
+    assert adverb_mining.MOTION_COLUMNS is COLUMNS
+    assert len(set(COLUMNS)) == 136
+
+
 def test_direction_lands_in_its_bin(motion):
     for degrees, true in {0: (0.3, 0), 90: (0, -0.3), 225: (-0.2, 0.2)}.items():
         columns = motion(drifting(*true))["plain"]
@@ -65,14 +71,15 @@ def test_steady_motion_differs_from_swinging_and_from_pausing(motion):
 
 
 def test_stillness_is_zero_and_a_cut_is_not_motion(motion):
-    shots = drifting(0, 0), drifting(0, 0, seed=5)
-    columns = motion(lambda time: shots[int(time > 0.7)](0))["plain"]
+    first_shot = drifting(0, 0)(0)
+    second_shot = drifting(0, 0, seed=5)(0)
+    columns = motion(lambda time: second_shot if time > 0.7 else first_shot)["plain"]
     assert np.abs(columns["speed_most"]).max() < 0.05
 
 
 def test_values_stay_near_unit_scale_on_noise(motion):
-    random = np.random.default_rng(0)
-    values = np.array(list(motion(lambda _: random.integers(100, 140, (64, 64, 3), np.uint8))["fast"].values()))
+    rng = np.random.default_rng(0)
+    values = np.array(list(motion(lambda _: rng.integers(100, 140, (64, 64, 3), np.uint8))["fast"].values()))
     assert np.abs(values).max() < 5
 
 
@@ -81,7 +88,9 @@ def test_real_clips_differ_from_sped_up_and_reversed_copies(shared, tmp_path):
     videos = sorted((shared / "data" / "videos").glob("*.mp4"))
     assert len(videos) == 2
     for video in videos:
-        found = compare_copies(video, tmp_path / video.stem)
-        assert found["doubled: amount over the original's"] > 1.5 > 1.15 > found["control: amount over the original's"]
-        assert found["reversed: correlation of direction"] < -0.7 < 0.9 < found["control: correlation of direction"]
-        assert found["fast view: distance from the doubled copy"] < 0.75 * found["doubled: distance"]
+        figures = compare_copies(video, tmp_path / video.stem)
+        assert figures["doubled: amount over the original's"] > 1.5
+        assert figures["control: amount over the original's"] < 1.15
+        assert figures["reversed: correlation of direction"] < -0.7
+        assert figures["control: correlation of direction"] > 0.9
+        assert figures["fast view: distance from the doubled copy"] < 0.75 * figures["doubled: distance"]

@@ -18,9 +18,10 @@ def clip(seconds, value=0.0):
 @settings(max_examples=20, deadline=None, derandomize=True)
 @given(st.dictionaries(st.text(max_size=6), st.integers(1, 400), min_size=1, max_size=6))
 def test_any_clips_come_back_with_no_padding(tmp_path_factory, lengths):
-    folder, random = tmp_path_factory.mktemp("store"), np.random.default_rng(0)
+    folder = tmp_path_factory.mktemp("store")
+    rng = np.random.default_rng(0)
     clips = {
-        clip_id: {"plain": random.random((n, 3), np.float32), "fast": random.random(((n + 1) // 2, 3), np.float32)}
+        clip_id: {"plain": rng.random((n, 3), np.float32), "fast": rng.random(((n + 1) // 2, 3), np.float32)}
         for clip_id, n in lengths.items()
     }
     write_store(folder, clips.items(), STREAMS, {"by": "a test"})
@@ -67,7 +68,7 @@ def test_what_is_missing_is_named(tmp_path):
     assert is_store(tmp_path)
     with pytest.raises(InputError, match="has no clip 'b'"):
         store.spans(["a", "b"])
-    with pytest.raises(InputError, match="--views weak"):
+    with pytest.raises(InputError, match='`views="weak"`'):
         store.vectors("weak")
 
 

@@ -4,4 +4,4 @@ from adverb_mining.errors import InputError
 
 
 class BrokenClip(InputError):
-    """The message says what is wrong, in words that follow the file's name."""
+    """One clip cannot be used. The message says what is wrong, in words that follow the file's name."""
