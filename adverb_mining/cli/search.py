@@ -5,8 +5,9 @@ from typing import Any
 import click
 
 import adverb_mining
+from adverb_mining import defaults
 from adverb_mining.cli import options
-from adverb_mining.cli.display import progress_bars, say, table
+from adverb_mining.cli.display import progress_bars, say, say_note, table
 
 
 @click.command()
@@ -18,9 +19,15 @@ from adverb_mining.cli.display import progress_bars, say, table
 @click.option("--concepts-out", metavar="FILE.csv", help="Write the concepts used.")
 @click.option("--html", metavar="FILE.html", help="Write the top clips as a page.")
 @click.option("--clips", metavar="FOLDER", help="The videos that the page plays.")
-@click.option("--top", default=12, type=click.IntRange(min=1), metavar="N", help="Clips to print and to show.")
 @click.option(
-    "--min-relevance", default=0.3, type=click.FloatRange(0, 1), metavar="X", help="Use no concept that fits less."
+    "--top", default=defaults.TOP_CLIPS, type=click.IntRange(min=1), metavar="N", help="Clips to print and to show."
+)
+@click.option(
+    "--min-relevance",
+    default=defaults.MIN_RELEVANCE,
+    type=click.FloatRange(0, 1),
+    metavar="X",
+    help="Use no concept that fits less.",
 )
 @click.option(
     "--word-vectors",
@@ -28,7 +35,9 @@ from adverb_mining.cli.display import progress_bars, say, table
     help="A GloVe text file or a Hugging Face encoder.  [default: the run's, or a small encoder]",
 )
 @options.clusters
-@click.option("--device", default="cpu", metavar="NAME", help="Where a run scores the clips: cpu, cuda or cuda:N.")
+@click.option(
+    "--device", default=defaults.DEVICE, metavar="NAME", help="Where a run scores the clips: cpu, cuda or cuda:N."
+)
 def search(**settings: Any) -> None:
     """Rank clips by a sentence, with no examples.
 
@@ -39,15 +48,16 @@ def search(**settings: Any) -> None:
     top = ranking.clips.slice(0, settings["top"])
     table("Concepts", ["Concept", "Relevance", "Reliability", "Weight"], _rows(ranking.concepts))
     for note in ranking.notes:
-        say(note)
+        say_note(note)
     table(f"The top {len(top):,} of {len(ranking.clips):,} clips", ["Rank", "Clip", "Score"], _rows(top))
-    if written := [settings[name] for name in ("out", "concepts_out", "html") if settings[name]]:
+    written = [settings[name] for name in ("out", "concepts_out", "html") if settings[name]]
+    if written:
         say()
         say(f"Wrote {', '.join(written)}")
 
 
-def _rows(shown: Any) -> list[list[Any]]:
-    return [list(row.values()) for row in shown.to_pylist()]
+def _rows(arrow_table: Any) -> list[list[Any]]:
+    return [list(row.values()) for row in arrow_table.to_pylist()]
 
 
 COMMANDS = [search]

@@ -5,20 +5,21 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
+from adverb_mining import defaults
+from adverb_mining.consensus.spectral import Floats
 from adverb_mining.errors import InputError
-from adverb_mining.searching.ranking import Scores, Settings, blend
-from adverb_mining.searching.relevance import Concepts
+from adverb_mining.searching.ranking import Blend, RankingSettings, ScoreMatrix, blend
+from adverb_mining.searching.relevance import Concepts, SentenceFit
 from adverb_mining.vocabulary.recipe import load_recipe
 from adverb_mining.vocabulary.word_lists import Vocabulary
 
-MIN_RELEVANCE = 0.3
-MAX_SENTENCE = 1_000
 CLIP_COLUMNS = ["rank", "clip_id", "score"]
 CONCEPT_COLUMNS = ["concept", "relevance", "reliability", "weight"]
-_DEFAULTS = Settings()
-_MAIN = 0.1
+_LONGEST_SENTENCE = 1_000
+_DEFAULT_SETTINGS = RankingSettings()
+_MAIN_WEIGHT = 0.1
 """The weight from which a concept shapes the ranking."""
 
 
@@ -28,16 +29,36 @@ class NoConceptFits(InputError):
 
 @dataclass(frozen=True)
 class Ranking:
+    """The result of a search.
+
+    Attributes:
+        sentence: What was asked for.
+        clips: The rank, clip_id and score of every clip, the best first.
+        concepts: The concept, relevance, reliability and weight of each concept used. A reliability is null where
+            there is no estimate.
+        notes: Sentences on what limits this ranking, such as an adverb that no concept has.
+    """
+
     sentence: str
     clips: pa.Table
-    """rank, clip_id and score of every clip, the best first."""
     concepts: pa.Table
-    """concept, relevance, reliability (null without an estimate) and weight of each concept used."""
     notes: list[str]
 
 
 class Index:
-    """`scores` is clips by concepts: higher is likelier, and NaN is a gap. A float32 array is not copied."""
+    """Classifiers' scores of clips, ready for any number of searches. `search_index` makes one from files.
+
+    Args:
+        clip_ids: The id of each clip.
+        concepts: The name of each concept.
+        scores: Clips by concepts. Higher is likelier, and NaN is a gap. A float32 array is not copied.
+        word_vectors: A GloVe text file or a Hugging Face encoder. By default, a small encoder.
+        vocabulary: The clusters that adverbs are matched by. By default, the bundled ones.
+        are_clusters: Whether the concepts are named after the vocabulary's action clusters, as a run's are.
+
+    Raises:
+        InputError: The scores have another shape, or one is infinite.
+    """
 
     def __init__(
         self,
@@ -55,56 +76,103 @@ class Index:
                 f"The scores have the shape {matrix.shape}, for {len(clip_ids):,} clips and {len(concepts):,} "
                 "concepts. Give one row a clip and one column a concept, and at least one of each."
             )
-        self.clip_ids, self.scores = pa.array(clip_ids).cast(pa.string()), Scores(matrix)
-        self.concepts = Concepts(
-            concepts, word_vectors, vocabulary or load_recipe().vocabulary, are_clusters=are_clusters
+        self.clip_ids = pa.array(clip_ids).cast(pa.string())
+        self.scores = ScoreMatrix(matrix)
+        vocabulary = vocabulary or load_recipe().vocabulary
+        self.concepts = Concepts(concepts, word_vectors, vocabulary, are_clusters=are_clusters)
+
+    def search(
+        self,
+        sentence: str,
+        min_relevance: float = defaults.MIN_RELEVANCE,
+        settings: RankingSettings = _DEFAULT_SETTINGS,
+    ) -> Ranking:
+        """Rank every clip by how well it fits a sentence.
+
+        Args:
+            sentence: What to find, such as "someone slowly stirring a pot".
+            min_relevance: The relevance, from 0 to 1, that a concept needs to be used.
+            settings: How many concepts are blended, and how. The defaults measured best.
+
+        Returns:
+            The clips in order, and the concepts that ranked them.
+
+        Raises:
+            NoConceptFits: No concept is relevant enough, or those that are give every clip the same score.
+        """
+        check_sentence(sentence)
+        fit = self.concepts.fit(sentence)
+        relevant = self._relevant_concepts(sentence, fit, min_relevance)
+        blended = blend(self.scores, fit, self._without_constants(sentence, relevant), settings)
+        notes = self._notes(sentence, relevant[: settings.concepts], blended)
+        return Ranking(sentence, self._clips_table(blended), self._concepts_table(fit, blended), notes)
+
+    def _relevant_concepts(self, sentence: str, fit: SentenceFit, min_relevance: float) -> NDArray[np.intp]:
+        """Return the positions of the concepts that reach the cut-off, the most relevant first."""
+        order = np.argsort(-fit.relevance, kind="stable")
+        relevance = fit.relevance[order]
+        relevant = order[(relevance >= min_relevance) & (relevance > 0)]
+        if len(relevant):
+            return relevant
+        if relevance[0] == 0:
+            raise NoConceptFits(f"No concept fits {sentence!r}. Name an action or an event that the concepts cover.")
+        nearest = self.concepts.names[order[0]]
+        raise NoConceptFits(
+            f"No concept fits {sentence!r}: the nearest, {nearest!r}, has relevance {relevance[0]:.2f}. "
+            f"Reword the sentence, or give a `min_relevance` under {min_relevance:g}."
         )
 
-    def search(self, sentence: str, min_relevance: float = MIN_RELEVANCE, settings: Settings = _DEFAULTS) -> Ranking:
-        """Rank every clip, or raise `NoConceptFits`."""
-        check_sentence(sentence)
-        fit, names = self.concepts.fit(sentence), self.concepts.names
-        order = np.argsort(-fit.relevance, kind="stable")
-        fitting = order[(fit.relevance[order] >= min_relevance) & (fit.relevance[order] > 0)]
-        if not len(fitting):
-            raise NoConceptFits(_no_fit(sentence, names[order[0]], fit.relevance[order[0]], min_relevance))
-        # With one clip nothing can vary, and nothing needs to.
-        varies = self.scores.varies[fitting] | (len(self.clip_ids) == 1)
-        if not varies.any():
+    def _without_constants(self, sentence: str, concepts: NDArray[np.intp]) -> NDArray[np.intp]:
+        """Return those of the concepts that do not give every clip the same score."""
+        if len(self.clip_ids) == 1:  # nothing can vary, and nothing needs to
+            return concepts
+        varying = concepts[self.scores.varies[concepts]]
+        if not len(varying):
+            nearest = self.concepts.names[concepts[0]]
             raise NoConceptFits(
-                f"{names[fitting[0]]!r} fits {sentence!r}, but gives every clip the same score. Check its classifier."
+                f"{nearest!r} fits {sentence!r}, but gives every clip the same score. Check its classifier."
             )
-        found = blend(self.scores, fit, fitting[varies], settings)
-        constant = [names[one] for one in fitting[: settings.concepts] if not self.scores.varies[one]]
-        notes = [f"{name} gives every clip the same score." for name in constant]
-        if unmatched := self.concepts.unmatched_adverbs(sentence, found.concepts[found.weights >= _MAIN].tolist()):
+        return varying
+
+    def _notes(self, sentence: str, most_relevant: NDArray[np.intp], blended: Blend) -> list[str]:
+        notes = []
+        for position in most_relevant:
+            if not self.scores.varies[position]:
+                notes.append(f"{self.concepts.names[position]} gives every clip the same score.")
+        main_concepts = blended.concepts[blended.weights >= _MAIN_WEIGHT].tolist()
+        unmatched = self.concepts.unmatched_adverbs(sentence, main_concepts)
+        if unmatched:
             notes.append(f"No main concept says {' or '.join(unmatched)}, so the ranking all but ignores it.")
-        if np.isnan(found.reliability).all():
+        if np.isnan(blended.reliability).all():
             notes.append("No estimate of reliability: it takes three concepts that agree more than by chance.")
-        if unscored := np.isnan(found.scores).sum():
+        unscored = np.isnan(blended.scores).sum()
+        if unscored:
             notes.append(f"Clips with no score for these concepts come last: {unscored:,}.")
-        best = np.argsort(-found.scores, kind="stable")
-        clips = [
-            np.arange(1, len(best) + 1),
-            self.clip_ids.take(best),
-            pa.array(found.scores[best].round(6), from_pandas=True),
+        return notes
+
+    def _clips_table(self, blended: Blend) -> pa.Table:
+        order = np.argsort(-blended.scores, kind="stable")
+        ranks = np.arange(1, len(order) + 1)
+        return pa.table([ranks, self.clip_ids.take(order), _rounded(blended.scores[order], 6)], CLIP_COLUMNS)
+
+    def _concepts_table(self, fit: SentenceFit, blended: Blend) -> pa.Table:
+        columns = [
+            [self.concepts.names[position] for position in blended.concepts],
+            _rounded(fit.relevance[blended.concepts], 4),
+            _rounded(blended.reliability, 4),
+            _rounded(blended.weights, 4),
         ]
-        figures = (fit.relevance[found.concepts], found.reliability, found.weights)
-        used = [[names[one] for one in found.concepts], *(pa.array(one.round(4), from_pandas=True) for one in figures)]
-        return Ranking(sentence, pa.table(clips, CLIP_COLUMNS), pa.table(used, CONCEPT_COLUMNS), notes)
+        return pa.table(columns, CONCEPT_COLUMNS)
 
 
 def check_sentence(sentence: str) -> None:
+    """Raise an error if the sentence is empty or too long."""
     if not sentence.strip():
         raise InputError('The sentence is empty. Describe what to find, as in "someone slowly stirring a pot".')
-    if len(sentence) > MAX_SENTENCE:
-        raise InputError(f"The sentence has over {MAX_SENTENCE:,} characters. Shorten it.")
+    if len(sentence) > _LONGEST_SENTENCE:
+        raise InputError(f"The sentence has over {_LONGEST_SENTENCE:,} characters. Shorten it.")
 
 
-def _no_fit(sentence: str, nearest: str, relevance: float, min_relevance: float) -> str:
-    if not relevance:
-        return f"No concept fits {sentence!r}. Name an action or an event that the concepts cover."
-    return (
-        f"No concept fits {sentence!r}: the nearest, {nearest!r}, has relevance {relevance:.2f}. "
-        f"Reword the sentence, or give a --min-relevance under {min_relevance:g}."
-    )
+def _rounded(values: Floats, decimals: int) -> pa.Array:
+    """Return the values as a column, with null in place of NaN."""
+    return pa.array(values.round(decimals), from_pandas=True)

@@ -11,63 +11,124 @@ from adverb_mining.consensus.spectral import Floats
 from adverb_mining.searching.wording import Wording, as_actions, read_wording
 from adverb_mining.vocabulary.word_lists import Vocabulary
 
+# The share of its relevance that a concept keeps if it lacks the sentence's adverb, or has another.
 _LACKS_ADVERB = 0.9
 _OTHER_ADVERB = 0.7
+_TINY = 1e-12
 
 
-class Fit(NamedTuple):
+class SentenceFit(NamedTuple):
+    """How each concept fits one sentence."""
+
     relevance: Floats
     named: NDArray[np.bool_]
     """Whether the sentence holds every word of the concept's name."""
 
 
 class Concepts:
+    """The names of the concepts, read and embedded once.
+
+    Args:
+        names: The name of each concept.
+        word_vectors: A GloVe text file or a Hugging Face encoder, or None for the default encoder.
+        vocabulary: The clusters that adverbs are matched by.
+        are_clusters: Whether the names use the vocabulary's action clusters, as a run's do.
+    """
+
     def __init__(
         self, names: Sequence[str], word_vectors: str | None, vocabulary: Vocabulary, *, are_clusters: bool = False
     ) -> None:
-        self.names, self.word_vectors, self.vocabulary = list(names), word_vectors, vocabulary
+        self.names = list(names)
+        self.word_vectors = word_vectors
+        self.vocabulary = vocabulary
         self._are_clusters = are_clusters
-        self._wordings = [read_wording(name, vocabulary) for name in names]
-        self._plain = {one.stems for one in self._wordings if not one.adverbs and not one.prepositions}
+        self._wordings = []
+        self._plain_actions = set()
+        texts = []
+        for name in self.names:
+            wording = read_wording(name, vocabulary)
+            self._wordings.append(wording)
+            texts.append(_text_to_embed(name, wording))
+            if not wording.adverbs and not wording.prepositions:
+                self._plain_actions.add(wording.stems)
         # A run's many pairs share a few actions, which are embedded once.
-        texts, self._text_of = np.unique([self._text(place) for place in range(len(names))], return_inverse=True)
-        self._vectors = self._unit_vectors(texts.tolist())
+        distinct_texts, self._text_of_concept = np.unique(texts, return_inverse=True)
+        self._text_vectors = self._unit_vectors(distinct_texts.tolist())
 
-    def _text(self, place: int) -> str:
-        wording = self._wordings[place]
-        return wording.text or ("" if wording.adverbs else self.names[place])
+    def fit(self, sentence: str) -> SentenceFit:
+        """Return how well each concept fits the sentence."""
+        query = read_wording(sentence, self.vocabulary)
+        readings = [query]
+        if self._are_clusters:
+            readings.append(as_actions(query, self.vocabulary))
+        similarity = self._similarity(readings)
+        coverage = self._coverage(readings)
+        adverb_factor = np.array([self._adverb_factor(query, concept) for concept in self._wordings])
+        # Coverage moves the similarity that share of the way towards 1.
+        relevance = (1 - (1 - similarity) * (1 - coverage)) * adverb_factor
+        return SentenceFit(relevance, named=(coverage > 0) & (adverb_factor == 1))
+
+    def unmatched_adverbs(self, sentence: str, concepts: Sequence[int]) -> list[str]:
+        """Return the sentence's adverbs that none of the concepts at these positions has."""
+        unmatched = read_wording(sentence, self.vocabulary).adverbs
+        for position in concepts:
+            wording = self._wordings[position]
+            unmatched -= wording.adverbs | wording.prepositions
+        return sorted(unmatched)
 
     def _unit_vectors(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        vectors = embed(texts, self.word_vectors) * np.array([[bool(text)] for text in texts])
-        return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
+        """Return a vector of length 1 for each text, or zeros for an empty one."""
+        is_empty = np.array([not text for text in texts])
+        vectors = np.where(is_empty[:, None], 0, embed(texts, self.word_vectors))
+        lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+        return vectors / np.maximum(lengths, _TINY)
 
-    def fit(self, sentence: str) -> Fit:
-        asked = read_wording(sentence, self.vocabulary)
-        readings = [asked, as_actions(asked, self.vocabulary)] if self._are_clusters else [asked]
-        cosines = (self._vectors @ self._unit_vectors([one.text for one in readings]).T).max(axis=1)
-        likeness = np.clip(cosines[self._text_of], 0, 1).astype(float)
-        covered = np.array([max(_covered(one, concept) for one in readings) for concept in self._wordings])
-        manner = np.array([self._manner(asked, concept) for concept in self._wordings])
-        return Fit((1 - (1 - likeness) * (1 - covered)) * manner, (covered > 0) & (manner == 1))
+    def _similarity(self, readings: list[Wording]) -> Floats:
+        """Return each concept's cosine with the nearest reading of the sentence, from 0 to 1."""
+        reading_vectors = self._unit_vectors([reading.text for reading in readings])
+        cosines = (self._text_vectors @ reading_vectors.T).max(axis=1)
+        return np.clip(cosines[self._text_of_concept], 0, 1).astype(float)
 
-    def unmatched_adverbs(self, sentence: str, used: Sequence[int]) -> list[str]:
-        known = {adverb for one in used for adverb in self._wordings[one].adverbs | self._wordings[one].prepositions}
-        return sorted(read_wording(sentence, self.vocabulary).adverbs - known)
+    def _coverage(self, readings: list[Wording]) -> Floats:
+        """Return the largest share of a reading of the sentence that each concept's name covers."""
+        coverage = np.zeros(len(self._wordings))
+        for reading in readings:
+            shares = [_covered_share(reading, concept) for concept in self._wordings]
+            coverage = np.maximum(coverage, shares)
+        return coverage
 
-    def _manner(self, asked: Wording, concept: Wording) -> float:
-        said, has = asked.adverbs | asked.prepositions, concept.adverbs | concept.prepositions
-        if unsaid := has - said:
-            opposite = any(self.vocabulary.antonyms.get(adverb) in said for adverb in unsaid)
+    def _adverb_factor(self, query: Wording, concept: Wording) -> float:
+        """Return the share of its relevance that a concept keeps, given its adverbs and the sentence's."""
+        asked_for = query.adverbs | query.prepositions
+        offered = concept.adverbs | concept.prepositions
+        not_asked_for = offered - asked_for
+        if not_asked_for:
             # Beside "mix" itself, "mix carefully" adds nothing to a sentence that does not ask for care.
-            return 0 if opposite or concept.stems in self._plain else _OTHER_ADVERB
-        if has & asked.adverbs:
+            if concept.stems in self._plain_actions:
+                return 0
+            if any(self.vocabulary.antonyms.get(adverb) in asked_for for adverb in not_asked_for):
+                return 0
+            return _OTHER_ADVERB
+        if offered & query.adverbs:
             return 1
         # A preposition counts for less than an adverb, whether it is matched or missed.
-        return _LACKS_ADVERB if asked.adverbs or concept.adverbs else 1
+        if query.adverbs or concept.adverbs:
+            return _LACKS_ADVERB
+        return 1
 
 
-def _covered(asked: Wording, concept: Wording) -> float:
-    """The share of the sentence's words that the concept's name accounts for, if it has no other words."""
+def _text_to_embed(name: str, wording: Wording) -> str:
+    """Return a concept's name without adverbs and filler, unless filler is all that it has."""
+    if wording.words or wording.adverbs:
+        return wording.text
+    return name
+
+
+def _covered_share(query: Wording, concept: Wording) -> float:
+    """Return the share of the sentence's words that the concept's name holds, or 0 if it has other words too."""
     if not concept.stems:
-        return len(concept.adverbs & asked.adverbs) / max(len(asked.adverbs) + len(asked.stems), 1)
-    return len(concept.stems) / len(asked.stems) if concept.stems <= asked.stems else 0
+        query_words = len(query.adverbs) + len(query.stems)
+        return len(concept.adverbs & query.adverbs) / max(query_words, 1)
+    if concept.stems <= query.stems:
+        return len(concept.stems) / len(query.stems)
+    return 0

@@ -6,6 +6,7 @@ Opposite adverbs have almost the same word vector, so adverbs are matched by the
 import re
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import zip_longest
 
 from nltk.stem.porter import PorterStemmer
 
@@ -18,54 +19,71 @@ _FILLER = _DETERMINERS | frozenset(
     find me while""".split()  # noqa: SIM905
 )
 _NEGATIONS = frozenset(["not", "never"])
+_NEGATION_REACH = 2  # "not slowly", and "not walking slowly"
 _DEGREES = frozenset(["so", "too", "very"])
 _MOSTLY_NOUNS = frozenset(["light", "half"])
 _PREPOSITIONS = frozenset(["in", "on", "inside", "outside"])
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+_POSSESSIVE = re.compile(r"['\u2019]s\b")
+_CONTRACTED_NOT = re.compile(r"n['\u2019]t\b")
+_WORD = re.compile(r"[^\W_]+")
 
 _stem = lru_cache(maxsize=1 << 16)(PorterStemmer().stem)
 
 
 @dataclass(frozen=True)
 class Wording:
+    """The words of a sentence or of a concept's name, sorted by what they do."""
+
     words: tuple[str, ...]
-    """Without adverbs and filler."""
+    """The words that are neither adverbs nor filler."""
     stems: frozenset[str]
+    """The stems of those words."""
     adverbs: frozenset[str]
-    """Clusters. "not slowly" gives quickly."""
+    """The clusters of the adverbs. "not slowly" gives quickly."""
     prepositions: frozenset[str]
-    """Clusters of words that may be no adverbs at all, as in "stir in a pot" beside "turn on the tap"."""
+    """The clusters of words that may be no adverbs at all, as in "stir in a pot" beside "turn on the tap"."""
 
     @property
     def text(self) -> str:
+        """The words as one text, which is what is embedded."""
         return " ".join(self.words)
 
 
 def plain_words(text: str) -> list[str]:
-    """HorseRiding, horse_riding and "Horse riding!" are the same two words."""
-    return re.findall(r"[^\W_]+", _CAMEL_HUMP.sub(" ", re.sub(r"['\u2019]s\b", "", text)).lower())
+    """Split text into lower-case words. HorseRiding, horse_riding and "Horse riding!" give the same two."""
+    without_possessives = _POSSESSIVE.sub("", text)
+    spaced = _CAMEL_HUMP.sub(" ", without_possessives)
+    return _WORD.findall(spaced.lower())
 
 
 def read_wording(text: str, vocabulary: Vocabulary) -> Wording:
-    every = [word for word in plain_words(re.sub(r"n['\u2019]t\b", " not", text)) if word not in _DEGREES]
+    """Sort the words of a text into adverbs of the vocabulary, prepositions and the rest."""
+    spelled_out = _CONTRACTED_NOT.sub(" not", text)
+    tokens = [word for word in plain_words(spelled_out) if word not in _DEGREES]
     words: list[str] = []
-    adverbs, prepositions = set(), set()
-    for word, after in zip(every, [*every[1:], ""], strict=False):
+    adverbs = set()
+    prepositions = set()
+    for word, next_word in zip_longest(tokens, tokens[1:]):
         cluster = None if word in _MOSTLY_NOUNS else vocabulary.adverbs.get(word)
         if cluster is None:
             if word not in _FILLER:
                 words.append(word)
-        elif word in _PREPOSITIONS and after and after not in vocabulary.adverbs:
+        elif word in _PREPOSITIONS and next_word and next_word not in vocabulary.adverbs:
             prepositions.add(cluster)
-        elif negations := _NEGATIONS.intersection(words[-2:]):  # "not slowly", "not walking slowly"
-            words = [kept for kept in words if kept not in negations]
-            adverbs.add(vocabulary.antonyms.get(cluster, cluster))
         else:
+            negations = _NEGATIONS.intersection(words[-_NEGATION_REACH:])
+            if negations:
+                words = [earlier for earlier in words if earlier not in negations]
+                cluster = vocabulary.antonyms.get(cluster, cluster)
             adverbs.add(cluster)
     return Wording(tuple(words), frozenset(map(_stem, words)), frozenset(adverbs), frozenset(prepositions))
 
 
 def as_actions(wording: Wording, vocabulary: Vocabulary) -> Wording:
-    """Say each verb as its cluster, which is what a run's actions are named after: "stirring" is "mix"."""
-    words = tuple(vocabulary.actions.get(vocabulary.forms.get(word, ""), word) for word in wording.words)
-    return Wording(words, frozenset(map(_stem, words)), wording.adverbs, wording.prepositions)
+    """Return the wording with each verb replaced by its cluster in the vocabulary: "stirring" becomes "mix"."""
+    words = []
+    for word in wording.words:
+        verb = vocabulary.forms.get(word, "")
+        words.append(vocabulary.actions.get(verb, word))
+    return Wording(tuple(words), frozenset(map(_stem, words)), wording.adverbs, wording.prepositions)

@@ -1,25 +1,12 @@
 """A sentence to a ranking of clips."""
 
-from contextlib import ExitStack
-from dataclasses import replace
-from pathlib import Path
-
-from adverb_mining.clips.file_names import clips_in
+from adverb_mining import defaults
 from adverb_mining.errors import InputError
-from adverb_mining.io.output_file import ResultKind, refuse_one_name
-from adverb_mining.io.tables.spreadsheet import write_csv
 from adverb_mining.progress import Progress, silent
 from adverb_mining.resources import Source
-from adverb_mining.searching.index import (
-    CLIP_COLUMNS,
-    CONCEPT_COLUMNS,
-    MIN_RELEVANCE,
-    Index,
-    Ranking,
-    check_sentence,
-)
-from adverb_mining.searching.results_page import RESULTS_PAGE, write_page
-from adverb_mining.searching.score_table import read_scores
+from adverb_mining.searching.index import Index, Ranking, check_sentence
+from adverb_mining.searching.loading import check_sources, index_of_run, index_of_table
+from adverb_mining.searching.result_files import staged_files
 from adverb_mining.vocabulary.recipe import load_recipe
 
 
@@ -30,29 +17,29 @@ def search_index(
     features: Source | None = None,
     word_vectors: Source | None = None,
     clusters: Source | None = None,
-    device: str = "cpu",
+    device: str = defaults.DEVICE,
     progress: Progress = silent,
 ) -> Index:
-    """Load a table of `scores`, or score the clips of `features` with a `run`, for any number of searches."""
-    if bool(scores) == bool(run):
-        raise InputError("Give either --scores with a table, or --run with a folder that `adverb-mining train` wrote.")
-    vocabulary = load_recipe(clusters=clusters).vocabulary
-    source = str(word_vectors) if word_vectors else None
-    if scores:
-        if features:
-            raise InputError("--features is for scoring clips with a run. Leave it out, or give --run for --scores.")
-        return Index(*read_scores(Path(scores).expanduser()), source, vocabulary=vocabulary)
-    from adverb_mining.baseline.concepts import concept_scores
+    """Load a table of scores, or score clips with a trained run, for any number of searches.
 
-    scored = concept_scores(run or "", features, device=device, progress=progress)
-    # The run's own adverbs count, even those that the tables lack.
-    vocabulary = replace(
-        vocabulary,
-        adverbs=vocabulary.adverbs | {adverb: adverb for adverb in scored.antonyms},
-        antonyms=vocabulary.antonyms | scored.antonyms,
-    )
-    source = source or scored.word_vectors
-    return Index(scored.clip_ids, scored.concepts, scored.scores, source, vocabulary=vocabulary, are_clusters=True)
+    Args:
+        scores: A CSV, TSV, JSON or Parquet table: clip_id, then a column a concept. Give this or `run`.
+        run: A folder that `train` wrote. Its actions and action-adverb pairs are the concepts.
+        features: The feature store whose clips the run scores. By default, the one that it was trained with.
+        word_vectors: A GloVe text file or a Hugging Face encoder. By default, the run's, or a small encoder.
+        clusters: A folder with your own verb, adverb and antonym tables.
+        device: Where the run scores the clips, such as "cpu" or "cuda:1".
+        progress: Called with a task's name, the amount done and the total.
+
+    Returns:
+        An index, whose `search` method ranks the clips by a sentence.
+    """
+    check_sources(scores, run, features)
+    vocabulary = load_recipe(clusters=clusters).vocabulary
+    if scores:
+        return index_of_table(scores, word_vectors, vocabulary)
+    assert run
+    return index_of_run(run, features, word_vectors, vocabulary, device=device, progress=progress)
 
 
 def search(
@@ -66,44 +53,52 @@ def search(
     concepts_out: Source | None = None,
     html: Source | None = None,
     clips: Source | None = None,
-    top: int = 12,
-    min_relevance: float = MIN_RELEVANCE,
+    top: int = defaults.TOP_CLIPS,
+    min_relevance: float = defaults.MIN_RELEVANCE,
     word_vectors: Source | None = None,
     clusters: Source | None = None,
-    device: str = "cpu",
+    device: str = defaults.DEVICE,
     progress: Progress = silent,
 ) -> Ranking:
-    """Rank the clips of an `index`, or of what `search_index` loads, by how well they fit the sentence.
+    """Rank clips by how well they fit a sentence, with no example of it.
 
-    `html` shows the `top` clips, and plays those in the folder `clips`. Raises `NoConceptFits` if none does.
+    Args:
+        sentence: What to find, such as "someone slowly stirring a pot".
+        index: What `search_index` returned. Give this, `scores` or `run`.
+        scores: A CSV, TSV, JSON or Parquet table: clip_id, then a column a concept.
+        run: A folder that `train` wrote. Its actions and action-adverb pairs are the concepts.
+        features: The feature store whose clips the run scores. By default, the one that it was trained with.
+        out: A CSV file for every clip, in order.
+        concepts_out: A CSV file for the concepts used.
+        html: A web page for the top clips.
+        clips: The folder of videos that the page plays.
+        top: How many clips the page shows.
+        min_relevance: The relevance, from 0 to 1, that a concept needs to be used.
+        word_vectors: A GloVe text file or a Hugging Face encoder. By default, the run's, or a small encoder.
+        clusters: A folder with your own verb, adverb and antonym tables.
+        device: Where the run scores the clips, such as "cpu" or "cuda:1".
+        progress: Called with a task's name, the amount done and the total.
+
+    Returns:
+        Every clip in order, and the concepts that ranked them.
+
+    Raises:
+        NoConceptFits: No concept is close enough to the sentence. Nothing is written.
     """
     check_sentence(sentence)
-    if index and any((scores, run, features, word_vectors, clusters)):
+    if index is not None and any((scores, run, features, word_vectors, clusters)):
         raise InputError("An index has its scores and word vectors already. Give those to search_index.")
-    if clips and not html:
-        raise InputError("--clips is for the page. Give --html too, or leave it out.")
-    refuse_one_name(out, concepts_out)
-    videos = clips_in(Path(clips).expanduser()) if clips else {}
-    inputs = [Path(scores).expanduser()] if scores else []
-    with ExitStack() as results:
-        clips_file = results.enter_context(ResultKind([".csv"], CLIP_COLUMNS).staged(out, inputs))
-        concepts_file = results.enter_context(
-            ResultKind([".csv"], CONCEPT_COLUMNS).staged(concepts_out, inputs, "concepts_out")
-        )
-        page_file = results.enter_context(RESULTS_PAGE.staged(html, inputs, "html"))
-        index = index or search_index(
-            scores=scores,
-            run=run,
-            features=features,
-            word_vectors=word_vectors,
-            clusters=clusters,
-            device=device,
-            progress=progress,
-        )
+    with staged_files(out=out, concepts_out=concepts_out, html=html, clips=clips, scores=scores) as files:
+        if index is None:
+            index = search_index(
+                scores=scores,
+                run=run,
+                features=features,
+                word_vectors=word_vectors,
+                clusters=clusters,
+                device=device,
+                progress=progress,
+            )
         ranking = index.search(sentence, min_relevance)
-        for table, file in ((ranking.clips, clips_file), (ranking.concepts, concepts_file)):
-            if file:
-                write_csv(table, file)
-        if page_file:
-            write_page(ranking, top, videos, page_file)
+        files.write(ranking, top)
     return ranking

@@ -19,10 +19,11 @@ TOPICS = [
 @pytest.fixture(scope="session")
 def glove(tmp_path_factory):
     """The words of a topic are close, and other words are unrelated."""
-    chance, lines = np.random.default_rng(0), []
+    rng = np.random.default_rng(0)
+    lines = []
     for topic, words in zip(np.eye(len(TOPICS)), TOPICS, strict=True):
         for word in words.split():
-            lines.append(" ".join([word, *map(str, topic + chance.normal(0, 0.02, len(TOPICS)))]))
+            lines.append(" ".join([word, *map(str, topic + rng.normal(0, 0.02, len(TOPICS)))]))
     path = tmp_path_factory.mktemp("vectors") / "glove.txt"
     path.write_text("\n".join(lines))
     return str(path)

@@ -4,7 +4,7 @@ from sklearn.metrics import average_precision_score
 
 from adverb_mining import InputError
 from adverb_mining.searching.index import Index, NoConceptFits
-from adverb_mining.searching.ranking import Settings
+from adverb_mining.searching.ranking import RankingSettings
 
 NAMES = ["HorseRiding", "horse_race", "Guitar", "stir", "stir slowly", "stir quickly", "turn on tap", "turn off tap"]
 
@@ -77,22 +77,24 @@ def test_a_concept_may_be_an_adverb_alone(make):
 
 
 def test_an_unreliable_classifier_loses_its_say(make):
-    chance = np.random.default_rng(0)
-    truth = chance.random(2000) < 0.2
-    scores = truth[:, None] * [2, 2, 2, 0] + chance.normal(size=(2000, 4))
+    rng = np.random.default_rng(0)
+    truth = rng.random(2000) < 0.2
+    scores = np.where(truth[:, None], [2, 2, 2, 0], 0) + rng.normal(size=(2000, 4))
     index = make(["saddle", "stable", "rodeo", "saddle stable"], scores * [1, 100, 0.01, 1000])
-    rankings = [index.search("equine", settings=Settings(sharpness=0, spectral=one)) for one in (True, False)]
-    reliability = dict(zip(used(rankings[0]), rankings[0].concepts["reliability"].to_pylist(), strict=True))
+    weighted = index.search("equine", settings=RankingSettings(sharpness=0, spectral=True))
+    unweighted = index.search("equine", settings=RankingSettings(sharpness=0, spectral=False))
+    reliability = dict(zip(used(weighted), weighted.concepts["reliability"].to_pylist(), strict=True))
     assert reliability.pop("saddle stable") == pytest.approx(0, abs=0.08)
     assert list(reliability.values()) == pytest.approx([0.62] * 3, abs=0.06)
-    ours, plain = (average_precision_score(truth[order(one)], one.clips["score"]) for one in rankings)
+    ours = average_precision_score(truth[order(weighted)], weighted.clips["score"])
+    plain = average_precision_score(truth[order(unweighted)], unweighted.clips["score"])
     assert ours > plain + 0.02
 
 
 def test_a_clips_total_does_not_change_its_rank(make):
-    chance = np.random.default_rng(0)
-    scores = chance.random((200, len(NAMES)))
-    scaled = scores * chance.choice([0.125, 1, 8], (200, 1))
+    rng = np.random.default_rng(0)
+    scores = rng.random((200, len(NAMES)))
+    scaled = scores * rng.choice([0.125, 1, 8], (200, 1))
     assert order(make(scores=scores).search("pony")) == order(make(scores=scaled).search("pony"))
 
 

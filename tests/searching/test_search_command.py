@@ -37,6 +37,7 @@ def test_the_command_lists_clips_and_concepts(cli, given, tmp_path):
     assert pd.read_csv(tmp_path / "r.csv").clip_id.tolist() == [f"'{IDS[0]}", *IDS[1:]]
     assert pd.read_csv(tmp_path / "c.csv").concept.tolist() == ["HorseRiding"]
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    assert "Give --html too" in cli("search", "guitar", "--scores", given["scores"], "--clips", tmp_path, code=1)
     assert "No concept fits 'tax'" in cli("search", "tax", *options, code=1)
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
 
@@ -49,15 +50,16 @@ def test_an_index_outlives_its_file(given):
 
 
 def test_wrong_options_harm_nothing(given, tmp_path):
-    (page := tmp_path / "mine.html").write_text("<p>mine</p>")
+    page = tmp_path / "mine.html"
+    page.write_text("<p>mine</p>")
     for options, message in (
         ({"out": given["scores"]}, "also the input"),
         ({"html": page}, "not an earlier result"),
         ({"html": tmp_path / "page.txt"}, "ends in .html"),
-        ({"clips": tmp_path}, "Give --html too"),
-        ({"run": tmp_path}, "either --scores"),
-        ({"scores": None}, "either --scores"),
-        ({"features": tmp_path}, "--features is for"),
+        ({"clips": tmp_path}, "Give `html` too"),
+        ({"run": tmp_path}, "either `scores`"),
+        ({"scores": None}, "either `scores`"),
+        ({"features": tmp_path}, "`features` is for"),
         ({"scores": None, "run": tmp_path}, "not a run"),
         ({"index": search_index(**given)}, "An index has"),
     ):
@@ -68,11 +70,14 @@ def test_wrong_options_harm_nothing(given, tmp_path):
 
 
 def test_the_page_plays_clips_and_shows_text_as_text(given, tmp_path):
-    need(chromium := shutil.which("chromium"), "needs chromium")
+    chromium = shutil.which("chromium")
+    need(chromium, "needs chromium")
     need(shutil.which("ffmpeg"), "needs ffmpeg")
-    (clips := tmp_path / "my #clips").mkdir()
+    clips = tmp_path / "my #clips"
+    clips.mkdir()
     numbered_video(clips / clip_file_name(IDS[0]), seconds=1)
-    sentence, html = "horse </title><b>riding</b>", tmp_path / "pages/top.html"
+    sentence = "horse </title><b>riding</b>"
+    html = tmp_path / "pages/top.html"
     adverb_mining.search(sentence, **given, html=html, clips=clips, top=3)
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=chromium).new_page()
@@ -95,10 +100,9 @@ def test_a_trained_run_tells_each_adverb_from_its_antonym(tmp_path):
             ranking = index.search(f"someone {adverb} {action}s")
             assert ranking.concepts["concept"][0].as_py() == f"{action} {adverb}"
             ranks = {clip: rank for rank, clip in enumerate(ranking.clips["clip_id"].to_pylist())}
-            right, wrong = (
-                [rank for clip, rank in ranks.items() if f"-{action}-{one}-" in clip]
-                for one in (adverb, index.concepts.vocabulary.antonyms[adverb])
-            )
+            antonym = index.concepts.vocabulary.antonyms[adverb]
+            right = [rank for clip, rank in ranks.items() if f"-{action}-{adverb}-" in clip]
+            wrong = [rank for clip, rank in ranks.items() if f"-{action}-{antonym}-" in clip]
             assert np.mean(np.less.outer(right, wrong)) > 0.9
 
 
