@@ -181,7 +181,8 @@ def _stated_seconds(container: Any, stream: Any) -> float:
         return 0.0
     # Older tools copy a source's tag into a cut of it.
     container_end = (container.duration or 0) / av.time_base
-    start = float((stream.start_time or 0) * stream.time_base)
+    start_ticks = stream.start_time or 0
+    start = float(start_ticks * stream.time_base)
     return min(tagged_end, container_end) - start
 
 

@@ -7,6 +7,7 @@ for anything faster than a drift. Shares are compressed with a square root.
 from itertools import product
 
 import numpy as np
+from numpy.typing import NDArray
 
 from adverb_mining.video.tick_measures import (
     DIRECTIONS,
@@ -105,7 +106,7 @@ def _trend(deviations: Array) -> Array:
     return (deviations * ramp[:, None]).mean(axis=1)
 
 
-def _rhythm(deviations: Array) -> Array:
+def _rhythm(deviations: Array) -> NDArray[np.floating]:
     """Return each signal's amplitude at each whole frequency from 1 Hz."""
     spectrum = np.fft.rfft(deviations, TICKS_PER_SECOND, axis=1)
     amplitudes = np.abs(spectrum[:, 1 : _HIGHEST_HERTZ + 1]) * (2 / TICKS_PER_SECOND)

@@ -130,6 +130,7 @@ def import_to_store(files: FeatureFiles, folder: Path, *, replace: bool, progres
     broken: dict[str, str] = {}
 
     def sound_clips() -> Iterator[tuple[str, Vectors]]:
+        """Yield the clips that can be read, and note the faults of the others."""
         for clip_id in with_progress(files.clips, "Importing", progress):
             try:
                 yield clip_id, {"plain": files.read(clip_id, widths)}

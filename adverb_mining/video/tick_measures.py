@@ -86,7 +86,7 @@ def _speed_and_direction_histograms(right: Array, down: Array, speed: Array, wei
     return by_speed + by_direction
 
 
-def _histograms(position: Array, bins: int, weights: list[Array]) -> list[Array]:
+def _histograms(position: NDArray[np.floating], bins: int, weights: list[Array]) -> list[Array]:
     """Return a [ticks, bins] histogram of the cells' positions for each of the weights. The bins wrap round."""
     # Each cell is shared between its two nearest bins, so that a small change never makes a jump.
     ticks = len(position)
@@ -97,6 +97,7 @@ def _histograms(position: Array, bins: int, weights: list[Array]) -> list[Array]
     flat_bin = (lower_bin + first_bin_of_tick).ravel()
 
     def count(weight: Array) -> Array:
+        """Add each cell's weight to its lower bin."""
         return np.bincount(flat_bin, weight.ravel(), ticks * bins).reshape(ticks, bins).astype(np.float32)
 
     histograms = []

@@ -17,7 +17,8 @@ def files(tmp_path):
 
 
 def test_the_authors_files_come_through_exactly(cli, files, tmp_path):
-    rgb, flow = values(10, 1024), values(9, 1024, seed=1)
+    rgb = values(10, 1024)
+    flow = values(9, 1024, seed=1)
     for clip_id in ("-a_b_000010_000020", "v_x.y_3_12"):
         np.savez(files / f"{clip_id}_rgb.npz", rgb)
         np.savez_compressed(files / f"{clip_id}_flow.npz", flow)
