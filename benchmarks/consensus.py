@@ -1,6 +1,7 @@
 """Accuracy and speed of `audit consensus`. DATA is a folder with `votes/{rte,bluebirds,tennis}-{votes,truth}.csv`.
 
 accuracy DATA  real votes, as they are and with copies of a guesser added
+copies DATA    real and simulated votes, with and without the merging of voters who move as one
 audits         simulated audits of 200 rows, 90% of them right, beside the majority
 speed          a million simulated votes, beside DawidSkene (pip install crowd-kit)
 """
@@ -8,12 +9,18 @@ speed          a million simulated votes, beside DawidSkene (pip install crowd-k
 import argparse
 import time
 from pathlib import Path
+from typing import NamedTuple
+from unittest import mock
 
 import numpy as np
 import pandas as pd
 
-from adverb_mining.consensus.votes import METHODS, NoEstimate, consensus
+from adverb_mining.consensus.blocs import Blocs
+from adverb_mining.consensus.votes import NoEstimate, consensus
 
+REAL_SETS = ("rte", "bluebirds", "tennis")
+AUDIT_ROWS = 200
+AUDIT_PRECISION = 0.9
 REVIEWERS = {
     # The ranges of the chance to accept a right row, and to reject a wrong one.
     "alike": ((0.93, 0.93), (0.85, 0.85)),
@@ -22,94 +29,194 @@ REVIEWERS = {
     "lenient": ((0.97, 1), (0.4, 0.8)),
     "poor": ((0.7, 0.85), (0.7, 0.85)),
 }
-CROWDS = ((200_000, 30_000), (50_000, 100), (2_000, 30_000))
+PANELS = (
+    # The independent reviewers' accuracies, and how often one more, who is 70% right, is counted.
+    ((0.95, 0.9, 0.85, 0.8, 0.7), 0),
+    ((0.95, 0.9, 0.85, 0.8, 0.7), 2),
+    ((0.95, 0.9, 0.85), 2),
+)
+COPIED_ACCURACY = 0.7
+CROWDS = ((200_000, 30_000), (50_000, 100), (2_000, 30_000))  # items and voters
+
+
+class Task(NamedTuple):
+    """Votes, and the true answers as a series indexed by item."""
+
+    items: np.ndarray
+    voters: np.ndarray
+    votes: np.ndarray
+    truth: pd.Series
 
 
 def share_right(probability, truth):
-    """A tie counts half."""
+    """The share of items that are labelled right. A tie counts half."""
     return np.where(probability == 0.5, 0.5, (probability > 0.5) == truth).mean()
 
 
+def accuracy_of(task, method):
+    """The share of a task's known items that a method labels right."""
+    probability = consensus(task.items, task.voters, task.votes, method=method).probability
+    return share_right(probability[task.truth.index], task.truth)
+
+
+def accuracy_or_majority(task):
+    """The default method's accuracy, and whether it had no estimate, so that the majority stood in."""
+    try:
+        return accuracy_of(task, "em"), False
+    except NoEstimate:
+        return accuracy_of(task, "majority"), True
+
+
+def full_task(votes, truth):
+    """The task of a matrix of items by voters with no gaps."""
+    items, voters = np.indices(votes.shape).reshape(2, -1)
+    return Task(items, voters, votes.ravel(), pd.Series(truth))
+
+
+def real_task(data, name, copies, flipped):
+    """Real votes, with this many copies of a guesser added, each with a share of its votes flipped."""
+    votes = pd.read_csv(data / f"votes/{name}-votes.csv")
+    truth = pd.read_csv(data / f"votes/{name}-truth.csv", index_col="item").truth == "yes"
+    item_count = votes["item"].max() + 1
+    rng = np.random.default_rng(0)
+    guesser = rng.random((item_count, 1)) < 0.5
+    copied = guesser ^ (rng.random((item_count, copies)) < flipped)
+    items, voters = np.indices(copied.shape).reshape(2, -1)
+    return Task(
+        items=np.r_[votes["item"], items],
+        voters=np.r_[votes.voter, voters + votes.voter.max() + 1],
+        votes=np.r_[votes.vote == "yes", copied.ravel()],
+        truth=truth,
+    )
+
+
+def real_tasks(data, additions):
+    """Yield a label and a task for each real set with each addition of copies."""
+    for name in REAL_SETS:
+        for copies, flipped in additions:
+            yield f"{name}, {copies} copies, {flipped:.0%} flipped", real_task(data, name, copies, flipped)
+
+
 def accuracy(data):
+    """Print each method's accuracy on the real votes."""
     rows = {}
-    for name in ("rte", "bluebirds", "tennis"):
-        votes, truth = (pd.read_csv(data / f"votes/{name}-{kind}.csv") for kind in ("votes", "truth"))
-        votes, size = votes.assign(vote=votes.vote == "yes"), votes["item"].max() + 1
-        for copies, flipped in ((0, 0), (10, 0), (10, 0.05)):
-            chance = np.random.default_rng(0)
-            guesses = (chance.random((size, 1)) < 0.5) ^ (chance.random((size, copies)) < flipped)
-            items, voters = np.indices(guesses.shape).reshape(2, -1)
-            cast = np.r_[votes["item"], items], np.r_[votes.voter, voters + votes.voter.max() + 1]
-            rows[f"{name}, {copies} copies, {flipped:.0%} flipped"] = {
-                method: share_right(
-                    consensus(*cast, np.r_[votes.vote, guesses.ravel()], method=method).probability[truth["item"]],
-                    truth.truth == "yes",
-                )
-                for method in METHODS[::-1]
-            }
+    for label, task in real_tasks(data, [(0, 0), (10, 0), (10, 0.05)]):
+        rows[label] = {method: accuracy_of(task, method) for method in ("majority", "spectral", "em")}
     print(pd.DataFrame(rows).T.round(3).to_string())
 
 
+def merging_accuracies(task):
+    """The accuracy of the majority, and of the default method without and with the merging of voters."""
+    with mock.patch("adverb_mining.consensus.votes.find_blocs", Blocs.unmerged):
+        unmerged, _ = accuracy_or_majority(task)
+    merged, _ = accuracy_or_majority(task)
+    return {"majority": accuracy_of(task, "majority"), "without merging": unmerged, "with merging": merged}
+
+
+def panel_task(accuracies, copies, rng):
+    """An audit by independent reviewers, and by one more whose answers are counted `copies` times."""
+    truth = rng.random(AUDIT_ROWS) < AUDIT_PRECISION
+    independent = truth[:, None] ^ (rng.random((AUDIT_ROWS, len(accuracies))) > accuracies)
+    copied = truth[:, None] ^ (rng.random((AUDIT_ROWS, 1)) > COPIED_ACCURACY)
+    return full_task(np.hstack([independent, copied.repeat(copies, axis=1)]), truth)
+
+
+def merging(data, repeats):
+    """Print what the merging of voters who move as one earns."""
+    rows = {}
+    for label, task in real_tasks(data, [(0, 0), (3, 0), (10, 0), (10, 0.05)]):
+        rows[label] = merging_accuracies(task)
+    rng = np.random.default_rng(0)
+    for accuracies, copies in PANELS:
+        trials = [merging_accuracies(panel_task(accuracies, copies, rng)) for _ in range(repeats)]
+        rows[f"{len(accuracies)} reviewers, {copies} copies"] = pd.DataFrame(trials).mean().to_dict()
+    print(pd.DataFrame(rows).T.round(3).to_string())
+
+
+def audit_task(accept_range, reject_range, reviewers, rng):
+    """An audit by reviewers whose chances to accept a right row and to reject a wrong one lie in these ranges."""
+    truth = rng.random(AUDIT_ROWS) < AUDIT_PRECISION
+    accepts = rng.uniform(*accept_range, reviewers)
+    rejects = rng.uniform(*reject_range, reviewers)
+    votes = rng.random((AUDIT_ROWS, reviewers)) < np.where(truth[:, None], accepts, 1 - rejects)
+    return full_task(votes, truth)
+
+
 def audits(repeats):
-    chance = np.random.default_rng(2027)
-    for kind, ranges in REVIEWERS.items():
-        for count in (3, 4, 5):
-            found, refused = [], 0
+    """Print the accuracy of the majority and of the default method on small simulated audits."""
+    rng = np.random.default_rng(2027)
+    for kind, (accept_range, reject_range) in REVIEWERS.items():
+        for reviewers in (3, 4, 5):
+            trials = []
             for _ in range(repeats):
-                truth = chance.random(200) < 0.9
-                accepts, rejects = (chance.uniform(*bounds, count) for bounds in ranges)
-                votes = chance.random((200, count)) < np.where(truth[:, None], accepts, 1 - rejects)
-                try:
-                    probability = consensus(*np.indices(votes.shape).reshape(2, -1), votes.ravel()).probability
-                except NoEstimate:
-                    probability, refused = votes.mean(axis=1), refused + 1
-                found.append([share_right(one, truth) for one in (votes.mean(axis=1), probability)])
-            (majority, ours), error = np.mean(found, axis=0), np.diff(found).std() / np.sqrt(repeats)
+                task = audit_task(accept_range, reject_range, reviewers, rng)
+                ours, refused = accuracy_or_majority(task)
+                trials.append({"majority": accuracy_of(task, "majority"), "ours": ours, "refused": refused})
+            results = pd.DataFrame(trials)
+            gains = results.ours - results.majority
             print(
-                f"{kind:8}{count} reviewers: majority {majority:.4f}, ours {ours:.4f}, difference "
-                f"{ours - majority:+.4f} (standard error {error:.4f}); no estimate in {refused}"
+                f"{kind:8}{reviewers} reviewers: majority {results.majority.mean():.4f}, "
+                f"ours {results.ours.mean():.4f}, difference {gains.mean():+.4f} "
+                f"(standard error {gains.sem(ddof=0):.4f}); no estimate in {results.refused.sum()}"
             )
 
 
-def crowd(votes, items, voters):
-    """A few voters do much of the work, and a fifth of them guess."""
-    chance = np.random.default_rng(0)
-    truth, zeal = chance.random(items) < 0.6, chance.lognormal(0, 1.2, voters)
-    skill = np.where(chance.random(voters) < 0.2, 0.5, chance.uniform(0.6, 0.95, voters))
-    drawn = chance.integers(items, size=2 * votes) * voters + chance.choice(voters, 2 * votes, p=zeal / zeal.sum())
-    item, voter = np.divmod(pd.unique(drawn)[:votes], voters)
-    return item, voter, truth[item] ^ (chance.random(len(item)) > skill[voter]), truth
+def crowd_task(vote_count, item_count, voter_count):
+    """A crowd in which a few voters do much of the work, and a fifth of them guess."""
+    rng = np.random.default_rng(0)
+    truth = rng.random(item_count) < 0.6
+    activity = rng.lognormal(0, 1.2, voter_count)
+    is_guesser = rng.random(voter_count) < 0.2
+    skills = np.where(is_guesser, 0.5, rng.uniform(0.6, 0.95, voter_count))
+    # Twice as many are drawn as are needed, since a voter votes only once on an item.
+    items = rng.integers(item_count, size=2 * vote_count)
+    voters = rng.choice(voter_count, 2 * vote_count, p=activity / activity.sum())
+    pairs = pd.unique(items * voter_count + voters)[:vote_count]
+    items, voters = np.divmod(pairs, voter_count)
+    votes = truth[items] ^ (rng.random(len(items)) > skills[voters])
+    return Task(items, voters, votes, pd.Series(truth))
 
 
-def speed(votes):
+def speed(vote_count):
+    """Print the time and the accuracy of the default method and of crowd-kit's DawidSkene."""
     from crowdkit.aggregation import DawidSkene
 
-    for items, voters in CROWDS:
-        item, voter, vote, truth = crowd(votes, items, voters)
-        frame = pd.DataFrame({"task": item, "worker": voter, "label": vote.astype(int)})
+    for item_count, voter_count in CROWDS:
+        task = crowd_task(vote_count, item_count, voter_count)
+        frame = pd.DataFrame({"task": task.items, "worker": task.voters, "label": task.votes.astype(int)})
         start = time.perf_counter()
-        ours = consensus(item, voter, vote).probability
-        middle = time.perf_counter()
+        ours = consensus(task.items, task.voters, task.votes).probability
+        our_seconds = time.perf_counter() - start
+        start = time.perf_counter()
         theirs = DawidSkene().fit_predict(frame)
-        seconds, peer_seconds, seen = middle - start, time.perf_counter() - middle, theirs.index.to_numpy()
+        their_seconds = time.perf_counter() - start
+        seen = theirs.index.to_numpy()
+        truth = task.truth.to_numpy()[seen]
         print(
-            f"{len(vote):,} votes, {len(seen):,} items, {len(np.unique(voter)):,} voters: "
-            f"ours {seconds:.2f} s (accuracy {share_right(ours[seen], truth[seen]):.4f}), DawidSkene "
-            f"{peer_seconds:.2f} s ({share_right(theirs.to_numpy(), truth[seen]):.4f}), "
-            f"{peer_seconds / seconds:.1f} times"
+            f"{len(task.votes):,} votes, {len(seen):,} items, {len(np.unique(task.voters)):,} voters: "
+            f"ours {our_seconds:.2f} s (accuracy {share_right(ours[seen], truth):.4f}), "
+            f"DawidSkene {their_seconds:.2f} s ({share_right(theirs.to_numpy(), truth):.4f}), "
+            f"{their_seconds / our_seconds:.1f} times"
         )
 
 
-if __name__ == "__main__":
+def main():
+    """Run the benchmark that the command line names."""
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("what", choices=["accuracy", "audits", "speed"])
+    parser.add_argument("what", choices=["accuracy", "copies", "audits", "speed"])
     parser.add_argument("data", type=Path, nargs="?", default=Path("../shared/data"))
     parser.add_argument("--repeats", type=int, default=300)
     parser.add_argument("--votes", type=int, default=1_000_000)
-    given = parser.parse_args()
-    if given.what == "accuracy":
-        accuracy(given.data)
-    elif given.what == "audits":
-        audits(given.repeats)
+    arguments = parser.parse_args()
+    if arguments.what == "accuracy":
+        accuracy(arguments.data)
+    elif arguments.what == "copies":
+        merging(arguments.data, arguments.repeats)
+    elif arguments.what == "audits":
+        audits(arguments.repeats)
     else:
-        speed(given.votes)
+        speed(arguments.votes)
+
+
+if __name__ == "__main__":
+    main()
