@@ -6,8 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from adverb_mining.consensus.blocs import MIN_VOTERS
-from adverb_mining.consensus.spectral import Agreement, Floats, reliabilities
+from adverb_mining.consensus.spectral import MIN_VOTERS, Agreement, Floats, reliabilities
 from adverb_mining.errors import InputError
 from adverb_mining.searching.relevance import SentenceFit
 
