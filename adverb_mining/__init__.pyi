@@ -17,7 +17,10 @@ from .corpora.corpus import Clip as Clip
 from .corpora.corpus import Corpus as Corpus
 from .corpora.corpus import Unusable as Unusable
 from .corpora.sources import download as download
+from .dataset.comparison.compared import Compared as Compared
+from .dataset.comparison.compared import ComparedCorpus as ComparedCorpus
 from .dataset.dataset_folder import Dataset as Dataset
+from .dataset.export.export_folder import Exported as Exported
 from .errors import AdverbMiningError as AdverbMiningError
 from .errors import DownloadError as DownloadError
 from .errors import InputError as InputError
@@ -37,12 +40,10 @@ from .steps.check import check as check
 from .steps.clips import download_clips as download_clips
 from .steps.clusters import copy_clusters as copy_clusters
 from .steps.clusters import suggest_clusters as suggest_clusters
-from .steps.compare import Compared as Compared
 from .steps.compare import compare as compare
 from .steps.consensus import audit_consensus as audit_consensus
 from .steps.evaluate import evaluate as evaluate
 from .steps.explain import explain as explain
-from .steps.export import Exported as Exported
 from .steps.export import export as export
 from .steps.features import features as features
 from .steps.features import import_features as import_features

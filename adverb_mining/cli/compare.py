@@ -13,7 +13,7 @@ from adverb_mining.cli.display import progress_bars, say, say_note, table
 from adverb_mining.cli.flags import with_flags
 
 if TYPE_CHECKING:
-    from adverb_mining.steps.compare import Compared, ComparedCorpus
+    from adverb_mining.dataset.comparison.compared import Compared, ComparedCorpus
 
 _LONGEST_EXAMPLE = 110
 

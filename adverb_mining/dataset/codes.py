@@ -10,19 +10,32 @@ Mask = NDArray[np.bool_]
 
 
 def encode(cells: pa.Array | pa.ChunkedArray) -> tuple[Codes, pa.Array]:
+    """Return the code of each of the `cells`, and the value of each code, in order of first appearance."""
     names = pc.unique(cells)
-    return np.asarray(pc.index_in(cells, names), np.int64), names
+    codes = np.asarray(pc.index_in(cells, names), np.int64)
+    return codes, names
 
 
 def renumber(keys: Codes) -> Codes:
-    return np.unique(keys, return_inverse=True)[1]
+    """Replace the `keys` by 0, 1, 2 and so on, in their sorted order."""
+    _, codes = np.unique(keys, return_inverse=True)
+    return codes
 
 
 def grouped(keys: Codes, values: Codes) -> dict[int, Codes]:
-    """The distinct values of each key."""
+    """Return the distinct `values` that go with each of the `keys`, both in ascending order."""
     if not len(keys):
         return {}
+    # One number for each key and value, so that a single sort both groups them and removes repeats.
     width = values.max() + 1
-    keys, values = np.divmod(np.unique(keys * width + values), width)
-    starts = np.flatnonzero(np.r_[True, keys[1:] != keys[:-1]])
-    return dict(zip(keys[starts].tolist(), np.split(values, starts[1:]), strict=True))
+    distinct = np.unique(keys * width + values)
+    keys, values = np.divmod(distinct, width)
+    starts = np.flatnonzero(np.diff(keys, prepend=keys[0] - 1))
+    groups = np.split(values, starts[1:])
+    return dict(zip(keys[starts].tolist(), groups, strict=True))
+
+
+def places_in_groups(sizes: Codes) -> Codes:
+    """Number the members of consecutive groups of these `sizes`, each from 0: [2, 3] gives [0, 1, 0, 1, 2]."""
+    starts = np.cumsum(sizes) - sizes
+    return np.arange(sizes.sum()) - np.repeat(starts, sizes)

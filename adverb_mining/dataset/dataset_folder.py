@@ -1,48 +1,60 @@
 """Write a dataset folder: annotations, splits, the report page and the manifest."""
 
-from collections.abc import Collection, Mapping
-from dataclasses import asdict, dataclass
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from adverb_mining.corpora.known import in_order
 from adverb_mining.dataset.annotation_files import read_annotations, write_annotations
 from adverb_mining.dataset.annotations import Annotations
+from adverb_mining.dataset.manifest import DatasetManifest, SkippedSplit, SplitEntry
 from adverb_mining.dataset.report.report_page import REPORT, write_report
 from adverb_mining.dataset.splits.definitions import Definition
-from adverb_mining.dataset.splits.plan import make_splits
-from adverb_mining.dataset.splits.promises import Verdict
-from adverb_mining.dataset.splits.split import Split
+from adverb_mining.dataset.splits.plan import SplitOutcome, make_splits
 from adverb_mining.dataset.splits.split_folder import write_split
 from adverb_mining.errors import InputError, OutputError
-from adverb_mining.io.output_folder import Update, updating
+from adverb_mining.io.output_folder import Update, read_manifest, updating
 from adverb_mining.progress import Progress
-from adverb_mining.provenance import Provenance
 
 KIND = "dataset"
-PUBLISHED = "published"
-"""The manifest of the authors' release has this key."""
 
 
 @dataclass(frozen=True)
 class Dataset:
-    """What one run wrote. The folder may also hold other corpora from earlier runs."""
+    """What one run wrote. The folder may also hold other corpora from earlier runs.
+
+    Attributes:
+        folder: The dataset's folder.
+        corpora: For each corpus, how it was made and, under "summary", its line of the paper's Table 1.
+        splits: For each split, its task, the rows of each part, what it dropped and the promises that it keeps.
+        skipped_splits: The reason for each split that could not be made.
+        manifest: The content of manifest.json, which covers the whole folder.
+    """
 
     folder: Path
     corpora: dict[str, dict[str, Any]]
-    """For each corpus its line of Table 1, under "summary", and how it was made."""
     splits: dict[str, dict[str, Any]]
     skipped_splits: dict[str, str]
-    """The reason for each split that could not be made."""
     manifest: dict[str, Any]
 
     @property
     def report(self) -> Path:
+        """The path of the report page."""
         return self.folder / REPORT
 
 
 def annotations_name(corpus: str) -> str:
+    """Return where a `corpus` has its annotations, inside a dataset's folder."""
     return f"annotations/{corpus}.parquet"
+
+
+def read_dataset_manifest(folder: Path) -> DatasetManifest:
+    """Return the manifest of the dataset in a `folder`, or raise an error if it holds none."""
+    stored = read_manifest(folder, KIND)
+    if not stored:
+        raise InputError(f"{folder}: not a dataset. Give a folder that 'adverb-mining build' or 'split' wrote.")
+    return DatasetManifest.parse(stored, folder)
 
 
 def write_dataset(
@@ -53,74 +65,126 @@ def write_dataset(
     progress: Progress,
     in_place: Collection[str] = (),
 ) -> Dataset:
-    """Replace these corpora and the splits that involve them. Those `in_place` were read from the folder itself."""
-    fresh = {one.corpus: one for one in corpora}
+    """Split the corpora, and replace them and the splits that involve them in a dataset's folder.
+
+    Args:
+        folder: The dataset's folder. Its other corpora, and the splits of only those, stay.
+        corpora: The annotations to write and to split.
+        definitions: The splits to make.
+        seed: Decides every draw.
+        progress: Is told of each split.
+        in_place: The corpora whose files are in the folder already, and stay as they are.
+    """
+    fresh = {corpus.corpus: corpus for corpus in corpora}
     with updating(folder, KIND) as update:
-        if PUBLISHED in update.earlier:  # our splits would take its names, and pass for the authors'
-            raise OutputError(f"{folder}: holds the published release, which is kept as it is. Give another --out.")
-        manifest, kept_files = _without(update.earlier, fresh)
-        others = _read_others(update, manifest)
-        stored = others | fresh
-        for name, one in fresh.items():
+        earlier = DatasetManifest.parse(update.earlier, folder)
+        if earlier.published:  # our splits would take its names, and pass for the authors'
+            raise OutputError(f"{folder}: holds the published release, which is kept as it is. Give another `out`.")
+        staying = _without(earlier, fresh)
+        others = _read_unchanged_corpora(update, staying)
+        kept_files = _files_of(staying, earlier.files)
+
+        stored = dict(others)
+        provenances = {}
+        for name, corpus in fresh.items():
             if name in in_place:  # the splits may use only some of its rows, but the file is what is described
                 kept_files.add(annotations_name(name))
-                (stored[name],) = read_annotations([folder / annotations_name(name)])
+                stored[name] = _read_corpus(folder, name)
             else:
-                write_annotations(one, update.stage(annotations_name(name)))
-            manifest["corpora"][name] = one.provenance.updated(summary=stored[name].summary()).as_dict()
-        everything = dict(sorted((others | fresh).items(), key=lambda item: in_order(item[0])))
-        splits, skipped = {}, {}
-        for outcome in make_splits(everything, fresh, definitions, seed):
-            if outcome.name in manifest["splits"] or outcome.name in skipped:
-                raise InputError(f"Two splits would be named {outcome.name}. Rename a corpus or a definition.")
-            if outcome.split:
-                entry = stage_split(update, outcome.split, outcome.verdicts, seed)
-                splits[outcome.name] = manifest["splits"][outcome.name] = entry
-            else:
-                skipped[outcome.name] = outcome.skipped
-                manifest["skipped_splits"][outcome.name] = {
-                    "corpora": outcome.corpora,
-                    "reason": outcome.skipped,
-                }
-            progress("Splitting", len(splits) + len(skipped), None)
-        made_with = {key: corpora[0].provenance.as_dict().get(key) for key in ("recipe", "parser")}
-        manifest = publish(update, made_with | {"seed": seed} | manifest, stored, kept_files)
-    return Dataset(folder, {name: manifest["corpora"][name] for name in fresh}, splits, skipped, manifest)
+                write_annotations(corpus, update.stage(annotations_name(name)))
+                stored[name] = corpus
+            provenances[name] = corpus.provenance.updated(summary=stored[name].summary())
+
+        outcomes = make_splits(_in_usual_order(others | fresh), fresh, definitions, seed)
+        splits, skipped = _stage_splits(update, outcomes, staying.splits, seed, progress)
+        written = DatasetManifest(corpora=provenances, splits=splits, skipped_splits=skipped)
+        whole = DatasetManifest(
+            recipe=corpora[0].provenance.recipe,
+            parser=corpora[0].provenance.parser,
+            seed=seed,
+            corpora=staying.corpora | provenances,
+            splits=staying.splits | splits,
+            skipped_splits=staying.skipped_splits | skipped,
+        )
+        return publish_dataset(update, whole, written, stored, kept_files)
 
 
-def stage_split(update: Update, split: Split, verdicts: list[Verdict], seed: int | None) -> dict[str, Any]:
-    """Write a split, and return its entry in the manifest."""
-    write_split(split, seed, update.stage)
-    entry = split.record().as_dict() | {"seed": seed, "promises_kept": [one.promise for one in verdicts if one.kept]}
-    broken = [asdict(one) for one in verdicts if not one.kept]
-    return entry | ({"promises_broken": broken} if broken else {})
+def publish_dataset(
+    update: Update,
+    whole: DatasetManifest,
+    written: DatasetManifest,
+    corpora: Mapping[str, Annotations],
+    kept_files: Collection[str] = (),
+) -> Dataset:
+    """Swap the staged files in, together with a report on all that the folder will then hold.
 
-
-def publish(
-    update: Update, manifest: dict[str, Any], corpora: Mapping[str, Annotations], keep: Collection[str] = ()
-) -> dict[str, Any]:
-    """Swap the staged files in, together with a report on all that the folder will then hold."""
-    write_report(manifest, corpora, update.stage(REPORT))
-    return update.publish(manifest, keep)
-
-
-def _without(earlier: dict[str, Any], fresh: Collection[str]) -> tuple[dict[str, Any], set[str]]:
-    """Return what stays of the earlier manifest, and the files that belong to it."""
-    manifest = {"corpora": {name: entry for name, entry in earlier.get("corpora", {}).items() if name not in fresh}}
-    for section in ("splits", "skipped_splits"):
-        entries = earlier.get(section, {}).items()
-        manifest[section] = {name: entry for name, entry in entries if not set(entry["corpora"]) & set(fresh)}
-    starts = (
-        *map(annotations_name, manifest["corpora"]),
-        *(f"splits/{name}/" for name in manifest["splits"]),
+    Args:
+        update: The folder, with the annotations and splits staged.
+        whole: All that the folder will hold.
+        written: The corpora and splits of this run alone.
+        corpora: The annotations that the report draws its charts from.
+        kept_files: The files of earlier runs that stay.
+    """
+    write_report(whole, corpora, update.stage(REPORT))
+    manifest = update.publish(whole.as_dict(), kept_files)
+    return Dataset(
+        folder=update.folder,
+        corpora={name: manifest["corpora"][name] for name in written.corpora},
+        splits={name: manifest["splits"][name] for name in written.splits},
+        skipped_splits={name: skipped.reason for name, skipped in written.skipped_splits.items()},
+        manifest=manifest,
     )
-    return manifest, {name for name in earlier.get("files", ()) if name.startswith(starts)}
 
 
-def _read_others(update: Update, manifest: dict[str, Any]) -> dict[str, Annotations]:
-    others = {}
-    for name, record in manifest["corpora"].items():
+def _without(manifest: DatasetManifest, replaced: Collection[str]) -> DatasetManifest:
+    """What is left of a manifest without some corpora and the splits that involve them."""
+    gone = set(replaced)
+    corpora = {name: entry for name, entry in manifest.corpora.items() if name not in gone}
+    splits = {name: entry for name, entry in manifest.splits.items() if gone.isdisjoint(entry.corpora)}
+    skipped = {name: entry for name, entry in manifest.skipped_splits.items() if gone.isdisjoint(entry.corpora)}
+    return DatasetManifest(corpora=corpora, splits=splits, skipped_splits=skipped)
+
+
+def _files_of(manifest: DatasetManifest, files: Iterable[str]) -> set[str]:
+    """Those of the files that belong to a manifest's corpora and splits."""
+    prefixes = list(map(annotations_name, manifest.corpora))
+    for name in manifest.splits:
+        prefixes.append(f"splits/{name}/")
+    return {file for file in files if file.startswith(tuple(prefixes))}
+
+
+def _read_corpus(folder: Path, name: str) -> Annotations:
+    (corpus,) = read_annotations([folder / annotations_name(name)])
+    return corpus
+
+
+def _read_unchanged_corpora(update: Update, manifest: DatasetManifest) -> dict[str, Annotations]:
+    corpora = {}
+    for name, provenance in manifest.corpora.items():
         if update.is_as_written(annotations_name(name)):
-            (others[name],) = read_annotations([update.folder / annotations_name(name)])
-            others[name].provenance = Provenance(**record)
-    return others
+            corpora[name] = _read_corpus(update.folder, name)
+            corpora[name].provenance = provenance
+    return corpora
+
+
+def _in_usual_order(corpora: Mapping[str, Annotations]) -> dict[str, Annotations]:
+    return {name: corpora[name] for name in sorted(corpora, key=in_order)}
+
+
+def _stage_splits(
+    update: Update, outcomes: Iterable[SplitOutcome], taken_names: Collection[str], seed: int, progress: Progress
+) -> tuple[dict[str, SplitEntry], dict[str, SkippedSplit]]:
+    """Write each split as soon as it is drawn. Return the entries of those that were made, and of the others."""
+    splits: dict[str, SplitEntry] = {}
+    skipped: dict[str, SkippedSplit] = {}
+    for outcome in outcomes:
+        name = outcome.name
+        if name in taken_names or name in splits or name in skipped:
+            raise InputError(f"Two splits would be named {name}. Rename a corpus or a definition.")
+        if outcome.split is None:
+            skipped[name] = SkippedSplit(corpora=outcome.corpora, reason=outcome.skipped)
+        else:
+            write_split(outcome.split, seed, update.stage)
+            splits[name] = SplitEntry.of(outcome.split, outcome.verdicts, seed)
+        progress("Splitting", len(splits) + len(skipped), None)
+    return splits, skipped

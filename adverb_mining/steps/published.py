@@ -2,46 +2,37 @@
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
-from adverb_mining.dataset.annotation_files import write_annotations
-from adverb_mining.dataset.dataset_folder import KIND, PUBLISHED, Dataset, annotations_name, publish, stage_split
-from adverb_mining.dataset.published.conversion import ORIGIN, convert
+from adverb_mining import defaults
+from adverb_mining.dataset.dataset_folder import Dataset
+from adverb_mining.dataset.published.conversion import convert_release
 from adverb_mining.dataset.published.release import copy_release, download_release
-from adverb_mining.dataset.splits.promises import check_promises
-from adverb_mining.errors import OutputError
-from adverb_mining.io.output_folder import check_writable, read_manifest, updating
+from adverb_mining.dataset.published.release_folder import check_release_folder, write_release
 from adverb_mining.progress import Progress, silent
 from adverb_mining.resources import Source
 
 
 def download_published(
-    source: Source | None = None, out: Source = "published", *, progress: Progress = silent
+    source: Source | None = None, out: Source = defaults.PUBLISHED_FOLDER, *, progress: Progress = silent
 ) -> Dataset:
-    """Write Doughty and Snoek's datasets and splits to the folder `out`, row for row, as `build` lays them out.
+    """Write Doughty and Snoek's datasets and splits, row for row, in the layout that `build` writes.
 
     Args:
         source: A clone, folder or zip of hazeld/PseudoAdverbs, to convert in place of a download.
+        out: The folder for the converted release.
+        progress: Is called with the name of a task, how much of it is done, and its total.
+
+    Returns:
+        The release as a dataset. Its splits keep their faults, which their entries list under "promises_broken".
+
+    Raises:
+        DownloadError: A file could not be downloaded with the right checksum.
+        InputError: The local copy lacks a file, or has a changed one.
+        OutputError: The folder holds a dataset of your own.
     """
     folder = Path(out).expanduser()
-    check_writable(folder, KIND)
-    _refuse_a_build(folder, read_manifest(folder))
+    check_release_folder(folder)
     with TemporaryDirectory() as scratch:
         release = copy_release(Path(source).expanduser(), Path(scratch)) if source else download_release(progress)
-        corpora, splits = convert(release)
-    with updating(folder, KIND) as update:
-        _refuse_a_build(folder, update.earlier)  # one may have finished in the meantime
-        entries = {}
-        for name, one in corpora.items():
-            write_annotations(one, update.stage(annotations_name(name)))
-        for split in splits:
-            entries[split.name] = stage_split(update, split, check_promises(split), seed=None)
-            progress("Converting", len(entries), len(splits))
-        records = {name: one.provenance.updated(summary=one.summary()).as_dict() for name, one in corpora.items()}
-        contents = {PUBLISHED: ORIGIN.as_dict(), "corpora": records, "splits": entries, "skipped_splits": {}}
-        return Dataset(folder, records, entries, {}, publish(update, contents, corpora))
-
-
-def _refuse_a_build(folder: Path, manifest: dict[str, Any] | None) -> None:
-    if manifest and PUBLISHED not in manifest:
-        raise OutputError(f"{folder}: holds a dataset of your own, which would be lost. Give another --out.")
+        corpora, splits = convert_release(release)
+    return write_release(folder, corpora, splits, progress)

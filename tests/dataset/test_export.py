@@ -1,11 +1,17 @@
+import json
 import shutil
+import subprocess
+import sys
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from inputs import contents, made_up, write_table
 
 import adverb_mining
 from adverb_mining import InputError, OutputError
+from adverb_mining.dataset.export.column_types import type_names
 
 
 def stored(dataset, part, name="vatex-seen-10pct"):
@@ -34,9 +40,8 @@ def test_datasets_opens_it_with_class_labels(exported, sample_dataset, tmp_path)
     for column in ("clustered_action", "clustered_adverb"):
         names = loaded["test"].features[column].int2str(list(loaded["test"][column]))
         assert names == stored(sample_dataset, "test")[column].tolist()
-    assert {
-        value for column in ("clustered_adverb", "adverb", "caption") for value in loaded["unlabelled"][column]
-    } == {None}
+    for column in ("clustered_adverb", "adverb", "caption"):
+        assert set(loaded["unlabelled"][column]) == {None}
     assert list(load(exported, None, tmp_path)) == ["train", "validation", "test"]
     assert load(exported, "msr-vtt-annotations", tmp_path)["annotations"].num_rows > 100
     assert "model-written" in (exported / "README.md").read_text()
@@ -68,9 +73,9 @@ def test_the_csv_layout_has_what_the_authors_loader_reads(tmp_path, cli):
     rows = [(f"-{clip}", f"=1+1 {caption}") for clip, caption in made_up(300)]
     cli("build", write_table(tmp_path / "t.csv", rows), "--out", tmp_path / "out")
     cli("export", tmp_path / "out", "--format", "csv", "--out", tmp_path / "csv")
-    train, unlabelled, antonyms = (
-        pd.read_csv(tmp_path / f"csv/t-seen-20pct/{name}.csv") for name in ("train", "unlabelled", "antonyms")
-    )
+    train = pd.read_csv(tmp_path / "csv/t-seen-20pct/train.csv")
+    unlabelled = pd.read_csv(tmp_path / "csv/t-seen-20pct/unlabelled.csv")
+    antonyms = pd.read_csv(tmp_path / "csv/t-seen-20pct/antonyms.csv")
     assert train.clip_id.tolist() == stored(tmp_path / "out", "train", "t-seen-20pct").clip_id.tolist()
     assert train.caption.str.startswith("'=").all()
     assert "start_time" not in train
@@ -92,3 +97,66 @@ def test_export_harms_neither_the_dataset_nor_a_readme(sample_dataset, tmp_path)
     assert (contents(sample_dataset), contents(tmp_path)) == (before, {"README.md": b"mine"})
     with pytest.raises(InputError, match="not a dataset"):
         adverb_mining.export(tmp_path, tmp_path / "out")
+
+
+def with_confidence(dataset, folder):
+    """A copy of the dataset with a float column in each labelled file."""
+    shutil.copytree(dataset, folder)
+    for path in folder.rglob("*.parquet"):
+        if path.stem != "unlabelled":
+            rows = pq.read_table(path)
+            pq.write_table(rows.append_column("confidence", pa.array([0.5] * len(rows), pa.float32())), path)
+    return folder
+
+
+# In a process of its own, so that every module sees the longer schema from the start.
+EXPORT_WITH_LONGER_SCHEMA = """
+import pyarrow as pa
+import adverb_mining
+from adverb_mining import schema
+
+schema.ANNOTATIONS = schema.ANNOTATIONS.append(pa.field("confidence", pa.float32()))
+adverb_mining.export("dataset", "hf")
+adverb_mining.export("dataset", "csv", format="csv")
+"""
+
+
+def test_a_column_added_to_the_schema_is_exported(sample_dataset, tmp_path):
+    import mlcroissant
+
+    with_confidence(sample_dataset, tmp_path / "dataset")
+    subprocess.run([sys.executable, "-c", EXPORT_WITH_LONGER_SCHEMA], cwd=tmp_path, check=True)
+    loaded = load(tmp_path / "hf", "vatex-seen-10pct", tmp_path / "cache")
+    assert loaded["test"].features["confidence"].dtype == "float32"
+    assert set(loaded["test"]["confidence"]) == {0.5}
+    assert set(loaded["unlabelled"]["confidence"]) == {None}
+    records = mlcroissant.Dataset(tmp_path / "hf/croissant.json").records("vatex-seen_test")
+    assert {record["vatex-seen_test/confidence"] for record in records} == {0.5}
+    assert set(pd.read_csv(tmp_path / "csv/vatex-seen/test.csv").confidence) == {0.5}
+
+
+@pytest.mark.parametrize("format", ["huggingface", "csv"])
+def test_a_column_that_a_user_added_is_left_out(sample_dataset, tmp_path, format):
+    edited = with_confidence(sample_dataset, tmp_path / "dataset")
+    adverb_mining.export(edited, tmp_path / "edited", format=format)
+    adverb_mining.export(sample_dataset, tmp_path / "plain", format=format)
+    assert contents(tmp_path / "edited") == contents(tmp_path / "plain")
+
+
+@pytest.mark.parametrize(
+    "alias", ["bool", "int8", "int64", "uint16", "float16", "float32", "float64", "string", "large_string", "date32"]
+)
+def test_datasets_reads_each_type_name_as_the_same_type(alias):
+    import datasets
+
+    arrow_type = pa.type_for_alias(alias)
+    assert datasets.Value(type_names(arrow_type).huggingface).pa_type == arrow_type
+
+
+def test_a_damaged_manifest_names_its_key(sample_dataset, tmp_path):
+    dataset = shutil.copytree(sample_dataset, tmp_path / "dataset")
+    manifest = json.loads((dataset / "manifest.json").read_text())
+    manifest["splits"]["vatex-seen"]["rows"] = "many"
+    (dataset / "manifest.json").write_text(json.dumps(manifest))
+    with pytest.raises(InputError, match=r"manifest\.json: splits\.vatex-seen\.rows is not as"):
+        adverb_mining.export(dataset, tmp_path / "hf")

@@ -9,11 +9,14 @@ import pytest
 from needs import need
 
 import adverb_mining
+from adverb_mining.corpora import youtube
 from adverb_mining.dataset.annotation_files import read_annotations
 from adverb_mining.dataset.annotations import Annotations
+from adverb_mining.dataset.manifest import DatasetManifest
 from adverb_mining.dataset.report.charts import Charts
 from adverb_mining.dataset.report.report_page import MOST_EXAMPLES, write_report
-from adverb_mining.schema import ANNOTATIONS, padded
+from adverb_mining.provenance import Provenance
+from adverb_mining.schema import ANNOTATIONS, padded, with_columns
 
 MARKUP = "</script><img src=x><!-- & <b>slowly</b>"
 
@@ -24,9 +27,10 @@ def corpus(actions, adverbs, caption="A caption.", name="mine"):
     return Annotations(name, rows, {"slowly": "quickly", "quickly": "slowly"})
 
 
-def report(one, path):
-    manifest = {"corpora": {one.corpus: {"summary": one.summary().as_dict()}}, "splits": {}, "skipped_splits": {}}
-    write_report(manifest, {one.corpus: one}, path)
+def report(annotations, path, sample=False):
+    provenance = Provenance(sample=sample, summary=annotations.summary())
+    manifest = DatasetManifest(corpora={annotations.corpus: provenance})
+    write_report(manifest, {annotations.corpus: annotations}, path)
     return path
 
 
@@ -36,7 +40,8 @@ def data_of(path):
 
 def test_the_figures_count_the_rows():
     figures = Charts(corpus(["run", "cut", "cut", "cut", "cut"], ["quickly", "slowly", "slowly", "slowly", "quickly"]))
-    grid, tail = figures.grid(), figures.tail()
+    grid = figures.grid()
+    tail = figures.tail()
     assert {(grid["actions"][x], grid["adverbs"][y]): rows for x, y, rows in grid["cells"]} == {
         ("cut", "slowly"): 3,
         ("cut", "quickly"): 1,
@@ -49,8 +54,9 @@ def test_the_figures_count_the_rows():
 
 
 def test_the_page_is_bounded_however_many_rows_and_labels(tmp_path):
-    chance = np.random.default_rng(0)
-    actions, adverbs = (chance.integers(count, size=30_000).astype(str).tolist() for count in (2000, 100))
+    rng = np.random.default_rng(0)
+    actions = rng.integers(2000, size=30_000).astype(str).tolist()
+    adverbs = rng.integers(100, size=30_000).astype(str).tolist()
     path = report(corpus(actions, adverbs, "word " * 200), tmp_path / "report.html")
     (data,) = data_of(path)
     assert (len(data["examples"]), len(data["grid"]["actions"]), data["grid"]["cut"]) == (MOST_EXAMPLES, 150, True)
@@ -63,8 +69,9 @@ def test_a_later_run_reports_on_the_whole_folder(sample_dataset, tmp_path):
     (folder / "annotations/activitynet.parquet").unlink()
     dataset = adverb_mining.split(tmp_path / "tiny.csv", folder)
     page = dataset.report.read_text(encoding="utf-8")
-    assert all(f">{name}<" in page for section in ("corpora", "splits") for name in dataset.manifest[section])
-    assert [bool(one["examples"]) for one in data_of(dataset.report)] == [True, True, False, False]
+    for name in [*dataset.manifest["corpora"], *dataset.manifest["splits"]]:
+        assert f">{name}<" in page
+    assert [bool(data["examples"]) for data in data_of(dataset.report)] == [True, True, False, False]
     assert "changed or gone" in page
     assert "No annotations." in page
 
@@ -83,11 +90,18 @@ def browser():
 @pytest.fixture
 def visit(browser):
     """Open a page, which must load nothing else and raise no error."""
-    page, loaded, errors = browser.new_page(offline=True), [], []
+    page = browser.new_page(offline=True)
+    loaded = []
+    errors = []
     page.on("request", lambda request: loaded.append(request.url))
     page.on("pageerror", lambda error: errors.append(error))
     page.on("console", lambda message: errors.append(message.text))
-    yield lambda path: page.goto(path.as_uri()) and page
+
+    def open_page(path):
+        page.goto(path.as_uri())
+        return page
+
+    yield open_page
     page.close()
     assert (len(loaded), errors) == (1, [])
 
@@ -98,7 +112,8 @@ def test_tabs_search_and_cells_in_a_browser(visit, sample_dataset):
     page.get_by_role("button", name="msr-vtt").click()
     rows = read_annotations([sample_dataset / "annotations/msr-vtt.parquet"])[0].rows.to_pylist()
     pairs = Counter((row["clustered_action"], row["clustered_adverb"]) for row in rows)
-    cells, listed = page.locator(".corpus:visible [data-query]"), page.locator("#examples tbody tr")
+    cells = page.locator(".corpus:visible [data-query]")
+    listed = page.locator("#examples tbody tr")
     assert cells.count() == len(pairs)
     page.click("#more")
     assert listed.count() == 112
@@ -113,9 +128,20 @@ def test_tabs_search_and_cells_in_a_browser(visit, sample_dataset):
 
 
 def test_markup_in_a_caption_or_a_label_stays_text(visit, tmp_path):
-    one = corpus([MARKUP], [MARKUP], MARKUP)
-    one.antonyms = {MARKUP: "other"}
-    page = visit(report(one, tmp_path / "report.html"))
+    marked_up = corpus([MARKUP], [MARKUP], MARKUP)
+    marked_up.antonyms = {MARKUP: "other"}
+    page = visit(report(marked_up, tmp_path / "report.html"))
     assert page.locator("#examples td").all_inner_texts()[:3] == [MARKUP] * 3
     assert page.locator(".balance th").first.inner_text() == MARKUP
     assert page.locator("img").count() == 0
+
+
+@pytest.mark.parametrize("sample", [False, True])
+def test_only_a_real_youtube_clip_links_to_its_start(visit, tmp_path, sample):
+    clips = corpus(["cut", "cut"], ["slowly", "slowly"])
+    clips.rows = with_columns(
+        clips.rows, youtube_id=pa.array(["-abcdefghij", "my-video"]), start_time=pa.array([61.5, 3.0])
+    )
+    page = visit(report(clips, tmp_path / "report.html", sample))
+    links = [link.get_attribute("href") for link in page.locator("#examples a").all()]
+    assert links == ([] if sample else [youtube.watch_address("-abcdefghij", 61.5)])

@@ -12,6 +12,7 @@ from inputs import annotations, contents, made_up, write_table
 
 import adverb_mining
 from adverb_mining import InputError, OutputError, resources
+from adverb_mining.dataset.splits.definitions import load_definitions
 from adverb_mining.video.store import write_store
 
 PARTS = ("train", "validation", "unlabelled", "test")
@@ -68,25 +69,29 @@ def test_the_sample_gives_every_kind_of_split(sample_dataset):
 
 
 def test_upper_bounds_give_the_labels_back(sample_dataset):
-    base, both, alone = (
-        load(sample_dataset, f"vatex-to-msr-vtt{end}") for end in ("", "-source-plus-target", "-target-only")
-    )
+    base = load(sample_dataset, "vatex-to-msr-vtt")
+    both = load(sample_dataset, "vatex-to-msr-vtt-source-plus-target")
+    alone = load(sample_dataset, "vatex-to-msr-vtt-target-only")
     assert base["test"].equals(both["test"])
     assert set(base["test"].row_id) == set(alone["test"].row_id)
     assert set(both["train"].row_id) == {*base["train"].row_id, *base["unlabelled"].row_id}
     assert {*alone["train"].row_id, *alone["validation"].row_id} == set(base["unlabelled"].row_id)
 
 
-def random_corpus(
-    folder, corpus, rows, chance, divisions=("train", "train", "train", "validation", "test"), per_video=2
-):
-    videos = {f"video{chance.randrange(2 * rows)}": chance.choice(divisions) for _ in range(max(rows // per_video, 1))}
-    actions = [f"action{number}" for number in range(chance.choice([3, 12, 40]))]
+def long_tailed_choice(words, rng):
+    (word,) = rng.choices(words, weights=1 / np.arange(1, len(words) + 1))
+    return word
+
+
+def random_corpus(folder, corpus, rows, rng, divisions=("train", "train", "train", "validation", "test"), per_video=2):
+    videos = {f"video{rng.randrange(2 * rows)}": rng.choice(divisions) for _ in range(max(rows // per_video, 1))}
+    actions = [f"action{number}" for number in range(rng.choice([3, 12, 40]))]
     made = []
-    for number, video in enumerate(chance.choices(list(videos), k=rows)):
-        (action,), (adverb,) = (chance.choices(words, 1 / np.arange(1, len(words) + 1)) for words in (actions, ADVERBS))
+    for number, video in enumerate(rng.choices(list(videos), k=rows)):
+        action = long_tailed_choice(actions, rng)
+        adverb = long_tailed_choice(ADVERBS, rng)
         # Now and then a video has clips in two divisions.
-        division = chance.choice(divisions) if chance.random() < 0.02 else videos[video]
+        division = rng.choice(divisions) if rng.random() < 0.02 else videos[video]
         row = {"clustered_action": action, "clustered_adverb": adverb, "division": division, "youtube_id": video}
         made.append(row | {"corpus": corpus, "clip_id": f"{corpus}{number}", "row_id": f"{corpus}{number}"})
     pq.write_table(annotations(made), folder / f"{corpus}.parquet")
@@ -95,11 +100,12 @@ def random_corpus(
 
 @pytest.mark.parametrize("seed", range(12))
 def test_random_corpora_keep_the_promises_or_say_why_not(tmp_path, seed):
-    chance = random.Random(seed)
-    size, per_video = [3, 40, 300, 1500][seed % 4], [1, 2, 8][seed % 3]
+    rng = random.Random(seed)
+    size = [3, 40, 300, 1500][seed % 4]
+    per_video = [1, 2, 8][seed % 3]
     files = [
-        random_corpus(tmp_path, "vatex", 2 * size, chance, per_video=per_video),
-        random_corpus(tmp_path, "own", size, chance, [None]),
+        random_corpus(tmp_path, "vatex", 2 * size, rng, per_video=per_video),
+        random_corpus(tmp_path, "own", size, rng, [None]),
     ]
     dataset = adverb_mining.split(files, tmp_path / "out", seed=seed)
     assert_promises(dataset.folder)
@@ -114,13 +120,16 @@ def test_fractions_nest_and_unseen_halves_are_halves(tmp_path):
     folder = adverb_mining.split(
         random_corpus(tmp_path, "c", 4000, random.Random(5), per_video=1), tmp_path / "out"
     ).folder
-    full, smaller = load(folder, "c-seen"), set()
+    full = load(folder, "c-seen")
+    smaller = set()
     for percent in (1, 2, 5, 10, 20):
         parts = load(folder, f"c-seen-{percent}pct")
         assert len(parts["train"]) == round(len(full["train"]) * percent / 100)
-        assert smaller < (smaller := set(parts["train"].row_id))
-        assert smaller | set(parts["unlabelled"].row_id) == set(full["train"].row_id)
+        labelled = set(parts["train"].row_id)
+        assert smaller < labelled
+        assert labelled | set(parts["unlabelled"].row_id) == set(full["train"].row_id)
         assert parts["test"].equals(full["test"])
+        smaller = labelled
     train, _, unlabelled, test = load(folder, "c-unseen-composition").values()
     assert 0.4 < len(test) / (len(test) + len(unlabelled)) < 0.6
     assert 0.35 < len(train) / 4000 < 0.6
@@ -147,11 +156,13 @@ def test_the_seed_alone_decides(tmp_path):
 def test_only_the_clips_at_hand(tmp_path, sample_dataset, cli, kind):
     everything = pd.read_parquet(sample_dataset / "annotations")
     present = set(everything.clip_id.drop_duplicates().sample(frac=0.7, random_state=0))
-    (have := tmp_path / "have").mkdir()
+    have = tmp_path / "have"
+    have.mkdir()
     if kind == "store":
         write_store(have, ((clip, {"plain": np.ones((1, 2), "float32")}) for clip in present), {"motion": 2}, {})
-    for clip in present if kind == "clips" else ():
-        (have / f"{clip}.mp4").write_bytes(b"video")
+    else:
+        for clip in present:
+            (have / f"{clip}.mp4").write_bytes(b"video")
     resplit = shutil.copytree(sample_dataset, tmp_path / "resplit")
     cli("split", resplit, "--only-clips", have)
     cli("build", "sample", "--only-clips", have, "--out", tmp_path / "built")
@@ -181,13 +192,41 @@ def test_a_users_own_definitions(tmp_path, sample_dataset):
         adverb_mining.split(sample_dataset, tmp_path / "out", definitions=tmp_path)
 
 
+SEEN = {"task": "seen-compositions", "name": "{corpus}-mine"}
+DOMAINS = SEEN | {"task": "unseen-domains", "source": "vatex"}
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        (SEEN | {"test_shares": 0.1}, "test_shares is not a setting. Choose from task, name, "),
+        ({"name": "{corpus}"}, "set task to one of seen-compositions, "),
+        (SEEN | {"task": "upper-bound"}, "set task to one of"),
+        (SEEN | {"name": "mine"}, "set name to letters"),
+        (SEEN | {"source": "vatex"}, "set source to a corpus, for unseen domains only"),
+        (DOMAINS | {"source": ""}, "set source to a corpus"),
+        (SEEN | {"test_share": 1}, "set test_share to a number between 0 and 1"),
+        (SEEN | {"min_survival": "0.5"}, "set min_survival to a number"),
+        (SEEN | {"labelled_percent": [5, True]}, "set labelled_percent to a list"),
+        (DOMAINS | {"labelled_percent": [5]}, "set labelled_percent to .* for seen compositions only"),
+        (SEEN | {"upper_bounds.full": "alone"}, "set upper_bounds to .* for the unseen tasks only"),
+        (DOMAINS | {"upper_bounds.full": "together"}, 'set upper_bounds to .* "with-labelled" or "alone"'),
+    ],
+)
+def test_a_faulty_definition_says_what_to_set(tmp_path, settings, message):
+    lines = [f"{name} = {json.dumps(value)}" for name, value in settings.items()]
+    (tmp_path / "mine.toml").write_text("\n".join(lines))
+    with pytest.raises(InputError, match=rf"mine\.toml: {message}"):
+        load_definitions(tmp_path)
+
+
 def test_the_real_corpora(shared, tmp_path):
     dataset = adverb_mining.build(
         [shared / "data/captions" / name for name in ("vatex", "msr-vtt", "activitynet")], tmp_path
     )
     assert_promises(tmp_path)
     assert all(name.endswith("-1pct") for name in dataset.skipped_splits)
-    assert sum(account["stages"][0]["kept"] for account in dataset.corpora.values()) == 334_439
+    assert sum(provenance["stages"][0]["kept"] for provenance in dataset.corpora.values()) == 334_439
     assert dataset.corpora["activitynet"]["stages"][0]["dropped"] == {"reversed span": 2, "empty span": 2}
     published = pd.read_csv(shared / "data/published/datasets/ActivityNet_Adverbs/annotations.csv")
     assert published.clip_id.isin(pd.read_parquet(tmp_path / "annotations/activitynet.parquet").clip_id).mean() > 0.5
@@ -196,5 +235,5 @@ def test_the_real_corpora(shared, tmp_path):
 def test_the_other_real_corpora_build_as_they_are(shared, tmp_path):
     dataset = adverb_mining.build(sorted((shared / "data/captions/other").iterdir()), tmp_path, min_rows=1)
     assert list(dataset.corpora) == ["charades", "charades-sta", "msrvtt-jsfusion-test", "qvhighlights", "youcook2"]
-    assert all(account["stages"][0]["kept"] >= 1000 for account in dataset.corpora.values())
+    assert all(provenance["stages"][0]["kept"] >= 1000 for provenance in dataset.corpora.values())
     assert_promises(tmp_path)

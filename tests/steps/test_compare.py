@@ -73,14 +73,14 @@ def test_without_the_right_captions_it_says_what_it_cannot_know(folder):
         found = reasons(compared, "A")
         assert {found[clip] for clip in ("both", "x8", "other")} == {"caption absent, or contradicted"}
         assert found["loud"] == "rare adverb"
-        assert "give --captions" in compared.notes[0]
+        assert "give `captions`" in compared.notes[0]
 
 
 def test_the_samples_captions_are_found_and_a_file_pairs_by_its_clips(sample_dataset, tmp_path):
     ours = pq.read_table(sample_dataset / "annotations/msr-vtt.parquet").slice(0, 1).to_pylist()[0]
     rows = [[ours[name] for name in HEADER], THEIRS[0][:-1]]
     compared = adverb_mining.compare(write(tmp_path / "notes.csv", HEADER, rows), sample_dataset)
-    assert [(one.corpus_b, one.shared) for one in compared.corpora] == [("msr-vtt", 1)]
+    assert [(corpus.corpus_b, corpus.shared) for corpus in compared.corpora] == [("msr-vtt", 1)]
     assert reasons(compared, "A") == {"c1": "clip not in the corpus"}
     assert len(compared.notes) == 2
 
@@ -112,8 +112,11 @@ def test_the_command_prints_tables_or_json(folder, cli):
     assert "rejected by " in shown
     assert "mount downwards: A man hangs upside down." in shown
     assert "count once: 1." in shown
-    (corpus,) = json.loads(cli("compare", folder / "ours", folder / "theirs.csv", "--json"))["corpora"]
-    assert sum(one["rows"] for one in corpus["reasons"]) == corpus["only_a"] + corpus["only_b"] == 12
+    assert "give --captions" in shown
+    printed = json.loads(cli("compare", folder / "ours", folder / "theirs.csv", "--json"))
+    assert "give --captions" in printed["notes"][0]
+    (corpus,) = printed["corpora"]
+    assert sum(tally["rows"] for tally in corpus["reasons"]) == corpus["only_a"] + corpus["only_b"] == 12
     assert "No annotation differs." in cli("compare", folder / "ours", folder / "ours")
 
 

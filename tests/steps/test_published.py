@@ -11,6 +11,7 @@ from loopback import send, serve
 
 import adverb_mining
 from adverb_mining import DownloadError, InputError, OutputError
+from adverb_mining.dataset.dataset_folder import read_dataset_manifest
 from adverb_mining.dataset.published import release
 from adverb_mining.schema import ANNOTATIONS
 
@@ -85,6 +86,14 @@ def test_ids_stay_text_and_a_repeated_label_joins_to_its_own_row(clone, tmp_path
     assert unlabelled["row_id"].to_pylist() == [rows["row_id"][2]] != [rows["row_id"][1]]
 
 
+def test_the_manifest_opens_whole(clone, tmp_path):
+    dataset = adverb_mining.download_published(clone, tmp_path / "out")
+    manifest = read_dataset_manifest(dataset.folder)
+    assert manifest.as_dict() == dataset.manifest
+    assert manifest.published.commit == release.COMMIT
+    assert LABELS_KEPT in [verdict.promise for verdict in manifest.splits["vatex-seen-5pct"].promises_broken]
+
+
 def test_a_windows_clone_and_a_github_zip_give_the_same_files(clone, tmp_path):
     plain = adverb_mining.download_published(clone, tmp_path / "plain").manifest
     with zipfile.ZipFile(tmp_path / "main.zip", "w") as archive:
@@ -138,11 +147,6 @@ def authors(shared, tmp_path_factory):
 
 
 AUTHORS_NAMES = {
-    **{
-        f"{corpus}-seen-{percent}pct": f"with_unlabelled/seen_compositions/{corpus}_adverbs_{percent}"
-        for corpus in ("vatex", "howto100m")
-        for percent in (1, 2, 5, 10, 20)
-    },
     "vatex-seen": "without_unlabelled/seen_compositions/vatex_adverbs",
     "howto100m-seen": "without_unlabelled/seen_compositions/howto100m_adverbs",
     "vatex-unseen-composition": "with_unlabelled/unseen_compositions/vatex",
@@ -152,11 +156,16 @@ AUTHORS_NAMES = {
     "vatex-to-activitynet": "with_unlabelled/unseen_domains/vatex2activitynet",
     "vatex-to-activitynet-no-unlabelled": "without_unlabelled/unseen_domains/vatex2activitynet",
 }
+for corpus in ("vatex", "howto100m"):
+    for percent in (1, 2, 5, 10, 20):
+        AUTHORS_NAMES[f"{corpus}-seen-{percent}pct"] = f"with_unlabelled/seen_compositions/{corpus}_adverbs_{percent}"
 
 
 def test_table_1_is_the_papers(real):
-    counts = ("rows", "adverbs", "actions", "pairs")
-    assert {name: [one["summary"][count] for count in counts] for name, one in real.corpora.items()} == {
+    table_1 = {}
+    for name, provenance in real.corpora.items():
+        table_1[name] = [provenance["summary"][count] for count in ("rows", "adverbs", "actions", "pairs")]
+    assert table_1 == {
         "vatex": [14617, 34, 135, 1550],
         "msr-vtt": [1824, 18, 106, 464],
         "activitynet": [3099, 20, 114, 643],
@@ -169,24 +178,23 @@ def test_every_file_is_converted_row_for_row(real, authors, shared):
     pairs = {
         shared / f"data/published/datasets/{name}_Adverbs/annotations.csv": f"annotations/{name.lower()}"
         for name in ("VATEX", "MSR-VTT", "ActivityNet")
-    } | {
-        path: f"splits/{name}/{path.stem}"
-        for name, theirs in AUTHORS_NAMES.items()
-        for path in (authors / "splits/splits" / theirs).glob("[tu]*.csv")
     }
+    for name, theirs in AUTHORS_NAMES.items():
+        for path in (authors / "splits/splits" / theirs).glob("[tu]*.csv"):
+            pairs[path] = f"splits/{name}/{path.stem}"
     assert len(pairs) == 52
     for original, name in pairs.items():
         theirs = pd.read_csv(original, dtype=str, keep_default_na=False)
         ours = pq.read_table(real.folder / f"{name}.parquet")
         for column in set(theirs) & set(ANNOTATIONS.names):
-            read = float if column.endswith("time") else str.strip if column == "caption" else str
+            read = {"start_time": float, "end_time": float, "caption": str.strip}.get(column, str)
             assert ours[column].to_pylist() == list(map(read, theirs[column].tolist())), (name, column)
 
 
 def test_divisions_and_howto100m_spans(real):
-    vatex, msr_vtt, howto = (
-        pd.read_parquet(real.folder / f"annotations/{name}.parquet") for name in ("vatex", "msr-vtt", "howto100m")
-    )
+    vatex = pd.read_parquet(real.folder / "annotations/vatex.parquet")
+    msr_vtt = pd.read_parquet(real.folder / "annotations/msr-vtt.parquet")
+    howto = pd.read_parquet(real.folder / "annotations/howto100m.parquet")
     assert vatex.division.value_counts().to_dict() == {"train": 11782, "test": 2835}
     assert msr_vtt.groupby("clip_id").division.first()[["video0", "video7705"]].tolist() == ["train", "test"]
     assert howto.set_index("clip_id").loc["S7wF6S5ywo4_19-435", ["start_time", "end_time"]].tolist() == pytest.approx(
@@ -231,7 +239,7 @@ def test_video_blind_scores_are_the_literatures(real, authors):
 
 def test_the_converted_release_equals_the_authors_folder(real, shared):
     compared = adverb_mining.compare(real.folder, shared / "data/published")
-    assert [(one.corpus_a, one.only_a, one.only_b) for one in compared.corpora] == [
+    assert [(corpus.corpus_a, corpus.only_a, corpus.only_b) for corpus in compared.corpora] == [
         (name, 0, 0) for name in ("vatex", "msr-vtt", "activitynet")
     ]
     assert compared.notes == ["Not compared: howto100m is only in A (5,824 rows)."]

@@ -1,4 +1,4 @@
-"""Which annotations two sets share. Rows are one annotation if their clip, action and adverb clusters agree."""
+"""Find the annotations that two sets share. Rows are one annotation if their clip, action and adverb clusters agree."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -7,54 +7,46 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from adverb_mining.dataset.annotations import Annotations, joined
+from adverb_mining.dataset.annotations import joined
 
 LABEL = ("clip_id", "clustered_action", "clustered_adverb")
 
 
 @dataclass(frozen=True)
 class Difference:
+    """The annotations that are in both of two tables, and those in only one."""
+
     shared: pa.Table
     only_a: pa.Table
     only_b: pa.Table
 
     def by_adverb(self) -> dict[str, dict[str, int]]:
-        """The three counts for each adverb, the commonest first."""
-        counts = {name: _adverb_counts(rows) for name, rows in vars(self).items()}
-        totals = sum(counts.values(), Counter[str]())
-        ordered = sorted(totals, key=lambda adverb: (-totals[adverb], adverb))
-        return {adverb: {name: counts[name][adverb] for name in counts} for adverb in ordered}
+        """Return the three counts of each adverb, the commonest adverb first."""
+        shared = _count_adverbs(self.shared)
+        only_a = _count_adverbs(self.only_a)
+        only_b = _count_adverbs(self.only_b)
+        totals = shared + only_a + only_b
+        counts = {}
+        for adverb in sorted(totals, key=lambda adverb: (-totals[adverb], adverb)):
+            counts[adverb] = {"shared": shared[adverb], "only_a": only_a[adverb], "only_b": only_b[adverb]}
+        return counts
 
 
-def _adverb_counts(rows: pa.Table) -> Counter[str]:
-    return Counter({one["values"]: one["counts"] for one in pc.value_counts(rows["clustered_adverb"]).to_pylist()})
-
-
-def difference(a: pa.Table, b: pa.Table) -> Difference:
-    """An annotation that a set repeats counts once, as its first row."""
-    keys = pa.chunked_array([*joined(a, *LABEL).chunks, *joined(b, *LABEL).chunks], pa.string())
+def find_difference(a: pa.Table, b: pa.Table) -> Difference:
+    """Compare the tables `a` and `b`. An annotation that a table repeats counts once, as its first row."""
+    keys = pa.chunked_array(joined(a, *LABEL).chunks + joined(b, *LABEL).chunks, pa.string())
     codes = pc.index_in(keys, pc.unique(keys)).to_numpy()
-    (in_a, first_a), (in_b, first_b) = (np.unique(side, return_index=True) for side in np.split(codes, [len(a)]))
-    both = np.isin(in_a, in_b)
+    codes_a, first_rows_a = np.unique(codes[: len(a)], return_index=True)
+    codes_b, first_rows_b = np.unique(codes[len(a) :], return_index=True)
+    also_in_b = np.isin(codes_a, codes_b)
+    also_in_a = np.isin(codes_b, codes_a)
     return Difference(
-        a.take(np.sort(first_a[both])), a.take(np.sort(first_a[~both])), b.take(np.sort(first_b[~np.isin(in_b, in_a)]))
+        shared=a.take(np.sort(first_rows_a[also_in_b])),
+        only_a=a.take(np.sort(first_rows_a[~also_in_b])),
+        only_b=b.take(np.sort(first_rows_b[~also_in_a])),
     )
 
 
-def pair_corpora(a: list[Annotations], b: list[Annotations]) -> list[tuple[Annotations, Annotations]]:
-    """Pair by name, and the rest by shared clips, since a file's name need not be its corpus's."""
-    if len(a) == len(b) == 1:
-        return [(a[0], b[0])]
-    names = {one.corpus for one in a}
-    namesakes, spare = {one.corpus: one for one in b}, [one for one in b if one.corpus not in names]
-    pairs = []
-    for one in a:
-        if one.corpus in namesakes:
-            pairs.append((one, namesakes[one.corpus]))
-        elif any(overlaps := [_shared_clips(one, other) for other in spare]):
-            pairs.append((one, spare.pop(overlaps.index(max(overlaps)))))
-    return pairs
-
-
-def _shared_clips(one: Annotations, other: Annotations) -> int:
-    return pc.sum(pc.is_in(one.rows["clip_id"], pc.unique(other.rows["clip_id"]))).as_py() or 0
+def _count_adverbs(rows: pa.Table) -> Counter[str]:
+    entries = pc.value_counts(rows["clustered_adverb"]).to_pylist()
+    return Counter({entry["values"]: entry["counts"] for entry in entries})

@@ -1,6 +1,7 @@
 """Find the captions that a corpus was built from, which show why a row that its miner accepts is missing."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from pathlib import Path
 
 import pyarrow as pa
@@ -15,31 +16,50 @@ from adverb_mining.io.user_file import sha256
 
 
 class CaptionFinder:
-    """Looks among the user's sources, and else in the cache and the sample. It downloads nothing itself."""
+    """Looks for a corpus's captions among the user's sources, then in the cache and the sample. It downloads nothing.
+
+    Args:
+        located: The files of each source that the user gave.
+        columns: The columns of the user's tables.
+        clips: The ids of the clips whose captions are wanted.
+    """
 
     def __init__(self, located: dict[Path, list[Path]], columns: Mapping[str, str] | None, clips: pa.Array) -> None:
-        self._located, self._columns, self._clips = located, columns, clips
-        self._given: list[tuple[Reading, pa.Table]] | None = None
+        self._located = located
+        self._columns = columns
+        self._clips = clips
 
-    def of(self, corpus: Annotations) -> pa.Table | None:
-        """Return the corpus's captions of the wanted clips, if the very files that it was built from are at hand."""
-        if self._given is None:
-            self._given = self._read(self._located)
-        inputs = {one.sha256: one.file for one in corpus.provenance.inputs}
+    def captions_of(self, corpus: Annotations) -> pa.Table | None:
+        """Return the wanted captions of a `corpus`, if the very files that it was built from are at hand."""
+        inputs = {file.sha256: file.file for file in corpus.provenance.inputs}
         for reading, captions in self._given:
-            if reading.inputs.keys() == inputs.keys() or (not inputs and reading.corpus == corpus.corpus):
+            same_files = reading.inputs.keys() == inputs.keys()
+            if same_files or (not inputs and reading.corpus == corpus.corpus):
                 return captions
-        folder = (resources.SAMPLE if corpus.provenance.sample else cache_folder()) / corpus.corpus
-        paths = {digest: folder / Path(name).name for digest, name in inputs.items()}
-        if paths and all(path.is_file() and sha256(path) == digest for digest, path in paths.items()):
-            return self._read({folder: list(paths.values())})[0][1]
-        return None
+        if not inputs:
+            return None
+
+        root = resources.SAMPLE if corpus.provenance.sample else cache_folder()
+        folder = root / corpus.corpus
+        paths = []
+        for digest, name in inputs.items():
+            path = folder / Path(name).name
+            if not path.is_file() or sha256(path) != digest:
+                return None
+            paths.append(path)
+        _, captions = self._read({folder: paths})[0]
+        return captions
+
+    @cached_property
+    def _given(self) -> list[tuple[Reading, pa.Table]]:
+        return self._read(self._located)
 
     def _read(self, located: dict[Path, list[Path]]) -> list[tuple[Reading, pa.Table]]:
-        return [
-            (reading, pa.concat_tables(map(self._wanted, reading.batches())))
-            for reading in sources.read(located, self._columns)
-        ]
+        corpora = []
+        for reading in sources.read(located, self._columns):
+            batches = [self._wanted(batch) for batch in reading.batches()]
+            corpora.append((reading, pa.concat_tables(batches)))
+        return corpora
 
     def _wanted(self, captions: pa.Table) -> pa.Table:
         return captions.select(["clip_id", "caption"]).filter(pc.is_in(captions["clip_id"], self._clips))

@@ -1,15 +1,11 @@
 """Croissant 1.0 metadata for the files of a Hugging Face export."""
 
-from collections.abc import Mapping
 from typing import Any
 from urllib.parse import quote
 
-import pyarrow as pa
+from adverb_mining.dataset.export.column_types import type_names
+from adverb_mining.dataset.export.data_files import ClassNames, DataFile
 
-from adverb_mining.dataset.export.huggingface import DataFile
-from adverb_mining.schema import ANNOTATIONS
-
-_TYPES = {pa.string(): "sc:Text", pa.float64(): "sc:Float", pa.int32(): "sc:Integer"}
 _PARQUET = "application/x-parquet"
 _TERMS = [
     "annotation", "citeAs", "column", "containedIn", "equivalentProperty", "extract", "field", "fileObject",
@@ -31,7 +27,17 @@ _CONTEXT = {
 } | {term: f"cr:{term}" for term in _TERMS}
 
 
-def croissant(files: list[DataFile], labels: Mapping[str, list[str]], credits: list[str]) -> dict[str, Any]:
+def croissant_metadata(files: list[DataFile], classes: ClassNames, credits: list[str]) -> dict[str, Any]:
+    """Return the content of croissant.json.
+
+    Args:
+        files: The export's files. Each gets a record set.
+        classes: The classes of each label column, which get a record set too.
+        credits: Whose work each corpus is.
+    """
+    record_sets = [_file_records(file, classes) for file in files]
+    for column, names in classes.items():
+        record_sets.append(_class_records(column, names))
     return {
         "@context": _CONTEXT,
         "@type": "sc:Dataset",
@@ -41,44 +47,44 @@ def croissant(files: list[DataFile], labels: Mapping[str, list[str]], credits: l
         "version": "1.0.0",
         "license": "other",
         "citeAs": 'Doughty and Snoek, "How Do You Do It?", CVPR 2022',
-        "distribution": [
-            {
-                "@type": "cr:FileObject",
-                "@id": quote(file.path),
-                "contentUrl": file.path,
-                "encodingFormat": _PARQUET,
-                "sha256": file.sha256,
-            }
-            for file in files
-        ],
-        "recordSet": [
-            *(_records(file, labels) for file in files),
-            *(_classes(*entry) for entry in labels.items()),
-        ],
+        "distribution": [_file_object(file) for file in files],
+        "recordSet": record_sets,
     }
 
 
-def _records(file: DataFile, labels: Mapping[str, list[str]]) -> dict[str, Any]:
+def _file_object(file: DataFile) -> dict[str, Any]:
+    return {
+        "@type": "cr:FileObject",
+        "@id": quote(file.path),
+        "contentUrl": file.path,
+        "encodingFormat": _PARQUET,
+        "sha256": file.sha256,
+    }
+
+
+def _file_records(file: DataFile, classes: ClassNames) -> dict[str, Any]:
     name = quote(f"{file.config}_{file.part}")
-    fields = [
-        {
-            "@type": "cr:Field",
-            "@id": f"{name}/{column.name}",
-            "dataType": "sc:Integer" if column.name in labels else _TYPES[column.type],
-            "source": {"fileObject": {"@id": quote(file.path)}, "extract": {"column": column.name}},
-        }
-        | ({"description": f"An id of the record set {column.name}."} if column.name in labels else {})
-        for column in ANNOTATIONS
-    ]
+    fields = []
+    for column in file.schema:
+        field = _field(f"{name}/{column.name}", type_names(column.type).croissant)
+        field["source"] = {"fileObject": {"@id": quote(file.path)}, "extract": {"column": column.name}}
+        if column.name in classes:
+            field["description"] = f"An id of the record set {column.name}."
+        fields.append(field)
     return {"@type": "cr:RecordSet", "@id": name, "key": {"@id": f"{name}/row_id"}, "field": fields}
 
 
-def _classes(column: str, names: list[str]) -> dict[str, Any]:
-    kinds = {f"{column}/id": "sc:Integer", f"{column}/name": "sc:Text"}
+def _class_records(column: str, names: list[str]) -> dict[str, Any]:
+    id_field = f"{column}/id"
+    name_field = f"{column}/name"
     return {
         "@type": "cr:RecordSet",
         "@id": column,
-        "key": {"@id": f"{column}/id"},
-        "field": [{"@type": "cr:Field", "@id": field, "dataType": kind} for field, kind in kinds.items()],
-        "data": [dict(zip(kinds, entry, strict=True)) for entry in enumerate(names)],
+        "key": {"@id": id_field},
+        "field": [_field(id_field, "sc:Integer"), _field(name_field, "sc:Text")],
+        "data": [{id_field: number, name_field: name} for number, name in enumerate(names)],
     }
+
+
+def _field(field_id: str, data_type: str) -> dict[str, Any]:
+    return {"@type": "cr:Field", "@id": field_id, "dataType": data_type}

@@ -13,12 +13,17 @@ from adverb_mining.schema import ANNOTATIONS, FORMAT_VERSION, padded
 
 
 def write_csv_split(split: Split, stage: Callable[[str], Path]) -> None:
-    # The loader takes the longest span wherever the columns exist, and fails on a gap in them.
-    timed = not any(rows[time].null_count for rows in split.parts.values() for time in ("start_time", "end_time"))
+    """Write the folder of a `split`, with each file at the place that `stage` gives for its name."""
+    # The loader takes the longest span wherever the time columns exist, and fails on a gap in them.
+    left_out = [] if _has_all_times(split) else ["start_time", "end_time"]
     for part, rows in split.parts.items():
         # It also wants the adverb columns in unlabelled.csv, where they stay empty.
-        table = padded(rows, ANNOTATIONS).drop_columns([] if timed else ["start_time", "end_time"])
+        table = padded(rows, ANNOTATIONS).drop_columns(left_out)
         write_csv(table, stage(f"{split.name}/{part}.csv"))
     antonyms = pa.table({"adverb": list(split.antonyms), "antonym": list(split.antonyms.values())})
     write_csv(antonyms, stage(f"{split.name}/antonyms.csv"))
     write_json(stage(f"{split.name}/{RECORD}"), {"format_version": FORMAT_VERSION} | split.record().as_dict())
+
+
+def _has_all_times(split: Split) -> bool:
+    return not any(rows["start_time"].null_count or rows["end_time"].null_count for rows in split.parts.values())

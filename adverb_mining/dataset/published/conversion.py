@@ -1,7 +1,10 @@
-"""Put the published release into our layout, row for row and with its faults."""
+"""Put the published release into our layout, row for row and with its faults.
+
+The release has `datasets/<corpus>/` for annotations, and `splits/<variant>/<task>/<title>/` for splits.
+"""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cache
 from pathlib import Path, PurePosixPath
@@ -12,90 +15,143 @@ import pyarrow.compute as pc
 from adverb_mining.corpora.known import in_order
 from adverb_mining.dataset.annotation_files import read_antonyms, read_rows
 from adverb_mining.dataset.annotations import Annotations, joined, row_ids
-from adverb_mining.dataset.published.release import COMMIT, REPOSITORY, Release
+from adverb_mining.dataset.published.release import ORIGIN, Release
 from adverb_mining.dataset.splits.split import SEEN, UNSEEN_COMPOSITIONS, UNSEEN_DOMAINS, Split
 from adverb_mining.dataset.splits.split_folder import corpus_of, unlabelled_part
+from adverb_mining.defaults import TASKS
 from adverb_mining.io.user_file import File
-from adverb_mining.provenance import Fingerprint, Origin, Provenance
-from adverb_mining.schema import ANNOTATIONS, PARTS, TEST, TRAIN, UNLABELLED, VALIDATION, conform
+from adverb_mining.provenance import Fingerprint, Provenance
+from adverb_mining.schema import ANNOTATIONS, PARTS, TEST, TRAIN, UNLABELLED, VALIDATION, with_columns
 
-ORIGIN = Origin(repository=REPOSITORY, commit=COMMIT, citation="Doughty and Snoek, CVPR 2022")
-_TASKS = {"seen_compositions": SEEN, "unseen_compositions": UNSEEN_COMPOSITIONS, "unseen_domains": UNSEEN_DOMAINS}
-_CONTENT = [name for name in ANNOTATIONS.names if name not in ("row_id", "division", "caption_count")]
+_TASK_OF_FOLDER = {
+    "seen_compositions": SEEN,
+    "unseen_compositions": UNSEEN_COMPOSITIONS,
+    "unseen_domains": UNSEEN_DOMAINS,
+}
+_CONTENT_COLUMNS = [name for name in ANNOTATIONS.names if name not in ("row_id", "division", "caption_count")]
 _MSR_VTT_LAST_CLIPS = {TRAIN: 6512, VALIDATION: 7009, TEST: 9999}
 
+_RowReader = Callable[[Path, str], pa.Table]
 
-def convert(release: Release) -> tuple[dict[str, Annotations], list[Split]]:
-    """Return the datasets and the splits. A split's row has the id and the division of its annotation."""
-    folders = dict.fromkeys(str(PurePosixPath(path).parent) for path in release)
-    read = cache(lambda path, corpus: read_rows(File(path), corpus)[0])  # most test files are one file
-    splits = [_read_split(release, folder, read) for folder in folders if folder.startswith("splits/")]
+
+def convert_release(release: Release) -> tuple[dict[str, Annotations], list[Split]]:
+    """Return the corpora and splits of the `release`. A split's row gets the id and division of its annotation."""
+    read = cache(_read_rows)  # most of the test files are copies of one file
+    splits = [_read_split(release, folder, read) for folder in _folders(release, "splits/")]
+
     corpora = {}
-    for folder in (folder for folder in folders if folder.startswith("datasets/")):
-        corpus = corpus_of(PurePosixPath(folder).name, TEST)
-        rows = _with_divisions(read(release[f"{folder}/annotations.csv"].path, corpus), corpus, splits)
-        corpora[corpus] = Annotations(corpus, rows, read_antonyms(release[f"{folder}/adverbs.csv"]))
+    for folder in _folders(release, "datasets/"):
+        name = corpus_of(PurePosixPath(folder).name, TEST)
+        rows = read(release[f"{folder}/annotations.csv"].path, name)
+        antonyms = read_antonyms(release[f"{folder}/adverbs.csv"])
+        corpora[name] = Annotations(name, with_columns(rows, division=_divisions(rows, name, splits)), antonyms)
     for split in splits:
         # HowTo100M Adverbs is released only as splits.
-        if (corpus := split.corpora[-1]) not in corpora and not split.parts[UNLABELLED].num_rows:
-            parts = (
-                _set(split.parts[part], division=pa.repeat(part, len(split.parts[part]))) for part in (TRAIN, TEST)
-            )
-            rows = pa.concat_tables(parts)
-            corpora[corpus] = Annotations(corpus, _set(rows, row_id=row_ids(rows)), split.antonyms)
-    everything = pa.concat_tables(one.rows for one in corpora.values())
-    known = everything.select(["row_id", "division"]).append_column("content", _content(everything)).combine_chunks()
-    for one in corpora.values():
-        one.provenance = Provenance(recipe=Fingerprint(name="published"), published=ORIGIN)
-    splits = sorted((_linked(split, known) for split in splits), key=_place)
+        name = split.corpora[-1]
+        if name not in corpora and not split.parts[UNLABELLED].num_rows:
+            corpora[name] = Annotations(name, _train_and_test(split), split.antonyms)
+    for corpus in corpora.values():
+        corpus.provenance = Provenance(recipe=Fingerprint(name="published"), published=ORIGIN)
+
+    annotated = _ids_by_content(corpora.values())
+    splits = [_linked(split, annotated) for split in splits]
+    splits.sort(key=_order_of_a_build)
     return {name: corpora[name] for name in sorted(corpora, key=in_order)}, splits
 
 
-def _read_split(release: Release, folder: str, read: Callable[[Path, str], pa.Table]) -> Split:
-    _, variant, kind, title = folder.split("/")
-    parts = {
-        part: read(file.path, corpus_of(title, part))
-        if (file := release.get(f"{folder}/{part}.csv"))
-        else ANNOTATIONS.empty_table()
-        for part in PARTS
-    }
-    task, source, target = _TASKS[kind], corpus_of(title, TRAIN), corpus_of(title, TEST)
+def _folders(release: Release, prefix: str) -> list[str]:
+    folders = [str(PurePosixPath(path).parent) for path in release if path.startswith(prefix)]
+    return list(dict.fromkeys(folders))
+
+
+def _read_rows(path: Path, corpus: str) -> pa.Table:
+    rows, _ = read_rows(File(path), corpus)
+    return rows
+
+
+def _read_split(release: Release, folder: str, read: _RowReader) -> Split:
+    _, variant, task_folder, title = folder.split("/")
+    task = _TASK_OF_FOLDER[task_folder]
+    parts = {}
+    for part in PARTS:
+        file = release.get(f"{folder}/{part}.csv")
+        parts[part] = read(file.path, corpus_of(title, part)) if file else ANNOTATIONS.empty_table()
+    source = corpus_of(title, TRAIN)
+    target = corpus_of(title, TEST)
+    return Split(
+        name=_split_name(variant, task, title),
+        task=task,
+        parts=parts,
+        antonyms=read_antonyms(release[f"{folder}/antonyms.csv"]),
+        corpora=[source] if source == target else [source, target],
+        own_test=task == SEEN,
+    )
+
+
+def _split_name(variant: str, task: str, title: str) -> str:
+    """Name one of the authors' splits as a build would."""
+    target = corpus_of(title, TEST)
     if task == SEEN:
-        name = f"{target}-seen" + (f"-{percent[1]}pct" if (percent := re.search(r"_(\d+)$", title)) else "")
-    else:
-        name = f"{source}-to-{target}" if task == UNSEEN_DOMAINS else f"{target}-unseen-composition"
-        name += "-no-unlabelled" * (variant == "without_unlabelled")
-    antonyms = read_antonyms(release[f"{folder}/antonyms.csv"])
-    return Split(name, task, parts, antonyms, list(dict.fromkeys([source, target])), own_test=task == SEEN)
+        percent = re.search(r"_(\d+)$", title)
+        return f"{target}-seen-{percent[1]}pct" if percent else f"{target}-seen"
+    suffix = "-no-unlabelled" if variant == "without_unlabelled" else ""
+    if task == UNSEEN_DOMAINS:
+        return f"{corpus_of(title, TRAIN)}-to-{target}{suffix}"
+    return f"{target}-unseen-composition{suffix}"
 
 
-def _with_divisions(rows: pa.Table, corpus: str, splits: list[Split]) -> pa.Table:
-    """The datasets' files do not say which division a clip is in, but the splits' do."""
-    if corpus == "msr-vtt":  # they call all of these "train", but the corpus numbers its clips by division
+def _divisions(rows: pa.Table, corpus: str, splits: list[Split]) -> pa.ChunkedArray:
+    """The division of each of a corpus's rows. The datasets' files do not say it, but the splits' do."""
+    if corpus == "msr-vtt":  # the splits call all of these "train", but the corpus numbers its clips by division
         number = pc.replace_substring(rows["clip_id"], "video", "").cast(pa.int64())
-        within = pc.make_struct(*(pc.less_equal(number, last) for last in _MSR_VTT_LAST_CLIPS.values()))
-        return _set(rows, division=pc.case_when(within, *_MSR_VTT_LAST_CLIPS))
-    stated = pa.concat_tables(part for split in splits if corpus in split.corpora for part in split.parts.values())
-    return _set(rows, division=stated["division"].take(pc.index_in(rows["clip_id"], stated["clip_id"])))
+        within = [pc.less_equal(number, last) for last in _MSR_VTT_LAST_CLIPS.values()]
+        return pc.case_when(pc.make_struct(*within), *_MSR_VTT_LAST_CLIPS)
+    parts: list[pa.Table] = []
+    for split in splits:
+        if corpus in split.corpora:
+            parts += split.parts.values()
+    stated = pa.concat_tables(parts)
+    return stated["division"].take(pc.index_in(rows["clip_id"], stated["clip_id"]))
 
 
-def _linked(split: Split, known: pa.Table) -> Split:
+def _train_and_test(split: Split) -> pa.Table:
+    """The rows of a fully labelled split, as the annotations of its corpus."""
+    parts = []
+    for part in (TRAIN, TEST):
+        rows = split.parts[part]
+        parts.append(with_columns(rows, division=pa.repeat(part, len(rows))))
+    rows = pa.concat_tables(parts)
+    return with_columns(rows, row_id=row_ids(rows))
+
+
+def _ids_by_content(corpora: Iterable[Annotations]) -> pa.Table:
+    """The id and the division of every annotation, beside its content."""
+    rows = pa.concat_tables([corpus.rows for corpus in corpora])
+    return rows.select(["row_id", "division"]).append_column("content", _content(rows)).combine_chunks()
+
+
+def _linked(split: Split, annotated: pa.Table) -> Split:
+    """Give each row of a split the id and the division of the annotation with the same content."""
     parts = {}
     for part, rows in split.parts.items():
+        matches = annotated.take(pc.index_in(_content(rows), annotated["content"]))
         # Two rows of the unseen domains' training file are in no dataset, and keep what they have.
-        found = known.take(pc.index_in(_content(rows), known["content"]))
-        parts[part] = _set(rows, **{name: pc.coalesce(found[name], rows[name]) for name in ("row_id", "division")})
-    return replace(split, parts=parts | {UNLABELLED: unlabelled_part(parts[UNLABELLED])}, hidden=parts[UNLABELLED])
+        parts[part] = with_columns(
+            rows,
+            row_id=pc.coalesce(matches["row_id"], rows["row_id"]),
+            division=pc.coalesce(matches["division"], rows["division"]),
+        )
+    hidden = parts[UNLABELLED]
+    parts[UNLABELLED] = unlabelled_part(hidden)
+    return replace(split, parts=parts, hidden=hidden)
 
 
 def _content(rows: pa.Table) -> pa.ChunkedArray:
-    return joined(pa.table({name: rows[name].cast(pa.string()).fill_null("") for name in _CONTENT}), *_CONTENT)
+    """One key for all that the authors' files say of a row."""
+    texts = {name: rows[name].cast(pa.string()).fill_null("") for name in _CONTENT_COLUMNS}
+    return joined(pa.table(texts), *_CONTENT_COLUMNS)
 
 
-def _set(rows: pa.Table, **columns: pa.Array) -> pa.Table:
-    return conform(pa.table({name: columns.get(name, rows[name]) for name in rows.column_names}), ANNOTATIONS)
-
-
-def _place(split: Split) -> tuple[object, ...]:
-    """Sort as a build does: by task, then by corpus, and 2pct before 10pct."""
-    return list(_TASKS.values()).index(split.task), in_order(split.corpora[-1]), len(split.name), split.name
+def _order_of_a_build(split: Split) -> tuple[object, ...]:
+    """Sort by task, then by corpus, and 2pct before 10pct."""
+    return TASKS.index(split.task), in_order(split.corpora[-1]), len(split.name), split.name

@@ -8,18 +8,21 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from adverb_mining.dataset.annotations import Annotations
-from adverb_mining.dataset.codes import encode
+from adverb_mining.dataset.codes import Codes, encode, places_in_groups
 
-MOST_ACTIONS, MOST_ADVERBS = 150, 40
+MOST_ACTIONS = 150
+MOST_ADVERBS = 40
 MOST_POINTS = 200
-LONGEST_CAPTION, LONGEST_NAME = 300, 80
+LONGEST_CAPTION = 300
+LONGEST_NAME = 80
 FEW_ROWS = 5
-_SMALL_TICKS, _LARGE_TICKS = (1, 2, 5, 10, 20, 50), [10**power for power in range(9)]
-_SHOWN = ["clustered_action", "clustered_adverb", "action", "adverb", "caption", "clip_id", "youtube_id"]
+_SMALL_TICKS = [1, 2, 5, 10, 20, 50]
+_LARGE_TICKS = [10**power for power in range(9)]
+_EXAMPLE_COLUMNS = ["clustered_action", "clustered_adverb", "action", "adverb", "caption", "clip_id", "youtube_id"]
 
 
 class Balance(NamedTuple):
-    """An adverb and its antonym, the commoner first."""
+    """An adverb and its antonym with their numbers of rows, the commoner first."""
 
     adverb: str
     rows: int
@@ -28,67 +31,103 @@ class Balance(NamedTuple):
 
 
 class Charts:
+    """Counts a corpus's actions, adverbs and pairs once, and gives the data of each chart."""
+
     def __init__(self, annotations: Annotations) -> None:
         self._annotations = annotations
-        (action, actions), (adverb, adverbs) = (encode(annotations.rows[name]) for name in _SHOWN[:2])
-        self._actions, self._adverbs = actions.to_pylist(), adverbs.to_pylist()
-        self._action_rows, self._adverb_rows = np.bincount(action), np.bincount(adverb)
-        pairs, self._pair, self._pair_rows = np.unique(
-            action.astype(np.int64) * len(adverbs) + adverb, return_inverse=True, return_counts=True
-        )
-        self._pair_action, self._pair_adverb = np.divmod(pairs, len(adverbs))
+        action, action_names = encode(annotations.rows["clustered_action"])
+        adverb, adverb_names = encode(annotations.rows["clustered_adverb"])
+        self._actions = action_names.to_pylist()
+        self._adverbs = adverb_names.to_pylist()
+        self._action_rows = np.bincount(action)
+        self._adverb_rows = np.bincount(adverb)
+        pair_keys = action * len(adverb_names) + adverb
+        pairs, self._pair, self._pair_rows = np.unique(pair_keys, return_inverse=True, return_counts=True)
+        self._pair_action, self._pair_adverb = np.divmod(pairs, len(adverb_names))
 
     def grid(self) -> dict[str, Any]:
-        """The rows of each pair, for the commonest actions and adverbs, commonest first."""
-        actions = np.argsort(-self._action_rows, kind="stable")[:MOST_ACTIONS]
-        adverbs = np.argsort(-self._adverb_rows, kind="stable")[:MOST_ADVERBS]
-        column, line = np.full(len(self._actions), -1), np.full(len(self._adverbs), -1)
-        column[actions], line[adverbs] = np.arange(len(actions)), np.arange(len(adverbs))
-        cells = np.c_[column[self._pair_action], line[self._pair_adverb], self._pair_rows]
+        """Return the commonest actions and adverbs, commonest first, and a cell [column, line, rows] for each pair."""
+        actions, column_of_action = _commonest(self._action_rows, MOST_ACTIONS)
+        adverbs, line_of_adverb = _commonest(self._adverb_rows, MOST_ADVERBS)
+        columns = column_of_action[self._pair_action]
+        lines = line_of_adverb[self._pair_adverb]
+        cells = np.column_stack([columns, lines, self._pair_rows])
+        shown = (columns >= 0) & (lines >= 0)
         return {
-            "actions": [self._actions[place][:LONGEST_NAME] for place in actions],
-            "adverbs": [self._adverbs[place][:LONGEST_NAME] for place in adverbs],
-            "cells": cells[(cells >= 0).all(1)].tolist(),
+            "actions": [self._actions[action][:LONGEST_NAME] for action in actions],
+            "adverbs": [self._adverbs[adverb][:LONGEST_NAME] for adverb in adverbs],
+            "cells": cells[shown].tolist(),
             "cut": len(self._actions) > MOST_ACTIONS or len(self._adverbs) > MOST_ADVERBS,
         }
 
     def tail(self) -> dict[str, Any]:
-        """The pairs' row counts by rank, as the corners of a staircase."""
+        """Return the pairs' row counts by rank, as the corners of a staircase, with the figures for its caption."""
         counts = np.sort(self._pair_rows)[::-1]
-        ends = np.flatnonzero(np.diff(counts, append=0))
-        ends = ends[np.unique(np.linspace(0, len(ends) - 1, MOST_POINTS).astype(int))]
+        most = int(counts[0])
+        corners = np.flatnonzero(np.diff(counts, append=0))
+        evenly_spread = np.linspace(0, len(corners) - 1, MOST_POINTS).astype(int)
+        corners = corners[np.unique(evenly_spread)]
+        pairs_with_half = int(np.searchsorted(np.cumsum(counts), counts.sum() / 2)) + 1
+        ticks = _SMALL_TICKS if most < 100 else _LARGE_TICKS
         return {
-            "steps": np.c_[ends + 1, counts[ends]].tolist(),
-            "most": int(counts[0]),
+            "steps": np.column_stack([corners + 1, counts[corners]]).tolist(),
+            "most": most,
             "pairs": len(counts),
-            "half": int(np.searchsorted(np.cumsum(counts), counts.sum() / 2)) + 1,
+            "half": pairs_with_half,
             "few": int((counts < FEW_ROWS).sum()),
-            "ticks": [rows for rows in (_SMALL_TICKS if counts[0] < 100 else _LARGE_TICKS) if rows <= counts[0]],
+            "ticks": [tick for tick in ticks if tick <= most],
         }
 
     def balance(self) -> list[Balance]:
+        """Return the commonest adverbs, each beside its antonym."""
         rows = dict(zip(self._adverbs, self._adverb_rows.tolist(), strict=True))
-        pairs = {}
+        balances = {}
         for adverb in sorted(rows, key=lambda adverb: (-rows[adverb], adverb)):
-            if (antonym := self._annotations.antonyms.get(adverb)) and antonym not in pairs:
-                pairs[adverb] = Balance(
-                    adverb[:LONGEST_NAME], rows[adverb], antonym[:LONGEST_NAME], rows.get(antonym, 0)
-                )
-        return list(pairs.values())[: MOST_ADVERBS // 2]
+            antonym = self._annotations.antonyms.get(adverb)
+            if antonym and antonym not in balances:
+                antonym_rows = rows.get(antonym, 0)
+                balances[adverb] = Balance(adverb[:LONGEST_NAME], rows[adverb], antonym[:LONGEST_NAME], antonym_rows)
+        return list(balances.values())[: MOST_ADVERBS // 2]
 
     def examples(self, most: int) -> list[list[Any]]:
-        """A row of each pair, commonest pair first, then a second of each, and so on."""
-        by_pair = np.argsort(self._pair, kind="stable")
-        turn = np.arange(len(by_pair)) - np.repeat(np.cumsum(self._pair_rows) - self._pair_rows, self._pair_rows)
-        needed = turn <= np.searchsorted(np.cumsum(np.bincount(turn)), most)
-        by_pair, turn = by_pair[needed], turn[needed]
-        chosen = by_pair[np.lexsort((-self._pair_rows[self._pair[by_pair]], turn))[:most]]
-        rows = self._annotations.rows.take(chosen)
-        texts = [_cut(rows[name], LONGEST_CAPTION if name == "caption" else LONGEST_NAME) for name in _SHOWN]
-        starts = [int(time) if time and math.isfinite(time) else 0 for time in rows["start_time"].to_pylist()]
-        return [list(row) for row in zip(*texts, starts, strict=True)]
+        """Return at `most` this many rows: one of each pair, commonest pair first, then a second of each, and so on.
+
+        A row is a list of its texts, and then the second at which its clip starts.
+        """
+        rows = self._annotations.rows.take(self._example_rows(most))
+        columns: list[list[Any]] = []
+        for name in _EXAMPLE_COLUMNS:
+            longest = LONGEST_CAPTION if name == "caption" else LONGEST_NAME
+            columns.append(_shortened(rows[name], longest))
+        columns.append([_whole_seconds(start) for start in rows["start_time"].to_pylist()])
+        return [list(row) for row in zip(*columns, strict=True)]
+
+    def _example_rows(self, most: int) -> Codes:
+        rows = np.argsort(self._pair, kind="stable")
+        turn = places_in_groups(self._pair_rows)
+        # Leaving out the turns that are never reached keeps the sort small.
+        last_turn = np.searchsorted(np.cumsum(np.bincount(turn)), most)
+        reached = turn <= last_turn
+        rows = rows[reached]
+        pair_sizes = self._pair_rows[self._pair[rows]]
+        order = np.lexsort((-pair_sizes, turn[reached]))
+        return rows[order[:most]]
 
 
-def _cut(cells: pa.ChunkedArray, longest: int) -> list[str]:
+def _commonest(counts: Codes, most: int) -> tuple[Codes, Codes]:
+    """The commonest codes in order, and each code's place among them, which is -1 for the others."""
+    commonest = np.argsort(-counts, kind="stable")[:most]
+    places = np.full(len(counts), -1)
+    places[commonest] = np.arange(len(commonest))
+    return commonest, places
+
+
+def _shortened(cells: pa.ChunkedArray, longest: int) -> list[str]:
     texts = pc.utf8_slice_codeunits(cells.fill_null(""), 0, longest + 1).to_pylist()
     return [text if len(text) <= longest else f"{text[: longest - 1]}…" for text in texts]
+
+
+def _whole_seconds(time: float | None) -> int:
+    if time is None or not math.isfinite(time):
+        return 0
+    return int(time)

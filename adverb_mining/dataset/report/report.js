@@ -1,11 +1,17 @@
 "use strict";
 // Text from the dataset is only ever added as text nodes, never as markup.
-const { corpora, verbs } = JSON.parse(document.getElementById("data").textContent);
-const FIRST_ROWS = 12, MORE_ROWS = 100;
-const [tabs, panels] = ["nav button", ".corpus"].map((selector) => [...document.querySelectorAll(selector)]);
-const [examples, search, found, more] = ["examples", "search", "found", "more"].map((id) => document.getElementById(id));
+const { corpora, verbs, youtube } = JSON.parse(document.getElementById("data").textContent);
+const FIRST_ROWS = 12;
+const MORE_ROWS = 100;
+const tabs = [...document.querySelectorAll("nav button")];
+const panels = [...document.querySelectorAll(".corpus")];
+const examples = document.getElementById("examples");
+const search = document.getElementById("search");
+const found = document.getElementById("found");
+const more = document.getElementById("more");
 const number = (count) => count.toLocaleString("en");
-let current, shown;
+let current; // the corpus on show
+let shown; // how many of its examples are listed
 
 function filled(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
@@ -18,9 +24,11 @@ const svg = (tag, attributes, ...children) =>
 
 function drawGrid(holder, { actions, adverbs, cells }) {
   const room = (names) => 14 + 6.2 * Math.min(Math.max(...names.map((name) => name.length)), 20);
-  const [left, height] = [room(adverbs), adverbs.length > 16 ? 13 : 16];
+  const left = room(adverbs);
+  const height = adverbs.length > 16 ? 13 : 16;
   const width = Math.max(9, Math.min(80, Math.floor((holder.clientWidth - left) / actions.length)));
-  const upright = width >= room(actions), top = upright ? 20 : room(actions);
+  const upright = width >= room(actions);
+  const top = upright ? 20 : room(actions);
   const most = Math.max(2, ...cells.map((cell) => cell[2]));
   const chart = svg("svg", {
     width: left + width * actions.length,
@@ -34,7 +42,8 @@ function drawGrid(holder, { actions, adverbs, cells }) {
     chart.append(svg("rect", band), svg("text", { x: left - 6, y: y + 10, "text-anchor": "end" }, adverb));
   });
   actions.forEach((action, column) => {
-    const x = left + (column + 0.5) * width, y = top - 5;
+    const x = left + (column + 0.5) * width;
+    const y = top - 5;
     const turned = { transform: `translate(${x + 3} ${y}) rotate(-90)`, "font-size": Math.min(11, width) };
     chart.append(svg("text", upright ? { x, y, "text-anchor": "middle" } : turned, action));
   });
@@ -57,7 +66,8 @@ const quoted = (name) => (/\s/.test(name) ? `"${name}"` : name);
 
 function matcher(query) {
   const tests = [...query.toLowerCase().matchAll(/(?:(action|adverb):)?(?:"([^"]*)"|(\S+))/g)].map((term) => {
-    const [, field, phrase, word] = term, wanted = phrase ?? word;
+    const [, field, phrase, word] = term;
+    const wanted = phrase ?? word;
     if (field) return (row) => row[field === "action" ? 0 : 1].toLowerCase() === wanted;
     return (row) => row.slice(0, -1).some((cell) => cell.toLowerCase().includes(wanted));
   });
@@ -73,15 +83,16 @@ function marked(caption, verb, adverb) {
 }
 
 function exampleRow([action, cluster, verb, adverb, caption, clip, video, start]) {
-  const address = `https://www.youtube.com/watch?v=${video}&t=${start}`;
-  const linked = current.linked && /^[\w-]{11}$/.test(video);
+  const linked = current.linked && new RegExp(youtube.id).test(video);
+  const address = youtube.address.replace("{video}", video).replace("{second}", start);
   const where = linked ? html("a", { href: address, target: "_blank", rel: "noreferrer" }, clip) : clip;
   const cells = [[action], [cluster], marked(caption, verb, adverb), [where]];
   return html("tr", {}, ...cells.map((content) => html("td", {}, ...content)));
 }
 
 function listExamples(count = FIRST_ROWS) {
-  const held = current.examples ?? [], rows = held.filter(matcher(search.value));
+  const held = current.examples ?? [];
+  const rows = held.filter(matcher(search.value));
   shown = count;
   examples.querySelector("tbody").replaceChildren(...rows.slice(0, count).map(exampleRow));
   more.hidden = rows.length <= count;

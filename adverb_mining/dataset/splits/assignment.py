@@ -1,104 +1,180 @@
 """Give each video one role, so that no video of test or validation can be in another part.
 
-Every row is on the training side or the held side. Its part follows from that and its video's role:
+The task decides whether a row is on the training side or the held side. The row's part follows from its side and
+its video's role:
 
     role        training side   held side
     POOL        train           unlabelled
-    CHECKING    validation      dropped
-    TESTING     dropped         test
+    VALIDATING  validation      lost
+    TESTING     lost            test
 """
 
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from numpy.random import RandomState
 
 from adverb_mining.dataset.codes import Codes, Mask, grouped
-from adverb_mining.dataset.splits.coded_rows import Coded
+from adverb_mining.dataset.splits.coded_rows import CodedRows
 from adverb_mining.schema import TEST, TRAIN, UNLABELLED, VALIDATION
 
-POOL, CHECKING, TESTING = range(3)
+POOL = 0
+VALIDATING = 1
+TESTING = 2
 
 
 class Demand(NamedTuple):
-    """Each of these keys, among these rows, needs a video in this role."""
+    """A demand that every label which occurs among some rows has one of those rows in a video of some role."""
 
-    keys: Codes
+    labels: Codes
+    """The action, the adverb or the pair of every row."""
     among: Mask
     role: int
 
 
 class Assignment:
-    def __init__(self, coded: Coded, held: Mask, chance: np.random.RandomState) -> None:
-        self.coded, self.held = coded, held
-        count = coded.video.max() + 1
-        self.role = np.full(count, POOL)
-        self.settled = np.zeros(count, bool)
-        self.precious = np.zeros(count)
-        """What would be lost elsewhere if the video left the pool."""
-        self._rank = chance.permutation(count)
-        training_rows, held_rows = (np.bincount(coded.video[side], minlength=count) for side in (~held, held))
-        self._loss = {POOL: np.zeros(count), CHECKING: held_rows, TESTING: training_rows}
-        self._gain = {CHECKING: training_rows, TESTING: held_rows}
+    """The role of each video. Every video starts in the pool, and may change its role until it is settled.
+
+    Args:
+        coded: The rows to split.
+        held: Which rows are on the held side.
+        rng: Breaks the ties between videos.
+    """
+
+    def __init__(self, coded: CodedRows, held: Mask, rng: RandomState) -> None:
+        self.coded = coded
+        self.held = held
+        self.video_count = coded.video.max() + 1
+        self.role = np.full(self.video_count, POOL)
+        self.dependent_rows = np.zeros(self.video_count)
+        """For each video, how many test rows can be kept only while it is in the pool."""
+        self._settled = np.zeros(self.video_count, bool)
+        self._random_rank = rng.permutation(self.video_count)
+
+        # For each role and video, the rows that the role's part would gain, and the rows that would be lost.
+        training_rows = np.bincount(coded.video[~held], minlength=self.video_count)
+        held_rows = np.bincount(coded.video[held], minlength=self.video_count)
+        self._gain = {VALIDATING: training_rows, TESTING: held_rows}
+        self._loss = {POOL: np.zeros(self.video_count), VALIDATING: held_rows, TESTING: training_rows}
 
     def assign(self, rows: Mask, role: int, *, settle: bool) -> None:
+        """Give the `role` to the unsettled videos of these `rows`, and make it final if `settle` is set."""
         videos = self.coded.video[rows]
-        videos = videos[~self.settled[videos]]
-        self.role[videos], self.settled[videos] = role, settle
+        videos = videos[~self._settled[videos]]
+        self.role[videos] = role
+        self._settled[videos] = settle
 
     def reserve(self, demands: Iterable[Demand], *, may_move: bool = True) -> None:
-        """Settle a video for each key, rarest key first, and at the least loss."""
-        needs = [
-            (videos, role)
-            for keys, among, role in demands
-            for videos in grouped(keys[among], self.coded.video[among]).values()
-        ]
-        for videos, role in sorted(needs, key=lambda need: len(need[0])):
-            in_role = self.role[videos] == role
-            if (in_role & self.settled[videos]).any():
+        """Meet the demands as far as possible, by settling one video for each label.
+
+        Args:
+            demands: The labels with the fewest videos are served first, whichever demand they belong to.
+            may_move: Whether a video may be taken from another role.
+        """
+        needs = []
+        for demand in demands:
+            videos_of_label = grouped(demand.labels[demand.among], self.coded.video[demand.among])
+            for videos in videos_of_label.values():
+                needs.append((videos, demand.role))
+        needs.sort(key=lambda need: len(need[0]))
+
+        for videos, role in needs:
+            has_role = self.role[videos] == role
+            settled = self._settled[videos]
+            if (has_role & settled).any():
                 continue
-            free = videos[~self.settled[videos] & (in_role | may_move)]
-            if len(free):
-                worth = self.precious[free] * (-1 if role == POOL else 1)
-                best = free[np.lexsort((self._rank[free], self._loss[role][free] + worth, self.role[free] != role))[0]]
-                self.role[best], self.settled[best] = role, True
+            available = ~settled if may_move else ~settled & has_role
+            if available.any():
+                self._settle(self._cheapest(videos[available], role), role)
 
-    def fill(self, role: int, rows: float, most_lost: float = 0) -> None:
-        """Move videos from the pool until the role has about that many rows, those that lose least first."""
-        gain, loss = self._gain[role], self._loss[role]
-        free = np.flatnonzero(~self.settled & (self.role == POOL) & (gain > 0))
-        free = free[np.lexsort((self._rank[free], loss[free] / gain[free]))]
-        lacking = rows - gain[self.role == role].sum()
-        taken = free[(np.cumsum(gain[free]) - gain[free] / 2 < lacking) & (np.cumsum(loss[free]) <= most_lost)]
-        self.role[taken], self.settled[taken] = role, True
+    def fill(self, role: int, wanted_rows: float, most_lost: float = 0) -> None:
+        """Move videos from the pool to a role, starting with those that lose the fewest rows for each row gained.
 
-    def halve(self) -> None:
-        """Send videos that hold only held rows to test, so that each pair's rows fall about half and half."""
+        Args:
+            role: VALIDATING or TESTING.
+            wanted_rows: About how many rows the role's part should have in the end.
+            most_lost: How many rows the moves may lose in all.
+        """
+        gain = self._gain[role]
+        loss = self._loss[role]
+        videos = np.flatnonzero(self._free() & (gain > 0))
+        loss_per_row = loss[videos] / gain[videos]
+        videos = videos[np.lexsort((self._random_rank[videos], loss_per_row))]
+
+        lacking = wanted_rows - gain[self.role == role].sum()
+        # A video is needed if at least half of its rows fit, which brings the part nearest to its size.
+        needed = np.cumsum(gain[videos]) - gain[videos] / 2 < lacking
+        affordable = np.cumsum(loss[videos]) <= most_lost
+        self._settle(videos[needed & affordable], role)
+
+    def halve_held_rows(self) -> None:
+        """Move videos to test, so that each pair's held rows fall about evenly into test and unlabelled.
+
+        Only videos with no row on the training side are moved, so no row is lost. They are taken in random order.
+        Each goes to the part that has fewer rows of its pairs so far or, in a tie, fewer rows of its adverbs.
+        """
         coded = self.coded
-        free = ~self.settled & (self.role == POOL) & (self._loss[TESTING] == 0)
-        decided = self.held & ~free[coded.video]
-        lean = np.select([self.role == TESTING, self.role == POOL], [1, -1])[coded.video[decided]]
-        by_pair = np.bincount(coded.pair[decided], lean, coded.pair.max() + 1).tolist()
-        by_adverb = np.bincount(coded.adverb[decided], lean, coded.adverb.max() + 1).tolist()
-        rows = np.flatnonzero(free[coded.video])
-        rows = rows[np.argsort(self._rank[coded.video[rows]], kind="stable")]
-        videos, pairs, adverbs = (keys[rows].tolist() for keys in (coded.video, coded.pair, coded.adverb))
-        ends = (np.flatnonzero(np.diff(videos, append=-1)) + 1).tolist()
-        for start, end in zip([0, *ends], ends, strict=False):
-            own = range(start, end)
-            excess = sum(by_pair[pairs[row]] for row in own) or sum(by_adverb[adverbs[row]] for row in own)
-            step = 1 if excess <= 0 else -1
-            for row in own:
-                by_pair[pairs[row]] += step
-                by_adverb[adverbs[row]] += step
-            if step > 0:
+        movable_videos = self._free() & (self._loss[TESTING] == 0)
+        movable = movable_videos[coded.video]
+        decided = self.held & ~movable
+        pair_surplus = self._test_surplus(coded.pair, decided)
+        adverb_surplus = self._test_surplus(coded.adverb, decided)
+
+        rows = np.flatnonzero(movable)
+        rows = rows[np.argsort(self._random_rank[coded.video[rows]], kind="stable")]
+        # The loop handles one value at a time, which is faster with lists than with arrays.
+        videos = coded.video[rows].tolist()
+        pairs = coded.pair[rows].tolist()
+        adverbs = coded.adverb[rows].tolist()
+        video_ends = np.flatnonzero(np.diff(videos, append=-1)) + 1
+
+        for start, end in pairwise([0, *video_ends.tolist()]):
+            surplus = sum(pair_surplus[pair] for pair in pairs[start:end])
+            if surplus == 0:
+                surplus = sum(adverb_surplus[adverb] for adverb in adverbs[start:end])
+            if surplus <= 0:
                 self.role[videos[start]] = TESTING
+                change = 1
+            else:
+                change = -1
+            for row in range(start, end):
+                pair_surplus[pairs[row]] += change
+                adverb_surplus[adverbs[row]] += change
 
     def parts(self) -> dict[str, Mask]:
+        """Return which rows are in each part, as the roles now stand."""
         role = self.role[self.coded.video]
         return {
             TRAIN: (role == POOL) & ~self.held,
-            VALIDATION: (role == CHECKING) & ~self.held,
+            VALIDATION: (role == VALIDATING) & ~self.held,
             UNLABELLED: (role == POOL) & self.held,
             TEST: (role == TESTING) & self.held,
         }
+
+    def _free(self) -> Mask:
+        """Which videos are in the pool and may still leave it."""
+        return ~self._settled & (self.role == POOL)
+
+    def _settle(self, videos: Codes | int, role: int) -> None:
+        self.role[videos] = role
+        self._settled[videos] = True
+
+    def _cheapest(self, videos: Codes, role: int) -> int:
+        """The best video for a role: first one that has the role already, and then the one that loses least."""
+        must_move = self.role[videos] != role
+        if role == POOL:
+            loss = self._loss[role][videos] - self.dependent_rows[videos]
+        else:
+            loss = self._loss[role][videos] + self.dependent_rows[videos]
+        order = np.lexsort((self._random_rank[videos], loss, must_move))  # the last key counts most
+        return videos[order[0]]
+
+    def _test_surplus(self, labels: Codes, rows: Mask) -> list[int]:
+        """For each label, how many more of these rows are in test than in unlabelled."""
+        role = self.role[self.coded.video[rows]]
+        label_count = labels.max() + 1
+        in_test = np.bincount(labels[rows][role == TESTING], minlength=label_count)
+        in_unlabelled = np.bincount(labels[rows][role == POOL], minlength=label_count)
+        return (in_test - in_unlabelled).tolist()

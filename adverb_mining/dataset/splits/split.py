@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 import pyarrow as pa
-from pydantic import field_validator
+from pydantic import Field, field_validator
 
 from adverb_mining.defaults import TASKS
 from adverb_mining.provenance import StoredRecord
@@ -20,14 +20,14 @@ class SplitRecord(StoredRecord):
     """What split.json and the manifest say of a split. The fields are those of `Split`, and any may be missing."""
 
     task: str | None = None
-    corpora: list[str] = []
-    rows: dict[str, int] = {}
+    corpora: list[str] = Field(default_factory=list)
+    rows: dict[str, int] = Field(default_factory=dict)
     """The number of rows in each part."""
     eligible: int | None = None
-    dropped: dict[str, int] = {}
+    dropped: dict[str, int] = Field(default_factory=dict)
     min_survival: float = MIN_SURVIVAL
     own_test: bool = False
-    antonyms: dict[str, str] = {}
+    antonyms: dict[str, str] = Field(default_factory=dict)
 
     @field_validator("task")
     @classmethod

@@ -1,4 +1,8 @@
-"""Draw the split of each task, and the fractions and upper bounds that follow from it."""
+"""Draw the base split of each task, and the upper bound that needs a draw of its own.
+
+Each draw goes the same way: decide which rows are held, reserve videos for the labels that must be in a part,
+fill test and validation to their sizes, and cut. Each raises `TooSmall` if the rows cannot give the split.
+"""
 
 from dataclasses import replace
 
@@ -8,171 +12,173 @@ import pyarrow.compute as pc
 from numpy.random import RandomState
 
 from adverb_mining.dataset.annotations import Annotations
-from adverb_mining.dataset.codes import Mask, encode, grouped
-from adverb_mining.dataset.splits.assignment import CHECKING, POOL, TESTING, Assignment, Demand
-from adverb_mining.dataset.splits.coded_rows import Coded
+from adverb_mining.dataset.codes import Mask, grouped
+from adverb_mining.dataset.splits.assignment import POOL, TESTING, VALIDATING, Assignment, Demand
+from adverb_mining.dataset.splits.coded_rows import CodedRows
+from adverb_mining.dataset.splits.cutting import cut_split
 from adverb_mining.dataset.splits.definitions import Definition
 from adverb_mining.dataset.splits.sides import held_side
-from adverb_mining.dataset.splits.split import SEEN, UPPER_BOUND, Split, TooSmall
-from adverb_mining.schema import ACTIONS_ONLY, ANNOTATIONS, TEST, TRAIN, UNLABELLED, VALIDATION, conform
+from adverb_mining.dataset.splits.split import SEEN, UNSEEN_COMPOSITIONS, UNSEEN_DOMAINS, UPPER_BOUND, Split, TooSmall
+from adverb_mining.schema import TEST, TRAIN, VALIDATION
 
-LOST_ADVERB = "its adverb or the antonym cannot be in both train and validation"
+_TEST_SHARE_OF_HELD = 0.45
+# A split may lose the rows beyond its min_survival. Filling a part may use up only a share of that allowance.
+_ALLOWANCE_FOR_TEST = 0.5
+_ALLOWANCE_FOR_VALIDATION = 0.25
 
 
-def seen(corpus: Annotations, definition: Definition, chance: RandomState) -> Split:
-    coded = _coded(corpus.rows, corpus.antonyms)
-    if 0 < (unknown := corpus.rows["division"].null_count) < len(coded):
+def seen_compositions(corpus: Annotations, definition: Definition, rng: RandomState) -> Split:
+    """Draw a split of the `corpus` in which every test pair is also in train.
+
+    Args:
+        corpus: The annotations. Their own test division is the test part, if they have one.
+        definition: The sizes of the parts.
+        rng: Decides the draw.
+    """
+    coded = CodedRows(corpus.rows, corpus.antonyms)
+    unknown = corpus.rows["division"].null_count
+    if 0 < unknown < len(coded):
         raise TooSmall(f"{unknown:,} rows do not say whether they are train, validation or test, and the others do")
     test = coded.in_division(TEST)
     if test.all():
         raise TooSmall("all its rows are in the corpus's test division")
-    assignment = _with_fixed_test(coded, test if test.any() else _draw_test(coded, definition, chance), chance)
-    train_videos = assignment.role[coded.video] == POOL
-    tested = np.bincount(coded.pair[assignment.held], minlength=coded.pair.max() + 1)
-    for pair, videos in grouped(coded.pair[train_videos], coded.video[train_videos]).items():
-        assignment.precious[videos] += tested[pair] * (len(videos) == 1)
-    assignment.reserve(_adverbs_in_train_and_validation(assignment))
-    assignment.reserve([Demand(coded.pair, train_videos & (tested[coded.pair] > 0), POOL)], may_move=False)
-    _fill_validation(assignment, definition)
-    return replace(_finish(assignment, definition, SEEN), own_test=bool(test.any()))
+    own_test = bool(test.any())
+    if not own_test:
+        test = _draw_test(coded, definition.test_share, rng)
 
-
-def _draw_test(coded: Coded, definition: Definition, chance: RandomState) -> Mask:
-    everything = np.ones(len(coded), bool)
-    draw = Assignment(coded, everything, chance)
-    draw.assign(coded.in_division(VALIDATION), CHECKING, settle=True)
-    draw.reserve([Demand(coded.pair, everything, POOL)])
-    draw.reserve([Demand(coded.adverb, everything, CHECKING)])
-    draw.fill(TESTING, definition.test_share * len(coded))
-    return draw.parts()[TEST]
-
-
-def _with_fixed_test(coded: Coded, test: Mask, chance: RandomState, own_validation: bool = True) -> Assignment:
-    assignment = Assignment(coded, test, chance)
+    assignment = Assignment(coded, test, rng)
     assignment.assign(test, TESTING, settle=True)
-    assignment.assign(coded.in_division(VALIDATION) & own_validation, CHECKING, settle=False)
-    return assignment
+    assignment.assign(coded.in_division(VALIDATION), VALIDATING, settle=False)
+
+    # A test row is dropped unless train has its pair, so the videos that train such a pair should stay in the pool.
+    in_pool = assignment.role[coded.video] == POOL
+    test_rows_of_pair = np.bincount(coded.pair[test], minlength=coded.pair_count)
+    for pair, videos in grouped(coded.pair[in_pool], coded.video[in_pool]).items():
+        if len(videos) == 1:
+            assignment.dependent_rows[videos] += test_rows_of_pair[pair]
+    has_tested_pair = test_rows_of_pair[coded.pair] > 0
+
+    assignment.reserve(_adverbs_in_train_and_validation(assignment))
+    assignment.reserve([Demand(coded.pair, in_pool & has_tested_pair, POOL)], may_move=False)
+    _fill_validation(assignment, definition)
+    split = cut_split(assignment, SEEN, definition.min_survival)
+    return replace(split, own_test=own_test)
 
 
-def unseen_compositions(corpus: Annotations, definition: Definition, chance: RandomState) -> Split:
-    coded = _coded(corpus.rows, corpus.antonyms)
-    held = held_side(coded, chance)
-    assignment = Assignment(coded, held, chance)
-    in_test = [Demand(keys, held, TESTING) for keys in (coded.adverb, coded.action)]
-    assignment.reserve([*_adverbs_in_train_and_validation(assignment), Demand(coded.action, ~held, POOL), *in_test])
+def unseen_compositions(corpus: Annotations, definition: Definition, rng: RandomState) -> Split:
+    """Draw a split of the `corpus` in which no test pair is in train.
+
+    Args:
+        corpus: The annotations.
+        definition: The sizes of the parts.
+        rng: Decides the draw.
+    """
+    coded = CodedRows(corpus.rows, corpus.antonyms)
+    held = held_side(coded, rng)
+    assignment = Assignment(coded, held, rng)
+    demands = [
+        *_adverbs_in_train_and_validation(assignment),
+        Demand(coded.action, ~held, POOL),
+        Demand(coded.adverb, held, TESTING),
+        Demand(coded.action, held, TESTING),
+    ]
+    assignment.reserve(demands)
     _fill_test(assignment, definition)
     _fill_validation(assignment, definition)
-    return _finish(assignment, definition, definition.task)
+    return cut_split(assignment, UNSEEN_COMPOSITIONS, definition.min_survival)
 
 
-def unseen_domains(source: Annotations, target: Annotations, definition: Definition, chance: RandomState) -> Split:
-    source_rows = source.rows.filter(pc.not_equal(source.rows["division"], TEST).fill_null(True))
-    shared = set.intersection(
-        *(set(pc.unique(rows["clustered_adverb"]).to_pylist()) for rows in (source_rows, target.rows))
-    )
-    antonyms = {
-        one: other
-        for one, other in target.antonyms.items()
-        if {one, other} <= shared and source.antonyms.get(one) == other
-    }
+def unseen_domains(source: Annotations, target: Annotations, definition: Definition, rng: RandomState) -> Split:
+    """Draw a split that trains on one corpus and tests on another, for the adverbs that both have.
+
+    Args:
+        source: The corpus to train on. Its test division is not used.
+        target: The corpus to test on.
+        definition: The sizes of the parts.
+        rng: Decides the draw.
+    """
+    outside_test = pc.not_equal(source.rows["division"], TEST).fill_null(True)
+    source = replace(source, rows=source.rows.filter(outside_test))
+    antonyms = _shared_antonyms(source, target)
     if not antonyms:
         raise TooSmall(f"{target.corpus} and the training rows of {source.corpus} share no adverb and its antonym")
-    rows = pa.concat_tables([source_rows, target.rows])
-    coded = _coded(rows.filter(pc.is_in(rows["clustered_adverb"], pa.array(antonyms.keys()))), antonyms)
-    held = np.asarray(pc.equal(coded.rows["corpus"], target.corpus))
-    assignment = Assignment(coded, held, chance)
-    assignment.assign(coded.in_division(VALIDATION) & ~held, CHECKING, settle=False)
+    rows = pa.concat_tables([source.rows, target.rows])
+    rows = rows.filter(pc.is_in(rows["clustered_adverb"], pa.array(antonyms.keys())))
+
+    coded = CodedRows(rows, antonyms)
+    held = np.asarray(pc.equal(rows["corpus"], target.corpus))
+    assignment = Assignment(coded, held, rng)
+    assignment.assign(coded.in_division(VALIDATION) & ~held, VALIDATING, settle=False)
     assignment.reserve([*_adverbs_in_train_and_validation(assignment), Demand(coded.adverb, held, TESTING)])
     _fill_test(assignment, definition)
     _fill_validation(assignment, definition)
-    return _finish(assignment, definition, definition.task)
+    return cut_split(assignment, UNSEEN_DOMAINS, definition.min_survival)
 
 
-def labelled_fraction(full: Split, percent: float, chance: RandomState) -> Split:
-    """With the same `chance`, a fraction holds every smaller one."""
-    rows = full.parts[TRAIN]
-    adverb, names = encode(rows["clustered_adverb"])
-    wanted = round(len(rows) * percent / 100)
-    if wanted < len(names):
-        raise TooSmall(f"{percent:g}% of {len(rows):,} training rows is {wanted}, too few for {len(names)} adverbs")
-    # Each adverb's rows are spread evenly along the order, its first at the very start.
-    luck, counts = chance.permutation(len(rows)), np.bincount(adverb)
-    place = np.empty(len(rows))
-    place[np.lexsort((luck, adverb))] = np.arange(len(rows)) - np.repeat(np.cumsum(counts) - counts, counts)
-    labelled = np.zeros(len(rows), bool)
-    labelled[np.lexsort((luck, place / counts[adverb]))[:wanted]] = True
-    hidden = rows.filter(~labelled)
-    parts = full.parts | {TRAIN: rows.filter(labelled), UNLABELLED: conform(hidden, ACTIONS_ONLY)}
-    return replace(full, parts=parts, hidden=hidden)
+def unlabelled_alone(base: Split, definition: Definition, rng: RandomState) -> Split:
+    """Draw the upper bound that trains only on a split's unlabelled rows, with their adverbs given back.
 
+    Validation is taken from those rows too, so that nothing of the base split's training side is used.
 
-def with_labels_back(base: Split) -> Split:
-    parts = {
-        TRAIN: pa.concat_tables([base.parts[TRAIN], base.hidden]),
-        UNLABELLED: ACTIONS_ONLY.empty_table(),
-    }
-    return replace(base, task=UPPER_BOUND, parts=base.parts | parts, hidden=ANNOTATIONS.empty_table())
-
-
-def labels_back_alone(base: Split, definition: Definition, chance: RandomState) -> Split:
-    """Validation is carved from the new training rows too, so that nothing of the source is used."""
-    coded = _coded(pa.concat_tables([base.hidden, base.parts[TEST]]), base.antonyms)
-    test = np.asarray(pc.is_in(coded.rows["row_id"], base.parts[TEST]["row_id"].combine_chunks()))
-    assignment = _with_fixed_test(coded, test, chance, own_validation=False)
+    Args:
+        base: The split of an unseen task. Its test rows stay the test rows.
+        definition: The sizes of the parts.
+        rng: Decides the draw.
+    """
+    rows = pa.concat_tables([base.hidden, base.parts[TEST]])
+    coded = CodedRows(rows, base.antonyms)
+    test = np.asarray(pc.is_in(rows["row_id"], base.parts[TEST]["row_id"].combine_chunks()))
+    assignment = Assignment(coded, test, rng)
+    assignment.assign(test, TESTING, settle=True)
     assignment.reserve(_adverbs_in_train_and_validation(assignment))
     _fill_validation(assignment, definition)
-    return _finish(assignment, definition, UPPER_BOUND)
+    return cut_split(assignment, UPPER_BOUND, definition.min_survival)
 
 
-def _coded(rows: pa.Table, antonyms: dict[str, str]) -> Coded:
-    if not rows.num_rows:
-        raise TooSmall("the corpus has no annotations")
-    return Coded(rows, antonyms)
+def _draw_test(coded: CodedRows, share: float, rng: RandomState) -> Mask:
+    """Choose test rows, by video, leaving a video of each pair for train and one of each adverb for validation."""
+    all_rows = np.ones(len(coded), bool)
+    assignment = Assignment(coded, held=all_rows, rng=rng)
+    assignment.assign(coded.in_division(VALIDATION), VALIDATING, settle=True)
+    assignment.reserve([Demand(coded.pair, all_rows, POOL)])
+    assignment.reserve([Demand(coded.adverb, all_rows, VALIDATING)])
+    assignment.fill(TESTING, share * len(coded))
+    return assignment.parts()[TEST]
+
+
+def _shared_antonyms(source: Annotations, target: Annotations) -> dict[str, str]:
+    """The adverbs that have rows in both corpora, as do their antonyms, each with its antonym."""
+    source_adverbs = set(pc.unique(source.rows["clustered_adverb"]).to_pylist())
+    target_adverbs = set(pc.unique(target.rows["clustered_adverb"]).to_pylist())
+    shared = source_adverbs & target_adverbs
+    antonyms = {}
+    for adverb, antonym in target.antonyms.items():
+        if adverb in shared and antonym in shared and source.antonyms.get(adverb) == antonym:
+            antonyms[adverb] = antonym
+    return antonyms
 
 
 def _adverbs_in_train_and_validation(assignment: Assignment) -> list[Demand]:
-    return [Demand(assignment.coded.adverb, ~assignment.held, role) for role in (POOL, CHECKING)]
+    adverbs = assignment.coded.adverb
+    training_side = ~assignment.held
+    return [Demand(adverbs, training_side, POOL), Demand(adverbs, training_side, VALIDATING)]
 
 
-def _spare_rows(assignment: Assignment, definition: Definition) -> float:
+def _allowance(assignment: Assignment, definition: Definition) -> float:
+    """How many rows the split may lose."""
     return (1 - definition.min_survival) * len(assignment.coded)
 
 
 def _fill_test(assignment: Assignment, definition: Definition) -> None:
-    assignment.halve()
+    assignment.halve_held_rows()
     # Where most videos have rows on both sides, a test part near half has to be paid for with training rows.
-    assignment.fill(TESTING, 0.45 * assignment.held.sum(), most_lost=_spare_rows(assignment, definition) / 2)
+    wanted_rows = _TEST_SHARE_OF_HELD * assignment.held.sum()
+    most_lost = _ALLOWANCE_FOR_TEST * _allowance(assignment, definition)
+    assignment.fill(TESTING, wanted_rows, most_lost)
 
 
 def _fill_validation(assignment: Assignment, definition: Definition) -> None:
     parts = assignment.parts()
-    rows = definition.validation_share * (parts[TRAIN] | parts[VALIDATION]).sum()
-    assignment.fill(CHECKING, rows, most_lost=_spare_rows(assignment, definition) / 4)
-
-
-def _finish(assignment: Assignment, definition: Definition, task: str) -> Split:
-    """Drop the rows that would break a promise, and count them."""
-    coded, parts = assignment.coded, assignment.parts()
-    placed = np.any(list(parts.values()), axis=0)
-    covered = np.isin(coded.adverb, np.intersect1d(coded.adverb[parts[TRAIN]], coded.adverb[parts[VALIDATION]]))
-    usable = placed & ~np.isin(coded.axis, coded.axis[~covered])
-    untrained = usable & parts[TEST] & ~np.isin(coded.pair, coded.pair[parts[TRAIN]]) & (task == SEEN)
-    dropped = {
-        "shares a video with test or validation": (~placed).sum(),
-        LOST_ADVERB: (placed & ~usable).sum(),
-        "its pair is not in train": untrained.sum(),
-    }
-    tables = {name: coded.rows.filter(rows & usable & ~untrained) for name, rows in parts.items()}
-    if empty := [name for name in (TRAIN, VALIDATION, TEST) if not tables[name].num_rows]:
-        raise TooSmall(f"its {len(coded):,} rows from {len(assignment.role):,} videos leave none for {empty[0]}")
-    adverbs = sorted(pc.unique(tables[TRAIN]["clustered_adverb"]).to_pylist())
-    return Split(
-        name="",
-        task=task,
-        parts=tables | {UNLABELLED: conform(tables[UNLABELLED], ACTIONS_ONLY)},
-        antonyms={adverb: coded.antonyms[adverb] for adverb in adverbs},
-        hidden=tables[UNLABELLED],
-        eligible=len(coded),
-        dropped={reason: int(count) for reason, count in dropped.items() if count},
-        min_survival=definition.min_survival,
-    )
+    wanted_rows = definition.validation_share * (parts[TRAIN] | parts[VALIDATION]).sum()
+    most_lost = _ALLOWANCE_FOR_VALIDATION * _allowance(assignment, definition)
+    assignment.fill(VALIDATING, wanted_rows, most_lost)

@@ -1,0 +1,123 @@
+"""The dataset card: the README.md through which `datasets.load_dataset` finds an export's files."""
+
+import json
+import re
+from collections.abc import Mapping
+
+from adverb_mining.corpora.known import CORPORA
+from adverb_mining.dataset.export.data_files import DataFile
+from adverb_mining.dataset.manifest import DatasetManifest
+from adverb_mining.provenance import Provenance
+
+
+def dataset_card(manifest: DatasetManifest, files: list[DataFile], antonyms: Mapping[str, str]) -> str:
+    """Return the card's text.
+
+    Args:
+        manifest: The manifest of the dataset that is exported.
+        files: The export's files. The first one's configuration is the default.
+        antonyms: Each adverb's antonym.
+    """
+    configs: dict[str, list[DataFile]] = {}
+    for file in files:
+        configs.setdefault(file.config, []).append(file)
+    default = files[0].config
+    corpus_lines = [_corpus_line(name, provenance) for name, provenance in manifest.corpora.items()]
+    size_lines = [_size_line(config, parts) for config, parts in configs.items()]
+    opposites = ", ".join(f"{adverb}/{antonym}" for adverb, antonym in antonyms.items() if adverb < antonym)
+    return _CARD.format(
+        head=_front_matter(configs, default),
+        default=json.dumps(default),
+        unlabelled="are kept, as published" if manifest.published else "are empty",
+        corpora="\n".join(corpus_lines),
+        sizes="\n".join(size_lines),
+        antonyms=re.sub(r"[^\w\s,/-]", "", opposites),  # a user's label must not become markup
+        credits="\n".join(f"- {line}" for line in credit_lines(manifest)),
+    )
+
+
+def credit_lines(manifest: DatasetManifest) -> list[str]:
+    """Say of each corpus in the `manifest` whose work it is, and under which terms."""
+    return [f"{name}: {_credit(name, provenance)}" for name, provenance in manifest.corpora.items()]
+
+
+def _credit(name: str, provenance: Provenance) -> str:
+    if provenance.sample:
+        return "model-written sample captions with made-up ids, not the real corpus"
+    if provenance.published:
+        origin = provenance.published
+        return f"annotations of {origin.citation}, from {origin.repository}; their terms apply"
+    if name in CORPORA:
+        corpus = CORPORA[name]
+        return f"captions of {corpus.title} ({corpus.citation}); licence: {corpus.licence}"
+    return "captions supplied by whoever built this dataset, under their own terms"
+
+
+def _front_matter(configs: Mapping[str, list[DataFile]], default: str) -> str:
+    described = []
+    for config, files in configs.items():
+        data_files = [{"split": file.part, "path": file.path} for file in files]
+        described.append({"config_name": config, "default": config == default, "data_files": data_files})
+    fields = {
+        "pretty_name": "Adverb annotations",
+        "language": ["en"],
+        "license": "other",
+        "task_categories": ["video-classification"],
+        "configs": described,
+    }
+    # The front matter is YAML, and any JSON value is valid there.
+    return "\n".join(f"{key}: {json.dumps(value, ensure_ascii=False)}" for key, value in fields.items())
+
+
+def _corpus_line(name: str, provenance: Provenance) -> str:
+    cells = [name, provenance.recipe.name if provenance.recipe else "not recorded"]
+    summary = provenance.summary
+    if summary:
+        cells += [f"{summary.rows:,}", f"{summary.adverbs:,}", f"{summary.actions:,}", f"{summary.pairs:,}"]
+    return f"| {' | '.join(cells)} |"
+
+
+def _size_line(config: str, files: list[DataFile]) -> str:
+    sizes = ", ".join(f"{file.part} {file.rows:,}" for file in files)
+    return f"| {config} | {sizes} |"
+
+
+_CARD = """\
+---
+{head}
+---
+
+# Adverb annotations
+
+Each row says that a clip shows an action done in some way, such as "cut slowly". The rows were mined
+from video captions, as in Doughty and Snoek, "How Do You Do It?", CVPR 2022, and adverb-mining wrote these
+files. They follow what a caption says and have not been checked against the video. No video is included.
+
+```python
+from datasets import load_dataset
+
+dataset = load_dataset("path/to/this/folder", {default})
+```
+
+| Corpus | Recipe | Rows | Adverbs | Actions | Pairs |
+|---|---|---|---|---|---|
+{corpora}
+
+## Columns
+
+`clustered_action` and `clustered_adverb` are class labels, numbered alike in every configuration. `action`
+and `adverb` are the caption's own words, and times are seconds into the video `youtube_id`. In an
+`unlabelled` part the adverb and the caption {unlabelled}, and `row_id` joins a row to its corpus's annotations.
+
+Antonyms: {antonyms}.
+
+## Configurations
+
+| Configuration | Rows |
+|---|---|
+{sizes}
+
+## Credit and terms
+
+{credits}
+"""

@@ -1,0 +1,77 @@
+"""The manifest of a dataset folder: how each corpus was made, and which splits were drawn from them."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import Field, ValidationError
+
+from adverb_mining.dataset.splits.promises import Verdict
+from adverb_mining.dataset.splits.split import Split, SplitRecord
+from adverb_mining.errors import InputError
+from adverb_mining.io.output_folder import MANIFEST
+from adverb_mining.provenance import Fingerprint, Origin, Provenance, StoredRecord
+
+
+class BrokenPromise(StoredRecord):
+    """The stored verdict on a promise that a published split breaks."""
+
+    promise: str
+    kept: bool
+    rows: int
+    part: str
+    detail: str
+    examples: list[str]
+
+
+class SplitEntry(SplitRecord):
+    """A split's record, with the seed that drew it and the result of its checks."""
+
+    seed: int | None = None
+    promises_kept: list[str] = Field(default_factory=list)
+    promises_broken: list[BrokenPromise] = Field(default_factory=list)
+
+    @classmethod
+    def of(cls, split: Split, verdicts: list[Verdict], seed: int | None) -> Self:
+        """Return the entry of a `split` that got these `verdicts`. A published split has no `seed`."""
+        kept = [verdict.promise for verdict in verdicts if verdict.kept]
+        broken = [BrokenPromise(**asdict(verdict)) for verdict in verdicts if not verdict.kept]
+        entry = cls(**dict(split.record()), seed=seed, promises_kept=kept)
+        if broken:
+            return entry.updated(promises_broken=broken)
+        return entry
+
+
+class SkippedSplit(StoredRecord):
+    """A split that could not be made, and why."""
+
+    corpora: list[str]
+    reason: str
+
+
+class DatasetManifest(StoredRecord):
+    """What a dataset folder holds."""
+
+    published: Origin | None = None
+    """Only the folder of the authors' release has this."""
+    recipe: Fingerprint | None = None
+    parser: Fingerprint | None = None
+    seed: int | None = None
+    """The recipe, the parser and the seed are those of the last run."""
+    corpora: dict[str, Provenance] = Field(default_factory=dict)
+    splits: dict[str, SplitEntry] = Field(default_factory=dict)
+    skipped_splits: dict[str, SkippedSplit] = Field(default_factory=dict)
+    files: dict[str, str] = Field(default_factory=dict)
+    """The SHA-256 of each file that we wrote. The folder fills it in when it is published."""
+
+    @classmethod
+    def parse(cls, stored: Mapping[str, Any], folder: Path) -> Self:
+        """Return the manifest that is `stored` in a `folder`, or raise an error that names the damaged key."""
+        try:
+            return cls.model_validate(stored)
+        except ValidationError as error:
+            key = ".".join(map(str, error.errors()[0]["loc"]))
+            raise InputError(
+                f"{folder / MANIFEST}: {key} is not as adverb-mining wrote it. Restore it, or build elsewhere."
+            ) from None
