@@ -15,7 +15,7 @@ from needs import ROOT
 
 import adverb_mining
 from adverb_mining.cli.options import COLUMN_OPTIONS
-from tools.api_reference import Docstring, arguments_of, public_members
+from tools.docstrings import Docstring, arguments_of, public_members
 
 PACKAGE = ROOT / "adverb_mining"
 COMMANDS = all_commands()
@@ -59,12 +59,12 @@ def exported_functions():
     functions = {}
     for name in adverb_mining.__all__:
         exported = getattr(adverb_mining, name)
-        if not inspect.isclass(exported):
+        if inspect.isfunction(exported):
             functions[name] = exported
-            continue
-        for member_name, member in public_members(exported).items():
-            if inspect.isfunction(member):
-                functions[f"{name}.{member_name}"] = member
+        elif inspect.isclass(exported):
+            for member_name, member in public_members(exported).items():
+                if inspect.isfunction(member):
+                    functions[f"{name}.{member_name}"] = member
     return functions
 
 

@@ -5,14 +5,17 @@ import inspect
 import re
 import textwrap
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property
+from functools import cache
+from importlib import import_module
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 import adverb_mining
+from tools.docstrings import Docstring, arguments_of, one_line, public_members
 
 PAGE = Path(__file__).parent.parent / "docs" / "api.md"
+STUB = Path(adverb_mining.__file__).with_suffix(".pyi")
 
 INTRODUCTION = """\
 # API reference
@@ -36,7 +39,7 @@ SECTIONS = {
         "provenance",
     ],
     "Corpora and captions": ["corpora"],
-    "Vocabulary and rules": ["steps.explain", "steps.clusters", "vocabulary"],
+    "Vocabulary and rules": ["steps.explain", "steps.clusters", "mining.explanation", "vocabulary"],
     "Checking and comparing": ["steps.published", "steps.check", "steps.compare", "dataset.comparison"],
     "Audits and votes": ["steps.audit", "steps.consensus", "audit", "consensus"],
     "Clips and subtitles": ["steps.clips", "steps.subtitles", "clips"],
@@ -47,62 +50,13 @@ SECTIONS = {
 }
 
 LINE_LENGTH = 100
-_HEADING = re.compile(r"^(Args|Attributes|Returns|Yields|Raises):\n", re.MULTILINE)
-_ENTRY = re.compile(r"^(\*{0,2}\w+):", re.MULTILINE)
 _LIST_TITLES = {"Args": "Arguments", "Attributes": "Attributes", "Raises": "Raises"}
-
-
-@dataclass(frozen=True)
-class Docstring:
-    """A docstring in Google's style: its opening text, and the text under each heading."""
-
-    text: str
-    sections: dict[str, str]
-
-    @classmethod
-    def of(cls, documented: object) -> "Docstring":
-        """Parse the docstring of the function, class or property `documented`."""
-        text, *rest = _HEADING.split(inspect.cleandoc(documented.__doc__ or ""))
-        sections = {}
-        for heading, body in zip(rest[::2], rest[1::2], strict=True):
-            # A section ends where its indentation does.
-            indented, *closing = re.split(r"^(?=\S)", body, maxsplit=1, flags=re.MULTILINE)
-            sections[heading] = textwrap.dedent(indented).strip()
-            text += "".join(closing)
-        return cls(text.strip(), sections)
-
-    def entries(self, heading: str) -> dict[str, str]:
-        """Each name that is listed under `heading`, with its description on one line."""
-        _, *rest = _ENTRY.split(self.sections.get(heading, ""))
-        return dict(zip(rest[::2], map(_one_line, rest[1::2]), strict=True))
-
-
-def public_members(exported_class: type) -> dict[str, Any]:
-    """The public methods and properties of `exported_class`, without those that it inherits from a library."""
-    members = {}
-    for base in reversed(exported_class.__mro__):
-        if not base.__module__.startswith("adverb_mining."):
-            continue
-        for name, member in vars(base).items():
-            if name.startswith("_"):
-                continue
-            if isinstance(member, classmethod | staticmethod):
-                members[name] = member.__func__
-            elif inspect.isfunction(member) or isinstance(member, property | cached_property):
-                members[name] = member
-    return members
-
-
-def arguments_of(function: Callable[..., Any]) -> list[inspect.Parameter]:
-    """The parameters that a caller of `function` gives."""
-    parameters = inspect.signature(function).parameters.values()
-    return [parameter for parameter in parameters if parameter.name not in ("self", "cls")]
 
 
 def render() -> str:
     """Return the whole page."""
     names_by_section: dict[str, list[str]] = {title: [] for title in SECTIONS}
-    for name in sorted(adverb_mining.__all__, key=_position):
+    for name in sorted(_homes(), key=_position):
         title, _ = _section_of(name)
         names_by_section[title].append(name)
 
@@ -117,31 +71,46 @@ def render() -> str:
     return "\n\n".join([INTRODUCTION, "\n".join(contents), *blocks]) + "\n"
 
 
+@cache
+def _homes() -> dict[str, str]:
+    """The module that each exported name comes from, such as "steps.build"."""
+    homes = {}
+    for statement in ast.parse(STUB.read_bytes()).body:
+        if isinstance(statement, ast.ImportFrom) and statement.module:
+            for alias in statement.names:
+                homes[alias.name] = statement.module
+    return homes
+
+
 def _section_of(name: str) -> tuple[str, int]:
     """The title of a name's section, and the place of its module there. The closest enclosing package decides."""
     exported = getattr(adverb_mining, name)
     if inspect.isclass(exported) and issubclass(exported, Exception):
         return ERRORS, len(exported.__mro__)
-    module = exported.__module__.removeprefix("adverb_mining.")
+    module = _homes()[name]
     while module:
         for title, modules in SECTIONS.items():
             if module in modules:
                 return title, modules.index(module)
         module, _, _ = module.rpartition(".")
-    raise LookupError(f"{name} has no section. Add {exported.__module__} to SECTIONS in tools/api_reference.py.")
+    raise LookupError(f"{name} has no section. Add {_homes()[name]} to SECTIONS in tools/api_reference.py.")
 
 
 def _position(name: str) -> tuple[bool, int, int]:
-    """Sort functions before classes, then by module, and then as they stand in the file."""
+    """Sort functions before classes and constants, then by module, and then as they stand in the file."""
     exported = getattr(adverb_mining, name)
     _, module_place = _section_of(name)
-    _, line_number = inspect.getsourcelines(exported)
-    return inspect.isclass(exported), module_place, line_number
+    line_number = 0
+    if callable(exported):
+        _, line_number = inspect.getsourcelines(exported)
+    return not inspect.isfunction(exported), module_place, line_number
 
 
 def _describe(name: str) -> list[str]:
     exported = getattr(adverb_mining, name)
     blocks = [f"### `{name}`"]
+    if not callable(exported):
+        return [*blocks, _constant_docstring(name)]
     if not inspect.isclass(exported):
         return [*blocks, _signature(name, exported), *_prose(exported)]
 
@@ -157,6 +126,15 @@ def _describe(name: str) -> list[str]:
     return blocks + _describe_members(name, exported)
 
 
+def _constant_docstring(name: str) -> str:
+    """The string that follows a constant's assignment, which Python itself does not keep."""
+    module = import_module(f"adverb_mining.{_homes()[name]}")
+    for statement, following in pairwise(ast.parse(inspect.getsource(module)).body):
+        if re.match(rf"{name}\b", ast.unparse(statement)) and isinstance(following, ast.Expr):
+            return _escaped(inspect.cleandoc(ast.literal_eval(following.value)))
+    raise LookupError(f"{name} has no docstring. Put one under its assignment in {module.__name__}.")
+
+
 def _describe_members(class_name: str, exported_class: type) -> list[str]:
     properties = {}
     methods = []
@@ -164,7 +142,7 @@ def _describe_members(class_name: str, exported_class: type) -> list[str]:
         if inspect.isfunction(member):
             methods += [f"#### `{class_name}.{name}`", _signature(name, member), *_prose(member)]
         elif name not in Docstring.of(exported_class).entries("Attributes"):
-            properties[name] = _one_line(Docstring.of(member).text)
+            properties[name] = one_line(Docstring.of(member).text)
     if properties:
         return [_bullets("Properties", properties), *methods]
     return methods
@@ -205,6 +183,8 @@ def _parameter_text(parameter: inspect.Parameter, type_text: str | None) -> str:
     text = str(parameter.replace(default=parameter.empty, annotation=parameter.empty))
     if type_text:
         text += f": {type_text}"
+    elif parameter.annotation is not parameter.empty:  # a decorator added this parameter, so the source lacks it
+        text += f": {inspect.formatannotation(parameter.annotation)}"
     if parameter.default is parameter.empty:
         return text
     if callable(parameter.default):
@@ -222,17 +202,13 @@ def _prose(documented: object) -> list[str]:
         if heading in _LIST_TITLES:
             blocks.append(_bullets(_LIST_TITLES[heading], docstring.entries(heading)))
         else:
-            blocks.append(f"**{heading}:** {_escaped(_one_line(body))}")
+            blocks.append(f"**{heading}:** {_escaped(one_line(body))}")
     return blocks
 
 
 def _bullets(title: str, entries: dict[str, str]) -> str:
     lines = [f"- `{name}`: {_escaped(description)}" for name, description in entries.items()]
     return "\n".join([f"**{title}**", "", *lines])
-
-
-def _one_line(text: str) -> str:
-    return " ".join(text.split())
 
 
 def _escaped(text: str) -> str:

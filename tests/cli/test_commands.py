@@ -40,7 +40,9 @@ def test_every_command_and_function_is_documented(cli):
         summary = before_options.split("\n\n")[1]
         assert len(summary) > 20
     for name in adverb_mining.__all__:
-        assert getattr(adverb_mining, name).__doc__, name
+        docstring = getattr(adverb_mining, name).__doc__
+        assert docstring, name
+        assert not docstring.startswith(f"{name}("), name  # what a dataclass makes up when it has none
 
 
 def test_build_ends_with_table_1_and_records_how_it_was_made(tmp_path, cli):
