@@ -53,7 +53,7 @@ def suggest(as_json: bool, **settings: Any) -> None:
     read = suggestions.attrs["read"]
     say(f"Counts are over {parsed:,} distinct captions of {read:,}; those with an adverb go first.")
     for kind, rows in suggestions.groupby("kind"):
-        _show_missing(kind, rows)
+        _show_missing(str(kind), rows)
     if suggestions.empty:
         say("The vocabulary misses no verb or adverb of these captions.")
 

@@ -141,6 +141,7 @@ def _named_words(patterns: list[tuple[int, Pattern]]) -> set[str]:
 def _coded_patterns(patterns: list[tuple[int, Pattern]], lexicon: Lexicon) -> list[_CodedPattern]:
     @cache  # many patterns share a slot
     def mask_of(slot: Slot) -> Mask:
+        """Return, for each code, whether it fits the `slot`."""
         mask = lexicon.mask(slot.words)
         mask[EDGE] = slot.edge
         return ~mask if slot.negated else mask
