@@ -20,7 +20,7 @@ from tools.docstrings import Docstring, arguments_of, public_members
 PACKAGE = ROOT / "adverb_mining"
 COMMANDS = all_commands()
 # Its strings are the Markdown of a dataset card, where backticks mean code.
-DATASET_CARD = "dataset/export/huggingface.py"
+DATASET_CARD = "dataset/export/card.py"
 
 
 def modules():
