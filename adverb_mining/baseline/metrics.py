@@ -113,7 +113,7 @@ def bootstrap(scorings: list[ScoredRows], videos: Codes, draws: int, seed: int) 
     """
     rng = np.random.default_rng(seed)
     video_count = int(videos.max()) + 1
-    results = []
+    results: list[dict[str, Floats]] = []
     for _ in scorings:
         results.append({name: np.empty(draws) for name in METRICS})
     draws_at_once = max(1, _CELLS_AT_ONCE // len(videos))

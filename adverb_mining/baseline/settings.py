@@ -55,7 +55,8 @@ class SettingSpec:
             if value not in self.choices:
                 raise InputError(f"`{self.name}` cannot be {value!r}. Choose from {', '.join(self.choices)}.")
             return
-        if isinstance(value, self.kind | int) and math.isfinite(value) and self.low <= value <= self.high:
+        has_right_type = isinstance(value, self.kind | int)
+        if has_right_type and math.isfinite(value) and self.low <= value <= self.high:
             return
         number = "a whole number" if self.kind is int else "a number"
         span = f"at least {self.low}" if self.high == math.inf else f"from {self.low} to {self.high}"
@@ -201,6 +202,7 @@ def lists_settings(function: Function) -> Function:
     function.__signature__ = signature.replace(parameters=list(parameters.values()))  # type: ignore[attr-defined]
 
     def documented(line: re.Match[str]) -> str:
+        """Return a line for each setting, indented as the line that they replace."""
         return "\n".join(line["indent"] + spec.documentation() for spec in specs)
 
     function.__doc__ = re.sub(r"(?P<indent> +)\*\*settings: .*", documented, function.__doc__ or "")
