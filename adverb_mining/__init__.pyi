@@ -16,16 +16,18 @@ from .consensus.votes import combine_votes as combine_votes
 from .corpora.corpus import Clip as Clip
 from .corpora.corpus import Corpus as Corpus
 from .corpora.corpus import Unusable as Unusable
-from .corpora.sources import download as download
+from .corpora.locating import download as download
 from .dataset.comparison.compared import Compared as Compared
 from .dataset.comparison.compared import ComparedCorpus as ComparedCorpus
 from .dataset.dataset_folder import Dataset as Dataset
 from .dataset.export.export_folder import Exported as Exported
+from .dataset.splits.checked import Checked as Checked
 from .errors import AdverbMiningError as AdverbMiningError
 from .errors import DownloadError as DownloadError
 from .errors import InputError as InputError
 from .errors import OutputError as OutputError
 from .mining.explanation import Explanation as Explanation
+from .mining.mentions_file import Mined as Mined
 from .searching.index import Index as Index
 from .searching.index import NoConceptFits as NoConceptFits
 from .searching.index import Ranking as Ranking
@@ -35,7 +37,6 @@ from .steps.audit import audit_report as audit_report
 from .steps.audit import audit_review as audit_review
 from .steps.audit import audit_sample as audit_sample
 from .steps.build import build as build
-from .steps.check import Checked as Checked
 from .steps.check import check as check
 from .steps.clips import download_clips as download_clips
 from .steps.clusters import copy_clusters as copy_clusters
@@ -47,7 +48,6 @@ from .steps.explain import explain as explain
 from .steps.export import export as export
 from .steps.features import features as features
 from .steps.features import import_features as import_features
-from .steps.mine import Mined as Mined
 from .steps.mine import mine as mine
 from .steps.predict import predict as predict
 from .steps.published import download_published as download_published

@@ -5,6 +5,8 @@ This module imports nothing, so that help stays instant. Training's own are the 
 
 SEED = 0
 
+ENCODING = "utf-8-sig"  # UTF-8, with or without a byte-order mark
+
 # Mining and splitting
 RECIPE = "clean"
 MIN_ROWS = 5

@@ -84,6 +84,10 @@ class Provenance(StoredRecord):
     recipe: Fingerprint | None = None
     parser: Fingerprint | None = None
     inputs: list[InputFile] = []
+    source: str | None = None
+    """For a user's own corpus, the hash of its path from the dataset's folder."""
+    columns: dict[str, str] = {}
+    """For a user's tables, where each field was taken from."""
     unusable_records: list[UnusableRecord] = []
     skipped_files: list[str] = []
     resumed_captions: int = 0

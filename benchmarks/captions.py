@@ -9,8 +9,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from adverb_mining.corpora import sources
+from adverb_mining.corpora.clip_columns import TableOptions
 from adverb_mining.corpora.known import STANDARD
+from adverb_mining.corpora.locating import locate
+from adverb_mining.corpora.sources import read_corpora
 
 COLUMNS = ["clip_id", "caption"]
 
@@ -19,7 +21,7 @@ def standard(data: Path) -> pd.DataFrame:
     """Return every caption of the three corpora in `data`."""
     folders = [data / "captions" / name for name in STANDARD]
     frames = []
-    for reading in sources.read(sources.locate(folders)):
+    for reading in read_corpora(locate(folders), TableOptions()):
         for batch in reading.batches():
             frames.append(batch.select(COLUMNS).to_pandas())
     return pd.concat(frames)

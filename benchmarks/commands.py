@@ -14,8 +14,10 @@ import numpy as np
 import pandas as pd
 from timing import COMMAND, measure
 
-from adverb_mining.corpora import sources
+from adverb_mining.corpora.clip_columns import TableOptions
 from adverb_mining.corpora.known import STANDARD
+from adverb_mining.corpora.locating import locate
+from adverb_mining.corpora.sources import read_corpora
 from adverb_mining.video.store import write_store
 
 SPLIT = "out/splits/vatex-seen-20pct"
@@ -26,7 +28,7 @@ VOTERS = 10
 
 def write_captions(source: list[Path] | str, copies: int) -> None:
     """Write a CSV file for each corpus of the `source`, with that many `copies` of its captions."""
-    for reading in sources.read(sources.locate(source)):
+    for reading in read_corpora(locate(source), TableOptions()):
         rows = pd.concat(batch.to_pandas() for batch in reading.batches()).drop(columns="corpus")
         rows["caption"] = rows.caption.str.replace("\n", " ")
         for number in range(copies):

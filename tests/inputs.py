@@ -1,11 +1,14 @@
 """Small inputs for tests."""
 
 import csv
+import json
 import random
 
 import pyarrow as pa
 
-from adverb_mining.corpora import sources
+from adverb_mining.corpora.clip_columns import TableOptions
+from adverb_mining.corpora.locating import locate
+from adverb_mining.corpora.sources import read_corpora
 from adverb_mining.schema import ANNOTATIONS, padded
 
 SUBJECTS = ["A man", "A woman", "The chef", "A child", "Someone"]
@@ -13,10 +16,19 @@ ACTIONS = ["cuts the bread", "folds a shirt", "opens the box", "pours the milk",
 ADVERBS = ["slowly", "quickly", "gently", "firmly"]
 
 
-def read(source, **columns):
+def read(source, encoding="utf-8-sig", **columns):
     """Return the one corpus of a source as a reading and its rows."""
-    (reading,) = sources.read(sources.locate(source), columns)
+    (reading,) = read_corpora(locate(source), TableOptions(columns, encoding))
     return reading, pa.concat_tables(reading.batches()).to_pylist()
+
+
+def saved(folder, name, content):
+    """Write text, bytes, or any other value as JSON."""
+    if not isinstance(content, str | bytes):
+        content = json.dumps(content)
+    (folder / name).parent.mkdir(parents=True, exist_ok=True)
+    (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    return folder / name
 
 
 def write_table(path, rows, header=("clip_id", "caption")):
@@ -27,11 +39,11 @@ def write_table(path, rows, header=("clip_id", "caption")):
 
 def made_up(count, adverbs=ADVERBS, seed=0):
     """Distinct captions, each of its own clip and with one pair."""
-    chance = random.Random(seed)
+    rng = random.Random(seed)
     return [
         (
             f"clip{number}",
-            f"{chance.choice(SUBJECTS)} {chance.choice(adverbs)} {chance.choice(ACTIONS)} in room {number}.",
+            f"{rng.choice(SUBJECTS)} {rng.choice(adverbs)} {rng.choice(ACTIONS)} in room {number}.",
         )
         for number in range(count)
     ]

@@ -133,7 +133,8 @@ def test_only_the_command_line_names_flags():
     for path, text, _ in library_strings():
         if flags.intersection(re.findall(r"--(?:\{\}|[\w-]+)", text)):
             faults.append((path, text))
-    assert faults == []
+    # This one is a value of a column that `compare` writes, and programs filter by it.
+    assert faults == [("dataset/comparison/tracing.py", "clip left out by --only-clips")]
 
 
 def test_backticks_in_a_message_hold_a_real_keyword():

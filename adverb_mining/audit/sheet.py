@@ -17,6 +17,7 @@ from adverb_mining.io.tables.reader import read_whole
 from adverb_mining.io.tables.rows import Fault
 from adverb_mining.io.tables.spreadsheet import write_csv
 from adverb_mining.io.tables.values import choice
+from adverb_mining.io.user_file import File
 from adverb_mining.resources import Source
 
 _COLUMNS = Columns({"item": (), "answer": ("answers", "your answer")}, [["item"], ["answer"]])
@@ -70,27 +71,27 @@ def export_sheet(audit: Audit, answers: Answers, out: Source) -> Sheet:
     path = kind.path(out)
     with kind.replacing(path) as partial:
         if path.exists() and kind.recognises(path):
-            lost = _read_sheet(path).items() - answers.items()
+            lost = _read_sheet(File(path)).items() - answers.items()
             if lost:
                 raise OutputError(f"{path}: holds answers that would be lost. Give another `out`.")
         write_csv(table, partial, for_excel=True)
     return Sheet(path, len(table))
 
 
-def import_sheet(audit: Audit, path: Path, reviewer: str, replace: bool) -> Imported:
+def import_sheet(audit: Audit, file: File, reviewer: str, replace: bool) -> Imported:
     """Record the answers of a sheet: all of them, or none if a row is faulty.
 
     Args:
         audit: The audit that the sheet came from.
-        path: The sheet.
+        file: The sheet.
         reviewer: Whose answers these are.
         replace: Whether the sheet may change this reviewer's earlier answers.
     """
     name = reviewer_name(reviewer)
     items = set(audit.items)
-    filled = _read_sheet(path, items)
+    filled = _read_sheet(file, items)
     if not filled:
-        raise InputError(f"{path}: the answer column is empty. Fill it in, and save the sheet as CSV.")
+        raise InputError(f"{file}: the answer column is empty. Fill it in, and save the sheet.")
 
     def new_answers(earlier: Answers) -> Answers:
         """The sheet's answers that differ from the earlier ones."""
@@ -98,7 +99,7 @@ def import_sheet(audit: Audit, path: Path, reviewer: str, replace: bool) -> Impo
         if changed and not replace:
             example = changed[0]
             raise InputError(
-                f"{path}: would change {len(changed):,} of {name}'s answers, such as {example} from "
+                f"{file}: would change {len(changed):,} of {name}'s answers, such as {example} from "
                 f"{earlier[example]!r} to {filled[example]!r}. Add `replace=True`, or give another `reviewer`."
             )
         return {item: answer for item, answer in filled.items() if earlier.get(item) != answer}
@@ -136,9 +137,10 @@ def _sheet_table(audit: Audit, answers: Answers) -> pa.Table:
     )
 
 
-def _read_sheet(path: Path, items: Collection[str] | None = None) -> Answers:
+def _read_sheet(file: File, items: Collection[str] | None = None) -> Answers:
     """Return the answers that are filled in. Rows are matched by their item, so a sheet may be sorted or cut."""
-    rows = read_whole(path, _COLUMNS)
+    rows = read_whole(file, _COLUMNS)
+    rows.report()
     rows.add("answer", [_tidy(cell) for cell in rows.get("answer").to_pylist()])
     meanings = choice(rows, "answer", _MEANINGS, f"Write one of {', '.join(ANSWERS)}, or 1 to 5 for them")
     item_cells = rows.get("item").fill_null("").to_pylist()

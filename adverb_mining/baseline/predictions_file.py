@@ -8,60 +8,79 @@ import pyarrow.compute as pc
 
 from adverb_mining.baseline.labels import ACTION, ADVERB, codes
 from adverb_mining.baseline.metrics import Floats
-from adverb_mining.dataset.annotations import joined
-from adverb_mining.dataset.codes import Codes, encode
+from adverb_mining.corpora.column_names import BARE_ID, CLIP, CLIP_NAMES, LABEL_NAMES
+from adverb_mining.dataset.codes import Codes, Mask, encode
 from adverb_mining.errors import InputError
 from adverb_mining.io.tables.columns import Columns
 from adverb_mining.io.tables.reader import read_whole
 from adverb_mining.io.tables.rows import Rows
-from adverb_mining.io.tables.spreadsheet import unguarded
-from adverb_mining.io.tables.values import numbers
+from adverb_mining.io.tables.values import identifiers, numbers
 
-_FIELDS = {"clip_id": ("id", "clip"), ACTION: ("action",), ADVERB: ("adverb",), "score": ("confidence", "probability")}
+_SCORE = "score"
+_FIELDS = {
+    CLIP: (*CLIP_NAMES[CLIP], BARE_ID),
+    ACTION: ("action", *LABEL_NAMES["action"], *LABEL_NAMES[ACTION]),
+    ADVERB: ("adverb",),
+    _SCORE: ("confidence", "probability"),
+}
 
 
 def read_predictions(path: Path, wanted: pa.Table, adverbs: list[str]) -> Floats:
-    """Return the scores of the wanted rows. Predictions for other clips are ignored."""
-    rows = read_whole(path, Columns(dict.fromkeys(adverbs, ()) | _FIELDS, [["clip_id"], [ACTION], [ADVERB, *adverbs]]))
-    for name in ("clip_id", ACTION):
-        rows.flag(rows.get(name).is_null(), f"no {name.removeprefix('clustered_')}", "Fill it in, or delete the row")
-    wanted_key, keys = encode(_keys(wanted["clip_id"], wanted[ACTION]))
-    key = codes(_keys(unguarded(rows.get("clip_id")), rows.get(ACTION)), keys)
+    """Return the scores that the file at `path` gives the `wanted` rows for `adverbs`. Other clips are ignored."""
+    rows = read_whole(path, Columns(dict.fromkeys(adverbs, ()) | _FIELDS, [[CLIP], [ACTION], [ADVERB, *adverbs]]))
+    rows.report()
+    rows.flag(rows.get(ACTION).is_null(), "no action", "Fill it in, or delete the row")
+    wanted_key, keys = encode(_keys(wanted[CLIP], wanted[ACTION]))
+    key = codes(_keys(identifiers(rows, CLIP), rows.get(ACTION)), keys)
+    is_used = key >= 0
     if any(adverb in rows.cells for adverb in adverbs):
-        if lacking := [adverb for adverb in adverbs if adverb not in rows.cells]:
-            raise InputError(f"{path}: no column is named {lacking[0]}. Give a column of scores for each adverb.")
-        adverb, values = np.arange(len(adverbs))[None], np.column_stack([_scores(rows, name) for name in adverbs])
+        adverb, values = _wide_form(rows, adverbs)
     else:
-        adverb, values = _long_form(rows, adverbs, key >= 0)
+        adverb, values = _long_form(rows, adverbs, is_used)
     rows.refuse_faults()
-    if not (covered := np.isin(wanted_key, key)).all():
-        (row,) = wanted.filter(~covered).slice(0, 1).to_pylist()
-        raise InputError(
-            f"{path}: has no prediction for {(~covered).sum():,} of the {len(wanted):,} rows, such as clip "
-            f"{row['clip_id']} with the action {row[ACTION]}. Give each clip with its clustered_action."
-        )
-    cells, values = (key[:, None] * len(adverbs) + adverb)[key >= 0], values[key >= 0]
+    _require_every_row(path, wanted, np.isin(wanted_key, key))
+
+    cells = (key[:, None] * len(adverbs) + adverb)[is_used]
+    values = values[is_used]
     scores = np.full(len(keys) * len(adverbs), -np.inf)
     filled, first = np.unique(cells, return_index=True)
     scores[filled] = values.flatten()[first]
-    differs = np.zeros(len(key), bool)
     # A clip and action with two true adverbs is in the split twice, and batching can change its scores' last digits.
-    differs[key >= 0] = ~np.isclose(scores[cells], values, rtol=1e-4, atol=1e-6).all(1)
+    differs = np.zeros(len(key), bool)
+    differs[is_used] = ~np.isclose(scores[cells], values, rtol=1e-4, atol=1e-6).all(1)
     rows.flag(pa.array(differs), "repeats an earlier row with another score", "Keep one of them")
     rows.refuse_faults()
     return scores.reshape(len(keys), -1)[wanted_key]
 
 
+def _require_every_row(path: Path, wanted: pa.Table, is_covered: Mask) -> None:
+    if not is_covered.all():
+        row = wanted.filter(~is_covered).slice(0, 1).to_pylist()[0]
+        raise InputError(
+            f"{path}: has no prediction for {(~is_covered).sum():,} of the {len(wanted):,} rows, such as clip "
+            f"{row[CLIP]} with the action {row[ACTION]}. Give each clip with its clustered_action."
+        )
+
+
 def _keys(clip_ids: pa.Array, actions: pa.Array) -> pa.ChunkedArray:
-    return joined(pa.table({"clip": clip_ids, "action": pc.utf8_lower(actions)}), "clip", "action")
+    return pc.binary_join_element_wise(clip_ids, pc.utf8_lower(actions), "\t")
 
 
-def _long_form(rows: Rows, adverbs: list[str], used: np.ndarray) -> tuple[Codes, Floats]:
-    """With no score column, the adverbs that are listed tie above the others."""
+def _wide_form(rows: Rows, adverbs: list[str]) -> tuple[Codes, Floats]:
+    """The adverbs' codes and their scores, where each adverb has a column."""
+    for adverb in adverbs:
+        if adverb not in rows.cells:
+            raise InputError(f"{rows.file}: no column is named {adverb}. Give a column of scores for each adverb.")
+    return np.arange(len(adverbs))[None], np.column_stack([_scores(rows, adverb) for adverb in adverbs])
+
+
+def _long_form(rows: Rows, adverbs: list[str], is_used: Mask) -> tuple[Codes, Floats]:
+    """The same, where each row names one adverb. With no score column, those that are listed tie above the others."""
     adverb = codes(pc.utf8_lower(rows.get(ADVERB)), [adverb.lower() for adverb in adverbs])
     fix = f"Use the split's adverbs: {', '.join(adverbs[:40])}"
-    rows.flag(pa.array(used & (adverb < 0)), "unknown adverb", fix, rows.get(ADVERB))
-    return adverb[:, None], (_scores(rows, "score") if "score" in rows.cells else np.ones(len(adverb)))[:, None]
+    rows.flag(pa.array(is_used & (adverb < 0)), "unknown adverb", fix, rows.get(ADVERB))
+    scores = _scores(rows, _SCORE) if _SCORE in rows.cells else np.ones(len(adverb))
+    return adverb[:, None], scores[:, None]
 
 
 def _scores(rows: Rows, name: str) -> Floats:

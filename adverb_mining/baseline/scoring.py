@@ -27,7 +27,7 @@ def read_split_to_score(folder: Path, part: str) -> Split:
     """Read the split in a folder, and refuse a part of it that cannot be scored."""
     if part not in defaults.SCORED_PARTS:
         raise InputError(f"`part` cannot be {part!r}. Choose from {', '.join(defaults.SCORED_PARTS)}.")
-    split = read_split(folder, join_back=False)
+    split = read_split(folder)
     if not len(split.parts[part]):
         raise InputError(f"{folder}: has no {part} rows. Give another split, or another `part`.")
     return split

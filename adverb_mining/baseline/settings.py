@@ -55,7 +55,7 @@ class SettingSpec:
             if value not in self.choices:
                 raise InputError(f"`{self.name}` cannot be {value!r}. Choose from {', '.join(self.choices)}.")
             return
-        has_right_type = isinstance(value, self.kind | int)
+        has_right_type = isinstance(value, int) or (self.kind is float and isinstance(value, float))
         if has_right_type and math.isfinite(value) and self.low <= value <= self.high:
             return
         number = "a whole number" if self.kind is int else "a number"

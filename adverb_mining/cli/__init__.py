@@ -19,6 +19,7 @@ from adverb_mining.cli import (
     published,
     search,
 )
+from adverb_mining.cli.display import showing_notices
 from adverb_mining.cli.flags import with_flags
 from adverb_mining.errors import AdverbMiningError
 
@@ -26,7 +27,8 @@ from adverb_mining.errors import AdverbMiningError
 class _Main(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with showing_notices():
+                return super().invoke(ctx)
         except AdverbMiningError as error:
             raise click.ClickException(_one_line(with_flags(str(error)))) from None
         except BrokenPipeError:

@@ -92,7 +92,7 @@ def review(browser: bool, **settings: Any) -> None:
 def export(**settings: Any) -> None:
     """Write the sample as a CSV, to answer in a spreadsheet."""
     sheet = adverb_mining.audit_export(**settings)
-    say(f"Wrote {sheet.rows:,} rows to {sheet.path}. Fill in the answer column, and save it as CSV.")
+    say(f"Wrote {sheet.rows:,} rows to {sheet.path}. Fill in the answer column, and save it as CSV or .xlsx.")
     command = ["audit", "import", settings["audit"], str(sheet.path), "--reviewer", settings["reviewer"] or "NAME"]
     say(f"Next: adverb-mining {shlex.join(command)}")
 
@@ -102,8 +102,9 @@ def export(**settings: Any) -> None:
 @click.argument("sheet", metavar="SHEET.csv")
 @click.option("--reviewer", required=True, metavar="NAME", help="Whose answers these are.")
 @click.option("--replace", is_flag=True, help="Let the sheet change this reviewer's earlier answers.")
+@options.encoding
 def import_(**settings: Any) -> None:
-    """Read the answers of a filled-in CSV."""
+    """Read the answers of a filled-in sheet: CSV or .xlsx."""
     imported = adverb_mining.audit_import(**settings)
     say(
         f"{imported.reviewer}: {imported.added:,} new answers, {imported.changed:,} changed, "

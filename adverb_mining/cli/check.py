@@ -10,10 +10,10 @@ import click
 import adverb_mining
 from adverb_mining import defaults
 from adverb_mining.cli import options
-from adverb_mining.cli.display import plain, progress_bars, say, table
+from adverb_mining.cli.display import plain, progress_bars, say, say_note, table
 
 if TYPE_CHECKING:
-    from adverb_mining.steps.check import CheckedSplit
+    from adverb_mining.dataset.splits.checked import CheckedSplit
 
 _METRICS = {
     "antonym_accuracy_macro": "Accuracy by adverb",
@@ -28,11 +28,12 @@ _INDENT = " " * 12
 @click.argument("folder", metavar="SPLIT_FOLDER")
 @click.option("--task", type=click.Choice(defaults.TASKS), help="Whose promises to check.  [default: the split's own]")
 @options.as_json
+@options.reading
 @click.pass_context
 def check(context: click.Context, as_json: bool, **settings: Any) -> None:
     """Check a split for leaks, and exit with 1 if it breaks a promise.
 
-    SPLIT_FOLDER holds train and test as Parquet or CSV. For a folder of splits, all are checked.
+    SPLIT_FOLDER holds train and test as tables. For a folder of splits, all are checked.
     """
     with progress_bars() as progress:
         checked = adverb_mining.check(**settings, progress=progress)
@@ -59,7 +60,7 @@ def _show_one_split(split: CheckedSplit) -> None:
     if split.broken:
         say(f"Promises broken: {len(split.broken)} of {len(split.verdicts)}.")
     else:
-        say(f"All {len(split.verdicts)} promises are kept.")
+        say(f"All {len(split.verdicts)} promises{_caveat([split])} are kept.")
 
 
 def _show_faults(split: CheckedSplit) -> None:
@@ -75,7 +76,7 @@ def _show_faults(split: CheckedSplit) -> None:
         for example in verdict.examples:
             say(f"{_INDENT}e.g. {example}")
     for promise in split.not_checked:
-        say(f"  Not checked: {promise}")
+        say_note(f"  Not checked: {promise}")
 
 
 def _show_priors(split: CheckedSplit) -> None:
@@ -103,7 +104,11 @@ def _show_splits(splits: list[CheckedSplit]) -> None:
     if faulty:
         say(f"Splits that break a promise: {len(faulty)} of {len(splits)}.")
     else:
-        say("Every promise is kept.")
+        say(f"Every promise{_caveat(splits)} is kept.")
+
+
+def _caveat(splits: list[CheckedSplit]) -> str:
+    return " that could be checked" if any(split.not_checked for split in splits) else ""
 
 
 COMMANDS = [check]

@@ -25,7 +25,7 @@ _LONGEST_EXAMPLE = 110
 @click.option("--captions", multiple=True, metavar="SOURCE", help="What a set was built from. Can be repeated.")
 @click.option("--recipe", metavar="NAME", help="Judge by this recipe a set that records none.")
 @options.as_json
-@options.together(options.clusters, options.model, options.workers, options.columns)
+@options.together(options.clusters, options.model, options.workers, options.reading)
 def compare(as_json: bool, **settings: Any) -> None:
     """Show what two sets of annotations share, and why they differ.
 

@@ -9,6 +9,7 @@ import click
 
 import adverb_mining
 from adverb_mining import defaults
+from adverb_mining.cli import options
 from adverb_mining.cli.display import say, say_note, table
 
 if TYPE_CHECKING:
@@ -27,6 +28,7 @@ _SHOWN_VOTERS = 20
     default=defaults.CONSENSUS_METHOD,
     help="em starts from the spectral estimate and refines it.",
 )
+@options.encoding
 def consensus(**settings: Any) -> None:
     """Label items from yes/no votes, trusting each voter as far as the votes warrant.
 

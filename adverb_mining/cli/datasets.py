@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import adverb_mining
+from adverb_mining import defaults
 from adverb_mining.cli import options
 from adverb_mining.cli.display import progress_bars, say, table
 
@@ -21,11 +22,12 @@ _SHOWN_RECORDS = 3
 @click.option("--out", required=True, metavar="FOLDER", help="Where the dataset goes.")
 @click.option(
     "--min-rows",
-    default=5,
+    default=defaults.MIN_ROWS,
     type=click.IntRange(min=1),
     metavar="N",
     help="Drop a rarer adverb, and its antonym.",
 )
+@click.option("--replace", is_flag=True, help="Replace a corpus of the same name that came from another source.")
 @options.splitting
 @options.mining
 def build(**settings: Any) -> None:
@@ -60,6 +62,7 @@ def mine(**settings: Any) -> None:
 @click.option("--out", metavar="FOLDER", help="Where the splits go.  [default: the folder given]")
 @options.splitting
 @options.clusters
+@options.reading
 def split(**settings: Any) -> None:
     """Split annotations: a folder that build wrote, or Parquet or CSV files."""
     with progress_bars() as progress:
@@ -72,8 +75,8 @@ def split(**settings: Any) -> None:
 @click.option("--out", required=True, metavar="FOLDER", help="Where the export goes.")
 @click.option(
     "--format",
-    type=click.Choice(["huggingface", "csv"]),
-    default="huggingface",
+    type=click.Choice(defaults.EXPORT_FORMATS),
+    default=defaults.EXPORT_FORMAT,
     help="csv is the layout of the authors' loader.",
 )
 def export(**settings: Any) -> None:
@@ -118,9 +121,6 @@ def _show_reading(corpus: str, record: dict[str, Any]) -> None:
         records = [f"{one['file']}, {one['record']}" for one in record["unusable_records"] if one["reason"] == reason]
         more = "; ..." if count > _SHOWN_RECORDS else ""
         say(f"{corpus}: {count:,} unusable, {reason}: {'; '.join(records[:_SHOWN_RECORDS])}{more}")
-    if skipped := record["skipped_files"]:
-        named = ", ".join(skipped[:10]) + ", ..." * (len(skipped) > 10)
-        say(f"{corpus}: not read, as repeats or files of another kind: {named}")
 
 
 def _show_left_out(corpus: str, record: dict[str, Any]) -> None:

@@ -63,8 +63,16 @@ workers = click.option(
     "--workers", type=click.IntRange(min=1), metavar="N", help="Processes.  [default: one for each core]"
 )
 columns = together(*map(_column_option, COLUMN_OPTIONS))
+encoding = click.option(
+    "--encoding",
+    default=defaults.ENCODING,
+    show_default="UTF-8",
+    metavar="NAME",
+    help="The text's encoding, such as cp1252 or utf-16.",
+)
+reading = together(columns, encoding)
 scheduler = click.option("--scheduler", metavar="ADDRESS", help="Work on the Dask cluster of this scheduler.")
-mining = together(recipe, clusters, model, workers, scheduler, columns)
+mining = together(recipe, clusters, model, workers, scheduler, reading)
 splitting = together(
     click.option("--only-clips", metavar="FOLDER", help="Use only the clips of this clips folder or feature store."),
     click.option("--definitions", metavar="FOLDER", help="Your own split definitions, in place of the bundled ones."),

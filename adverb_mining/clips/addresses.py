@@ -4,17 +4,18 @@ import re
 from urllib.parse import quote
 
 from adverb_mining.clips.states import NO_ADDRESS, Failure
+from adverb_mining.corpora.video_ids import WEB_ADDRESS
 from adverb_mining.corpora.youtube import watch_address, youtube_id
 from adverb_mining.errors import InputError
 
 _SAMPLE_ID = re.compile(r"-?sample[-_]?[a-z]?\d+")
-_WEB_ADDRESS = re.compile(r"https?://[^\s/]\S{0,2000}", re.IGNORECASE)
+
 _ID_AFTER_HOST = re.compile(r"://[^/]+/.*\{id\}")
 
 
 def is_web_address(text: str) -> bool:
     """Whether a text is an http or https address."""
-    return bool(_WEB_ADDRESS.fullmatch(text)) and text.isprintable()
+    return bool(WEB_ADDRESS.fullmatch(text)) and text.isprintable()
 
 
 def check_template(template: str | None) -> None:

@@ -9,20 +9,23 @@ import pyarrow as pa
 
 from adverb_mining.clips.addresses import is_web_address
 from adverb_mining.clips.ledger import Entry
-from adverb_mining.corpora.user_table import USUAL_NAMES
+from adverb_mining.corpora.clip_columns import NO_OPTIONS
+from adverb_mining.corpora.column_names import BARE_ID, VIDEO
+from adverb_mining.corpora.video_ids import stored_videos
 from adverb_mining.corpora.youtube import without_address, youtube_id
-from adverb_mining.dataset.annotation_files import annotation_files, corpus_name, read_rows
+from adverb_mining.dataset.annotation_files import annotation_files, corpus_name
+from adverb_mining.dataset.annotation_tables import read_rows
+from adverb_mining.dataset.part_files import holds_split
 from adverb_mining.dataset.spans import clip_spans
 from adverb_mining.dataset.splits.split_folder import read_split
 from adverb_mining.errors import InputError
-from adverb_mining.io.tables.columns import Columns, MissingColumns
+from adverb_mining.io.tables.columns import MissingColumns
 from adverb_mining.io.tables.reader import read_whole
 from adverb_mining.io.tables.spreadsheet import unguarded
+from adverb_mining.io.tables.values import flag_destroyed
 from adverb_mining.io.user_file import File
 from adverb_mining.resources import Source
-
-_VIDEO_FIELDS = {"youtube_id": USUAL_NAMES["youtube_id"], "url": ("video_url", "youtube_url", "link"), "id": ()}
-_VIDEO_COLUMNS = Columns(_VIDEO_FIELDS, [list(_VIDEO_FIELDS)])
+from adverb_mining.schema import with_columns
 
 _CLIP_COLUMNS = ["clip_id", "youtube_id", "start_time", "end_time"]
 _TABLE_SUFFIXES = (".csv", ".tsv")
@@ -40,7 +43,8 @@ def wanted_clips(paths: Sequence[Path]) -> list[Entry]:
             tables.append(table.select(_CLIP_COLUMNS))
     if not any(table.num_rows for table in tables):
         raise InputError(f"{paths[0]}: holds no rows. Give annotations with at least one clip.")
-    rows = _with_youtube_ids(pa.concat_tables(tables, promote_options="default"))
+    rows = pa.concat_tables(tables, promote_options="default")
+    rows = with_columns(rows, youtube_id=stored_videos(rows["youtube_id"]))
     spans = clip_spans(rows, " and ".join(map(str, paths)))
     columns = [spans[name].to_pylist() for name in _CLIP_COLUMNS]
     return list(map(Entry, *columns))
@@ -54,19 +58,11 @@ def warn_of_open_ends(clips: Sequence[Entry]) -> None:
 
 
 def _annotation_tables(path: Path) -> Iterator[pa.Table]:
-    is_split = any(path.glob("train.*")) and any(path.glob("test.*"))
-    if is_split:
-        yield from read_split(path, join_back=False).parts.values()
+    if holds_split(path):
+        yield from read_split(path).parts.values()
         return
     for file in annotation_files(path):
-        rows, _ = read_rows(File(file), corpus_name(file), labelled=False)
-        yield rows
-
-
-def _with_youtube_ids(rows: pa.Table) -> pa.Table:
-    """The many addresses of one YouTube video all become its id."""
-    videos = [without_address(video) if video else video for video in rows["youtube_id"].to_pylist()]
-    return rows.set_column(_CLIP_COLUMNS.index("youtube_id"), "youtube_id", pa.array(videos, pa.string()))
+        yield read_rows(file, corpus_name(file), labelled=False)
 
 
 def wanted_videos(sources: Sequence[Source]) -> list[str]:
@@ -90,12 +86,16 @@ def _videos_of(source: Source) -> Iterator[str]:
     for path in annotation_files(Path(source).expanduser()):
         file = File(path)
         try:
-            rows = read_whole(file, _VIDEO_COLUMNS)
+            rows = read_whole(file, NO_OPTIONS.video_list_columns())
         except MissingColumns as no_table:
             yield from _listed_videos(file, no_table)
         else:
-            column = next((name for name in _VIDEO_FIELDS if name in rows.cells), "id")
-            yield from unguarded(rows.get(column).drop_null()).to_pylist()
+            field = VIDEO if VIDEO in rows.cells else BARE_ID
+            videos = unguarded(rows.get(field))
+            flag_destroyed(rows, VIDEO, videos)
+            rows.refuse_faults()
+            rows.report()
+            yield from videos.drop_null().to_pylist()
 
 
 def _is_one_video(source: str) -> bool:

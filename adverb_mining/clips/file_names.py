@@ -8,14 +8,10 @@ from pathlib import Path
 from urllib.parse import quote, unquote
 
 from adverb_mining.clips.ledger import CLIPS, read_ledger
+from adverb_mining.corpora.video_ids import VIDEO_SUFFIXES
 from adverb_mining.errors import InputError
 
 CLIP_SUFFIX = ".mp4"
-VIDEO_SUFFIXES = (
-    *(".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".mpg", ".mpeg"),
-    *(".ts", ".mts", ".m2ts", ".flv", ".wmv", ".ogv", ".3gp"),
-)
-"""In order of preference, where a clip is there in two formats."""
 _LONGEST_STEM = 200  # file systems allow 255 bytes
 _HASH_DIGITS = 16
 _HIDDEN_OR_WINDOWS_DEVICE = re.compile(r"\.|(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)

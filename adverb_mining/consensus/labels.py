@@ -1,7 +1,6 @@
 """Turn a file of votes into a table of labels and a table of voters."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -9,6 +8,7 @@ import pyarrow as pa
 from adverb_mining.consensus.vote_table import VoteTable, read_votes
 from adverb_mining.consensus.votes import Consensus, NoEstimate, consensus
 from adverb_mining.io.output_file import ResultKind
+from adverb_mining.io.user_file import File
 
 LABELS_FILE = ResultKind([".csv"], ["item", "label", "probability"])
 VOTERS_FILE = ResultKind([".csv"], ["voter", "votes", "reliability"])
@@ -33,13 +33,13 @@ class Agreed:
     notes: list[str]
 
 
-def label_items(path: Path, method: str) -> Agreed:
-    """Read the votes at `path`, and combine them by `method`."""
-    table = read_votes(path)
+def label_items(file: File, method: str) -> Agreed:
+    """Read the votes in `file`, and combine them by `method`."""
+    table = read_votes(file)
     try:
         result = consensus(table.items, table.voters, table.votes, method=method, names=table.voter_names.to_pylist())
     except NoEstimate as error:
-        raise NoEstimate(f'{path}: {error} Add votes, or use `method="majority"`.') from None
+        raise NoEstimate(f'{file}: {error} Add votes, or use `method="majority"`.') from None
     return Agreed(_label_table(table, result), _voter_table(table, result), table.notes + result.notes)
 
 

@@ -1,7 +1,6 @@
 """Read a user's table of votes."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -12,8 +11,8 @@ from adverb_mining.errors import InputError
 from adverb_mining.io.tables.columns import Columns
 from adverb_mining.io.tables.reader import read_whole
 from adverb_mining.io.tables.rows import Rows
-from adverb_mining.io.tables.spreadsheet import unguarded
-from adverb_mining.io.tables.values import choice
+from adverb_mining.io.tables.values import choice, identifiers
+from adverb_mining.io.user_file import File
 
 _COLUMNS = Columns(
     {
@@ -53,17 +52,18 @@ class VoteTable:
     notes: list[str]
 
 
-def read_votes(path: Path) -> VoteTable:
-    """Read the table at `path`, which has one row for each vote."""
-    rows = read_whole(path, _COLUMNS)
-    meanings = _checked_meanings(rows, path)
+def read_votes(file: File) -> VoteTable:
+    """Read the table in `file`, which has one row for each vote."""
+    rows = read_whole(file, _COLUMNS)
+    rows.report()
+    meanings = _checked_meanings(rows, file)
     is_yes = _equals(meanings, "yes")
     voting_rows = np.flatnonzero(is_yes | _equals(meanings, "no"))
     if not len(voting_rows):
-        raise InputError(f"{path}: holds no votes. Give it one row a vote, under the header item,voter,vote.")
+        raise InputError(f"{file}: holds no votes. Give it one row a vote, under the header item,voter,vote.")
 
-    items = unguarded(rows.get("item").take(voting_rows)).dictionary_encode()
-    voters = unguarded(rows.get("voter").take(voting_rows)).dictionary_encode()
+    items = rows.get("item").take(voting_rows).dictionary_encode()
+    voters = rows.get("voter").take(voting_rows).dictionary_encode()
     item_codes = items.indices.to_numpy()
     voter_codes = voters.indices.to_numpy()
     votes = is_yes[voting_rows]
@@ -86,15 +86,15 @@ def read_votes(path: Path) -> VoteTable:
     )
 
 
-def _checked_meanings(rows: Rows, path: Path) -> pa.Array:
+def _checked_meanings(rows: Rows, file: File) -> pa.Array:
     """Return what each row's vote means, or raise an error for the first faulty row."""
     meanings = choice(rows, "vote", _MEANINGS, "Write yes or no, 1 or 0, or leave it empty")
     for name in ("item", "voter"):
-        rows.flag(rows.get(name).is_null(), f"no {name}", "Fill it in, or delete the row")
+        rows.cells[name] = identifiers(rows, name)
     rows.refuse_faults()
     spellings = set(rows.get("vote").unique().to_pylist())
     if spellings.intersection(_ZEROS) and spellings.intersection(_MINUS_ONES):
-        raise InputError(f"{path}: has votes of both 0 and -1, so one may mean no vote. Leave those cells empty.")
+        raise InputError(f"{file}: has votes of both 0 and -1, so one may mean no vote. Leave those cells empty.")
     return meanings
 
 

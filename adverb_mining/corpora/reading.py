@@ -1,71 +1,123 @@
-"""A corpus being read: its captions in batches, and an account of what was left out."""
+"""A corpus being read: its captions in batches, and a record of what was left out."""
 
+import logging
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from adverb_mining.corpora.caption_text import mended
 from adverb_mining.errors import InputError
+from adverb_mining.io.tables.rows import BATCH_ROWS
 from adverb_mining.io.user_file import File
 from adverb_mining.provenance import InputFile, Provenance, UnusableRecord
+from adverb_mining.schema import with_columns
 
 MAX_CAPTION = 20_000
 """In characters."""
 _LISTED_RECORDS = 1000
+_LONGEST_RECORD_NAME = 200
+_SHOWN_FILES = 10
+_log = logging.getLogger(__name__)
 
 
 @dataclass
 class Reading:
+    """One corpus's captions, which are read as they are asked for."""
+
     corpus: str
     parts: list[Iterator[pa.Table]] = field(default_factory=list)
     inputs: dict[str, str] = field(default_factory=dict)
     """The name of each file, by its SHA-256."""
+    columns: dict[str, str] = field(default_factory=dict)
+    """For a user's tables, where each field was taken from."""
     captions: int = 0
     unusable: Counter[str] = field(default_factory=Counter)
-    unusable_records: list[dict[str, str]] = field(default_factory=list)
+    unusable_records: list[UnusableRecord] = field(default_factory=list)
     skipped_files: list[str] = field(default_factory=list)
+    source: Path | None = None
+    """The file or folder that was named for it."""
+    is_known: bool = False
+    """Whether its files are those of a known corpus."""
 
     def batches(self) -> Iterator[pa.Table]:
         """Yield the usable captions, once. The counts are complete when this ends."""
         for part in self.parts:
-            for batch in part:
+            for batch in _gathered(part):
                 self.captions += batch.num_rows
                 yield batch
         if not self.captions:
-            why = "{record}: {reason}".format(**self.unusable_records[0]) if self.unusable else "it has no rows"
+            first = self.unusable_records[0] if self.unusable_records else None
+            why = f"{first.record}: {first.reason}" if first else "it has no rows"
             raise InputError(f"{next(iter(self.inputs.values()))}: no usable caption ({why}). Check the file.")
 
+    def pass_over(self, names: list[str]) -> None:
+        """Record and report the `names` of files and folders that are not read."""
+        self.skipped_files += names
+        if names:
+            more = f" and {len(names) - _SHOWN_FILES:,} more" if len(names) > _SHOWN_FILES else ""
+            shown = ", ".join(names[:_SHOWN_FILES])
+            _log.info("%s: not read, as repeats, subfolders or files of another kind: %s%s", self.corpus, shown, more)
+
     def leave_out(self, file: File, record: str, reason: str) -> None:
+        """Count a `record` of a `file` as unusable for this `reason`."""
         self.unusable[reason] += 1
         if len(self.unusable_records) < _LISTED_RECORDS:
-            printable = record.encode(errors="replace").decode()[:200]
-            self.unusable_records.append({"file": file.name, "record": printable, "reason": reason})
+            printable = record.encode(errors="replace").decode()[:_LONGEST_RECORD_NAME]
+            self.unusable_records.append(UnusableRecord(file=file.name, record=printable, reason=reason))
 
     def usable(self, captions: pa.Table, file: File, record_of: Callable[[int], str]) -> pa.Table:
-        """Return the rows that can be mined, and count the others."""
-        start, end, text = captions["start_time"], captions["end_time"], captions["caption"]
-        faults = {
-            "no clip id": pc.equal(captions["clip_id"].fill_null(""), ""),
-            "empty caption": pc.equal(text.fill_null(""), ""),
-            f"caption of over {MAX_CAPTION:,} characters": pc.greater(pc.utf8_length(text), MAX_CAPTION),
-            "span is not two numbers": pc.invert(pc.is_finite(pc.add(start.fill_null(0), end.fill_null(0)))),
-            "span starts before zero": pc.less(start, 0),
-            "reversed span": pc.less(end, start),
-            "empty span": pc.equal(end, start),
-        }
-        reasons = pc.case_when(pc.make_struct(*faults.values()), *faults)
-        if reasons.null_count == len(reasons):
-            return captions
-        for place in pc.indices_nonzero(reasons.is_valid()).to_pylist():
-            self.leave_out(file, record_of(place), reasons[place].as_py())
-        return captions.filter(reasons.is_null())
+        """Return the rows that can be mined, with their text mended, and count the others.
+
+        Args:
+            captions: A batch of captions.
+            file: The file that they come from.
+            record_of: Names the record at a position of the batch.
+        """
+        reasons = _reasons_unusable(captions)
+        if reasons.null_count < len(reasons):
+            for place in pc.indices_nonzero(reasons.is_valid()).to_pylist():
+                self.leave_out(file, record_of(place), reasons[place].as_py())
+            captions = captions.filter(reasons.is_null())
+        return with_columns(captions, caption=mended(captions["caption"]))
 
     def provenance(self) -> Provenance:
         """What the manifest records of the reading."""
-        return Provenance(
-            inputs=[InputFile(file=name, sha256=digest) for digest, name in self.inputs.items()],
-            unusable_records=[UnusableRecord(**record) for record in self.unusable_records],
-            skipped_files=self.skipped_files,
-        )
+        inputs = [InputFile(file=name, sha256=digest) for digest, name in self.inputs.items()]
+        provenance = Provenance(inputs=inputs, unusable_records=self.unusable_records, skipped_files=self.skipped_files)
+        return provenance.updated(columns=self.columns) if self.columns else provenance
+
+
+def _reasons_unusable(captions: pa.Table) -> pa.ChunkedArray:
+    """The first fault of each row, or null."""
+    start = captions["start_time"]
+    end = captions["end_time"]
+    text = captions["caption"]
+    faults = {
+        "no clip id": pc.equal(captions["clip_id"].fill_null(""), ""),
+        "empty caption": pc.equal(text.fill_null(""), ""),
+        f"caption of over {MAX_CAPTION:,} characters": pc.greater(pc.utf8_length(text), MAX_CAPTION),
+        "span is not two numbers": pc.invert(pc.is_finite(pc.add(start.fill_null(0), end.fill_null(0)))),
+        "span starts before zero": pc.less(start, 0),
+        "reversed span": pc.less(end, start),
+        "empty span": pc.equal(end, start),
+    }
+    return pc.case_when(pc.make_struct(*faults.values()), *faults)
+
+
+def _gathered(tables: Iterator[pa.Table]) -> Iterator[pa.Table]:
+    """Join small tables, such as those of a file a video, since each batch has a fixed cost in the screen."""
+    held: list[pa.Table] = []
+    rows = 0
+    for table in tables:
+        held.append(table)
+        rows += len(table)
+        if 2 * rows >= BATCH_ROWS:
+            yield pa.concat_tables(held).combine_chunks()
+            held = []
+            rows = 0
+    if held:
+        yield pa.concat_tables(held).combine_chunks()

@@ -1,18 +1,25 @@
-"""One corpus's annotations, with what is needed to split them."""
+"""One corpus's annotations, and what is asked of any table of such rows."""
 
 import hashlib
+from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from adverb_mining.corpora.video_ids import names_excerpt, video_keys
 from adverb_mining.provenance import Provenance, Summary
+from adverb_mining.schema import with_columns
 
 KEY = ["corpus", "clip_id", "clustered_action", "clustered_adverb"]
+_ROW_ID_DIGITS = 16
 
 
 @dataclass
 class Annotations:
+    """One corpus's rows, with the antonym of each adverb and the record of how the rows were made."""
+
     corpus: str
     rows: pa.Table
     antonyms: dict[str, str]
@@ -20,40 +27,61 @@ class Annotations:
 
     def summary(self) -> Summary:
         """The corpus's line of the paper's Table 1."""
-        distinct = {
-            "clips": self.rows["clip_id"],
-            "adverbs": self.rows["clustered_adverb"],
-            "actions": self.rows["clustered_action"],
-            "pairs": joined(self.rows, "clustered_action", "clustered_adverb"),
-        }
-        counts = {name: len(pc.unique(cells)) for name, cells in distinct.items()}
-        return Summary(rows=self.rows.num_rows, **counts)
+        return Summary(
+            rows=self.rows.num_rows,
+            clips=len(pc.unique(self.rows["clip_id"])),
+            adverbs=len(pc.unique(self.rows["clustered_adverb"])),
+            actions=len(pc.unique(self.rows["clustered_action"])),
+            pairs=len(pc.unique(joined(self.rows, "clustered_action", "clustered_adverb"))),
+        )
 
 
 def joined(rows: pa.Table, *columns: str, by: str = "\t") -> pa.ChunkedArray:
-    """One key from several columns."""
-    return pc.binary_join_element_wise(*(rows[name].cast(pa.string()) for name in columns), by)
+    """One key for each of the `rows`, from the texts of several `columns` with `by` between them."""
+    texts = [rows[name].cast(pa.string()) for name in columns]
+    return pc.binary_join_element_wise(*texts, by)
 
 
-def opposites(rows: pa.Table, antonyms: dict[str, str]) -> pa.Table:
-    """The rows with each adverb cluster replaced by its antonym."""
-    adverbs, others = (pa.array(side, pa.string()) for side in (antonyms.keys(), antonyms.values()))
-    opposed = others.take(pc.index_in(rows["clustered_adverb"], adverbs))
-    return rows.drop_columns("clustered_adverb").append_column("clustered_adverb", opposed)
+def counted(cells: pa.ChunkedArray) -> Counter[str]:
+    """How often each value occurs in `cells`."""
+    counts = pc.value_counts(cells)
+    return Counter(dict(zip(counts.field("values").to_pylist(), counts.field("counts").to_pylist(), strict=True)))
+
+
+def translated(cells: pa.ChunkedArray, meanings: Mapping[str, str]) -> pa.ChunkedArray:
+    """What `meanings` gives for each of the `cells`, or null."""
+    places = pc.index_in(cells, pa.array(meanings.keys(), pa.string()))
+    return pa.array(meanings.values(), pa.string()).take(places)
+
+
+def opposites(rows: pa.Table, antonyms: Mapping[str, str]) -> pa.Table:
+    """The `rows` with each adverb cluster replaced by its entry in `antonyms`."""
+    return with_columns(rows, clustered_adverb=translated(rows["clustered_adverb"], antonyms))
 
 
 def videos(rows: pa.Table) -> pa.ChunkedArray:
-    """The source video of each row. A clip that names none is a video of its own."""
-    return pc.coalesce(rows["youtube_id"], rows["clip_id"])
+    """The key of the source video of each of the `rows`. A clip that names none is a video of its own."""
+    return video_keys(pc.coalesce(rows["youtube_id"], rows["clip_id"]))
+
+
+def lacks_video(rows: pa.Table) -> pa.ChunkedArray:
+    """Which `rows` name their video neither in its column nor in their clip's id."""
+    missing = rows["youtube_id"].is_null()
+    return pc.and_not(missing, names_excerpt(rows["clip_id"])) if rows["youtube_id"].null_count else missing
+
+
+def is_pseudo_label(rows: pa.Table) -> pa.ChunkedArray:
+    """Which `rows` a model has labelled. No caption stands behind those."""
+    return pc.equal(rows["caption_count"], 0).fill_null(False)
 
 
 def row_ids(rows: pa.Table) -> pa.Array:
-    """Ids that depend only on what a row says, so they survive a rebuild. A repeated row gets a new one."""
-    ids: dict[str, None] = {}
+    """Ids that depend only on what `rows` say, so they survive a rebuild. A repeated row gets a new one."""
+    ids = []
     repeats: dict[str, int] = {}
     for key in joined(rows, *KEY).to_pylist():
-        if (row_id := hashlib.sha256(key.encode()).hexdigest()[:16]) in ids:
-            repeats[row_id] = repeats.get(row_id, 1) + 1
-            row_id = f"{row_id}-{repeats[row_id]}"
-        ids[row_id] = None
-    return pa.array(ids.keys(), pa.string())
+        row_id = hashlib.sha256(key.encode()).hexdigest()[:_ROW_ID_DIGITS]
+        repeat = repeats.get(row_id, 0) + 1
+        repeats[row_id] = repeat
+        ids.append(row_id if repeat == 1 else f"{row_id}-{repeat}")
+    return pa.array(ids, pa.string())

@@ -7,8 +7,8 @@ from typing import Any, Self
 
 from pydantic import Field, ValidationError
 
-from adverb_mining.dataset.splits.promises import Verdict
 from adverb_mining.dataset.splits.split import Split, SplitRecord
+from adverb_mining.dataset.splits.verdict import Verdict
 from adverb_mining.errors import InputError
 from adverb_mining.io.output_folder import MANIFEST
 from adverb_mining.provenance import Fingerprint, Origin, Provenance, StoredRecord

@@ -5,17 +5,23 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from adverb_mining.dataset.annotations import KEY, Annotations, row_ids
+from adverb_mining.dataset.filters import drop_contradictions
 from adverb_mining.dataset.spans import clip_spans
 from adverb_mining.provenance import Provenance, Stage
 from adverb_mining.schema import ANNOTATIONS, conform, with_columns
+from adverb_mining.vocabulary.recipe import Recipe
+
+_IDS_OF_VIDEOS = ' or, if the ids name videos, say so with `columns["youtube_id"]`'
 
 
-def merge_mentions(corpus: str, mentions: pa.Table, antonyms: dict[str, str], provenance: Provenance) -> Annotations:
-    """Merge a corpus's mentions into its annotations, and add that stage to the provenance."""
-    table = pa.Table.from_pandas(_merge(_with_clip_spans(mentions, corpus).to_pandas()), preserve_index=False)
+def merge_mentions(corpus: str, mentions: pa.Table, recipe: Recipe, provenance: Provenance) -> Annotations:
+    """Merge the `mentions` of a `corpus` as its `recipe` says, and add those stages to its `provenance`."""
+    merged = _merge(_with_clip_spans(mentions, corpus).to_pandas())
+    table = pa.Table.from_pandas(merged, preserve_index=False)
     stage = Stage.of("merge", "rows", len(table), {"repeats another mention": len(mentions) - len(table)})
     rows = conform(table.append_column("row_id", row_ids(table)), ANNOTATIONS)
-    return Annotations(corpus, rows, antonyms, provenance.with_stage(stage))
+    annotations = Annotations(corpus, rows, recipe.vocabulary.antonyms, provenance.with_stage(stage))
+    return drop_contradictions(annotations) if recipe.drop_contradictions else annotations
 
 
 def _merge(mentions: pd.DataFrame) -> pd.DataFrame:
@@ -29,6 +35,6 @@ def _merge(mentions: pd.DataFrame) -> pd.DataFrame:
 def _with_clip_spans(mentions: pa.Table, corpus: str) -> pa.Table:
     """The mentions, each with the one video, division and span of its clip."""
     described = ["youtube_id", "division", "start_time", "end_time"]
-    clips = clip_spans(mentions.select(["clip_id", *described]), corpus)
+    clips = clip_spans(mentions.select(["clip_id", *described]), corpus, _IDS_OF_VIDEOS)
     clips = clips.take(pc.index_in(mentions["clip_id"], clips["clip_id"].combine_chunks()))
     return with_columns(mentions, **{name: clips[name] for name in described})

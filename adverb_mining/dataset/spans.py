@@ -9,13 +9,14 @@ _ROUNDING = 1.0
 """ActivityNet's ids cut times to whole seconds, so spans that differ by less are one clip's."""
 
 
-def clip_spans(rows: pa.Table, place: object) -> pa.Table:
+def clip_spans(rows: pa.Table, place: object, advice: str = "") -> pa.Table:
     """Return one row for each clip, in the order of their first rows. Its span covers those of all its rows.
 
     Args:
         rows: A table of `clip_id` and the columns that describe a clip, such as its video and times. An empty cell
             takes the value of the clip's other rows.
         place: Where the rows come from, for the error if a clip's rows disagree.
+        advice: Another way out, for that error.
     """
     columns = [name for name in rows.column_names if name != "clip_id"]
     clips = rows.group_by("clip_id", use_threads=False).aggregate([(name, "min_max") for name in columns])
@@ -31,8 +32,7 @@ def clip_spans(rows: pa.Table, place: object) -> pa.Table:
         if clip >= 0:
             raise InputError(
                 f"{place}: clip {clips['clip_id'][clip].as_py()[:80]!r} has more than one {name} "
-                f"({least[clip]} and {most[clip]}). Give each clip its own clip_id or, if the ids name videos, "
-                'say so with `columns["youtube_id"]`.'
+                f"({least[clip]} and {most[clip]}). Give each clip its own clip_id{advice}."
             )
         agreed[name] = most if name == "end_time" else least
     spans = pa.table(agreed)

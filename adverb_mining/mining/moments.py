@@ -6,10 +6,8 @@ from typing import Any
 
 import pyarrow as pa
 
+from adverb_mining.corpora.times import REACH
 from adverb_mining.mining.words import split_words
-
-REACH = 10
-"""How many seconds a clip runs before and after the moment, as in HowTo100M Adverbs."""
 
 
 def around_the_moment(mentions: pa.Table) -> pa.Table:

@@ -1,142 +1,115 @@
-"""Read a table of classifier scores: clip_id, then a column a concept.
+"""Read a table of classifier scores: clip_id, then a column a concept."""
 
-Such a table can hold hundreds of millions of numbers, so a clean one is parsed straight into floats. Any other goes
-through the common reader, which takes what spreadsheets save and names a faulty row.
-"""
-
-import csv
+import logging
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 from numpy.typing import NDArray
-from pyarrow import csv as arrow_csv
 
+from adverb_mining.corpora.column_names import BARE_ID, CLIP, CLIP_NAMES, VIDEO_IDS
 from adverb_mining.errors import InputError
-from adverb_mining.io.tables.columns import Columns
+from adverb_mining.io.tables.columns import KEY, Column, Columns, named
 from adverb_mining.io.tables.reader import read_batches
-from adverb_mining.io.tables.rows import MAX_LINE, Rows
-from adverb_mining.io.tables.spreadsheet import unguarded
-from adverb_mining.io.tables.values import choice, numbers
+from adverb_mining.io.tables.rows import Rows
+from adverb_mining.io.tables.values import identifiers, numbers, without_gaps
 from adverb_mining.io.user_file import File
 
-_ID = "clip_id"
 _ROW_NUMBERS = re.compile(r"|Unnamed: \d+|__index_level_\d+__|index|#")
-_MOST_BYTES_AS_TEXT = 200_000_000
+_SUMMARY_ROW = r"(?i)^((grand |sub ?)?totals?|sums?|average|avg|mean|median|min|max|std|count|overall)\W*$"
+_log = logging.getLogger(__name__)
 
 
 class ScoreTable(NamedTuple):
+    """Each clip's score for each concept, with NaN for a gap."""
+
     clip_ids: pa.Array
     concepts: list[str]
     scores: NDArray[np.float32]
 
 
-class _IdAndTheRest(Columns):
-    def find(self, names: Sequence[str], file: File) -> dict[str, int]:
-        found = super().find(names, file)
-        rest = [
-            (name.strip(), place)
-            for place, name in enumerate(names)
-            if place != found[_ID] and not _ROW_NUMBERS.fullmatch(name.strip())
-        ]
-        if not rest:
-            raise InputError(f"{file}: has no concept. After {_ID}, give it a column of scores for each concept.")
-        name, count = Counter(name for name, _ in rest).most_common(1)[0]
+class _ScoreColumns(Columns):
+    """The clips' column, and every other one as a concept."""
+
+    def find(self, columns: Sequence[Column], file: File) -> dict[str, Column]:
+        """Return the column of the clips and of each concept, among the `columns` of this `file`."""
+        ids = super().find(columns, file)[CLIP]
+        concepts = [column for column in columns if column is not ids and not _ROW_NUMBERS.fullmatch(column.name)]
+        if not concepts:
+            raise InputError(f"{file}: has no concept. After {CLIP}, give it a column of scores for each concept.")
+        name, count = Counter(column.name for column in concepts).most_common(1)[0]
         if count > 1:
             raise InputError(f"{file}: {count} columns are named {name[:60]!r}. Rename or delete all but one.")
-        if any(name.encode(errors="replace").decode() != name for name, _ in rest):
-            raise InputError(f"{file}: its header is not UTF-8. Save the file as UTF-8.")
-        return found | dict(rest)
+        _log.info("%s: %s from %r; %s concepts from the other columns", file.name, CLIP, ids.name, len(concepts))
+        return {CLIP: ids} | {column.name: column for column in concepts}
+
+    def candidates(self, name: str, columns: Sequence[Column]) -> list[Column]:
+        """The likeliest of `columns` for the field `name`, since a concept may be called "video" or "clip" too."""
+        for usual in (name, *self.usual_names[name]):
+            candidates = named([usual], columns)
+            if candidates:
+                return candidates
+        return []
 
 
-_COLUMNS = _IdAndTheRest({_ID: ["clip", "video_id", "video", "id"]}, [[_ID]])
+_COLUMNS = _ScoreColumns({CLIP: (*CLIP_NAMES[CLIP], *VIDEO_IDS, BARE_ID, KEY)}, [[CLIP]], all_scores=True)
 
 
 def read_scores(path: Path) -> ScoreTable:
-    if not path.is_file():
-        raise InputError(f"{path}: no such file. Check the path.")
-    file = File(path)
-    try:
-        table = _joined(_clean_parquet(file) if file.suffix == ".parquet" else _clean_csv(file))
-    except (ValueError, csv.Error, pa.ArrowException, OSError) as error:
-        if path.stat().st_size > _MOST_BYTES_AS_TEXT:
-            raise InputError(
-                f"{path}: {str(error)[:200]}. A table this large must be Parquet or plain CSV, with only numbers."
-            ) from None
-        table = _joined(map(_from_text, read_batches(file, _COLUMNS)))
+    """Read the table at `path`, which must have one row for each clip."""
+    table = _joined(map(_scores_of, read_batches(File(path), _COLUMNS)))
     if not len(table.clip_ids):
         raise InputError(f"{path}: holds no clips. Give it one row a clip.")
-    if len(repeated := (counts := table.clip_ids.value_counts()).filter(pc.greater(counts.field("counts"), 1))):
-        raise InputError(f"{path}: clip {repeated[0]['values'].as_py()[:60]!r} has several rows. Keep one.")
+    counts = table.clip_ids.value_counts()
+    repeated = counts.field("values").filter(pc.greater(counts.field("counts"), 1))
+    if len(repeated):
+        raise InputError(f"{path}: clip {repeated[0].as_py()[:60]!r} has several rows. Keep one.")
     return table
 
 
-def _clean_csv(file: File) -> Iterator[ScoreTable]:
-    with file.open_text() as text:
-        names = next(csv.reader([text.readline(MAX_LINE)]), [])
-    if file.suffix != ".csv" or not _COLUMNS.fit(names):
-        raise ValueError(f"its first line is not a header with {_ID}, set apart by commas")
-    columns = {name: str(place) for name, place in _COLUMNS.find(names, file).items()}
-    types = dict.fromkeys(columns.values(), pa.float32()) | {columns[_ID]: pa.string()}
-    layout = arrow_csv.ReadOptions(column_names=[*map(str, range(len(names)))], skip_rows=1, block_size=1 << 24)
-    kinds = arrow_csv.ConvertOptions(column_types=types, include_columns=list(types))
-    with file.open() as raw, arrow_csv.open_csv(raw, layout, convert_options=kinds) as batches:
-        yield from (_from_numbers(batch, list(columns)) for batch in batches)
-
-
-def _clean_parquet(file: File) -> Iterator[ScoreTable]:
-    with file.open() as raw:
-        parquet = pq.ParquetFile(raw, buffer_size=1 << 16, pre_buffer=False)
-        names = parquet.schema_arrow.names
-        columns = {name: names[place] for name, place in _COLUMNS.find(names, file).items()}
-        for batch in parquet.iter_batches(max(1, (1 << 25) // len(names)), columns=list(columns.values())):
-            yield _from_numbers(batch.select(list(columns.values())), list(columns))
-
-
-def _from_numbers(batch: pa.RecordBatch, names: list[str]) -> ScoreTable:
-    clip_ids = pc.utf8_trim_whitespace(batch[0].cast(pa.string()))
-    scores = _stacked(column.cast(pa.float32(), safe=False) for column in batch.columns[1:])
-    if clip_ids.null_count or pc.any(pc.equal(clip_ids, "")).as_py() or np.isinf(scores).any():
-        raise ValueError(f"a row has no {_ID}, or an infinite score")
-    return ScoreTable(clip_ids, names[1:], scores)
-
-
-def _from_text(rows: Rows) -> ScoreTable:
-    concepts = [name for name in rows.cells if name != _ID]
-    rows.flag(rows.get(_ID).is_null(), f"no {_ID}", "Fill it in, or delete the row")
-    scores = _stacked(_scores(rows, name) for name in concepts)
+def _scores_of(rows: Rows) -> ScoreTable:
+    is_summary = pc.match_substring_regex(rows.get(CLIP), _SUMMARY_ROW).fill_null(False)
+    if pc.any(is_summary).as_py():
+        names = ", ".join(rows.get(CLIP).filter(is_summary).to_pylist()[:10])
+        _log.info("%s: not taken for clips, as rows that sum up the others: %s", rows.file.name, names)
+        rows.numbers = rows.numbers[~np.asarray(is_summary)]
+        rows.cells = {name: cells.filter(pc.invert(is_summary)) for name, cells in rows.cells.items()}
+    clip_ids = identifiers(rows, CLIP)
+    concepts = [name for name in rows.cells if name != CLIP]
+    scores = np.empty((len(concepts), len(rows)), np.float32)
+    for place, name in enumerate(concepts):
+        scores[place] = _concept_scores(rows, name)
+    for place in np.flatnonzero(np.isinf(scores).any(axis=1))[:1]:
+        rows.flag(pa.array(np.isinf(scores[place])), f"the score for {concepts[place][:60]} is infinite", "Correct it")
     rows.refuse_faults()
-    return ScoreTable(rows.get(_ID), concepts, scores)
+    return ScoreTable(clip_ids, concepts, scores.T)
 
 
-def _scores(rows: Rows, name: str) -> pa.Array:
-    scores = numbers(rows, name).cast(pa.float32())
-    read = pc.is_finite(scores).fill_null(False)
-    cells = pc.replace_substring(rows.get(name), "\u2212", "-")  # a minus sign alone marks a gap, as a hyphen does
-    # With no meanings to choose from, whatever is left is a fault unless it marks a gap.
-    field = f"score for {name[:60]}"
-    rest = Rows(rows.file, rows.unit, rows.numbers, {field: pc.if_else(read, None, cells)})
-    choice(rest, field, {"": ""}, "Write a plain number, such as 0.25, or delete a column that is no concept")
-    rows.faults += rest.faults[:1]
-    return scores
-
-
-def _stacked(columns: Iterable[pa.Array]) -> NDArray[np.float32]:
-    return np.array([column.to_numpy(zero_copy_only=False) for column in columns]).T
+def _concept_scores(rows: Rows, name: str) -> NDArray[np.floating]:
+    scores = numbers(rows, name)
+    if scores.null_count > rows.get(name).null_count:
+        is_unread = pc.and_(scores.is_null(), without_gaps(rows.get(name)).is_valid())
+        fix = "Write a plain number, such as 0.25, or delete a column that is no concept"
+        rows.flag(is_unread, f"no number for {name[:60]}", fix, rows.get(name))
+        rows.refuse_faults()
+    return scores.to_numpy(zero_copy_only=False)
 
 
 def _joined(batches: Iterable[ScoreTable]) -> ScoreTable:
     parts = list(batches)
-    concepts = list(dict.fromkeys(name for part in parts for name in part.concepts))
-    places = {name: place for place, name in enumerate(concepts)}
+    places: dict[str, int] = {}
+    for part in parts:
+        for name in part.concepts:
+            places.setdefault(name, len(places))
+    concepts = list(places)
     clip_ids = pa.concat_arrays([pa.array([], pa.string()), *(part.clip_ids for part in parts)])
-    scores, end = np.empty((len(clip_ids), len(concepts)), np.float32), len(clip_ids)
+    scores = np.empty((len(clip_ids), len(concepts)), np.float32)
+    end = len(clip_ids)
     while parts:  # each part is freed once it is copied, so the table is never held twice
         part = parts.pop()
         block = scores[end - len(part.scores) : end]
@@ -146,4 +119,4 @@ def _joined(batches: Iterable[ScoreTable]) -> ScoreTable:
             block[:] = np.nan
             block[:, [places[name] for name in part.concepts]] = part.scores
         end -= len(part.scores)
-    return ScoreTable(unguarded(clip_ids), concepts, scores)
+    return ScoreTable(clip_ids, concepts, scores)

@@ -13,6 +13,7 @@ from adverb_mining import defaults
 from adverb_mining.audit.answers import read_answers
 from adverb_mining.audit.audit_folder import KIND, read_audit
 from adverb_mining.io.output_folder import check_writable
+from adverb_mining.io.user_file import File
 from adverb_mining.resources import Source
 
 if TYPE_CHECKING:
@@ -111,14 +112,17 @@ def audit_export(audit: Source, out: Source, *, reviewer: str | None = None) -> 
     return export_sheet(sample, answers, out)
 
 
-def audit_import(audit: Source, sheet: Source, *, reviewer: str, replace: bool = False) -> Imported:
+def audit_import(
+    audit: Source, sheet: Source, *, reviewer: str, replace: bool = False, encoding: str = defaults.ENCODING
+) -> Imported:
     """Record the answers of a filled-in sheet. An empty cell changes nothing.
 
     Args:
         audit: The folder that `audit_sample` wrote.
-        sheet: A file with the columns item and answer, such as the one that `audit_export` wrote.
+        sheet: A CSV file or a workbook with the columns item and answer, such as the one that `audit_export` wrote.
         reviewer: Whose answers these are.
         replace: Let the sheet change this reviewer's earlier answers.
+        encoding: The encoding of a sheet that is saved as text.
 
     Returns:
         How many answers were added, changed and already there.
@@ -128,7 +132,7 @@ def audit_import(audit: Source, sheet: Source, *, reviewer: str, replace: bool =
     """
     from adverb_mining.audit.sheet import import_sheet
 
-    return import_sheet(read_audit(audit), Path(sheet).expanduser(), reviewer, replace)
+    return import_sheet(read_audit(audit), File(Path(sheet).expanduser(), encoding=encoding), reviewer, replace)
 
 
 def audit_report(audit: Source, *, out: Source | None = None) -> AuditReport:

@@ -6,7 +6,9 @@ from pathlib import Path
 import pandas as pd
 
 from adverb_mining import defaults
-from adverb_mining.corpora import sources as corpus_sources
+from adverb_mining.corpora.clip_columns import TableOptions
+from adverb_mining.corpora.locating import locate
+from adverb_mining.corpora.sources import read_corpora
 from adverb_mining.errors import InputError
 from adverb_mining.mining.shards import make_job
 from adverb_mining.mining.suggestions.census import find_unknown_uses, sample_captions
@@ -43,6 +45,7 @@ def suggest_clusters(
     clusters: Source | None = None,
     model: Source | None = None,
     columns: Mapping[str, str] | None = None,
+    encoding: str = defaults.ENCODING,
     workers: int | None = None,
     progress: Progress = silent,
 ) -> pd.DataFrame:
@@ -56,7 +59,8 @@ def suggest_clusters(
         recipe: The recipe whose vocabulary is checked.
         clusters: A folder of tables that replace the bundled ones.
         model: The name or folder of a spaCy pipeline to use in place of the bundled parser.
-        columns: The column of a table for any of caption, clip_id, youtube_id, start_time, end_time and split.
+        columns: The columns of the sources' tables, as for `build`.
+        encoding: The encoding of the sources' text.
         workers: How many processes parse. The default is one for each core, up to 16.
         progress: A function that is called with a task's name, how much is done and the total.
 
@@ -67,8 +71,8 @@ def suggest_clusters(
     if min(top, max_captions) < 1:
         raise InputError(f"`top` is {top} and `max_captions` is {max_captions}. Give 1 or more for each.")
     job = make_job(recipe, clusters, model)
-    located = corpus_sources.locate(sources, progress)
-    readings = corpus_sources.read(located, columns)
+    located = locate(sources, progress)
+    readings = read_corpora(located, TableOptions(columns, encoding))
     proposer = Proposer(open_wordnet(wordnet, progress), job.recipe.vocabulary)
     captions, captions_read = sample_captions(readings, job.recipe, max_captions)
     uses = find_unknown_uses(job, captions, workers, progress)

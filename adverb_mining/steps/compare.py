@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from adverb_mining.corpora import sources
+from adverb_mining import defaults
+from adverb_mining.corpora.clip_columns import TableOptions
+from adverb_mining.corpora.locating import all_files, locate
 from adverb_mining.dataset.comparison.compared import DIFFERENCES_FILE, Compared
 from adverb_mining.dataset.comparison.explaining import explain_differences
 from adverb_mining.dataset.comparison.pairing import pair_sets
@@ -24,6 +26,7 @@ def compare(
     clusters: Source | None = None,
     model: Source | None = None,
     columns: Mapping[str, str] | None = None,
+    encoding: str = defaults.ENCODING,
     workers: int | None = None,
     progress: Progress = silent,
 ) -> Compared:
@@ -38,6 +41,7 @@ def compare(
         clusters: The folder of tables that a set was built with, if not the bundled ones.
         model: The spaCy pipeline that a set was built with, if not the bundled parser.
         columns: The columns of the tables in `captions`, as for `build`.
+        encoding: The encoding of their text.
         workers: How many processes may parse. The default is one for each core.
         progress: Is called with the name of a task, how much of it is done, and its total.
 
@@ -50,11 +54,9 @@ def compare(
     """
     path = DIFFERENCES_FILE.path(out) if out else None
     sets = pair_sets(a, b)
-    located = sources.locate(captions, progress) if captions else {}
-    finder = CaptionFinder(located, columns, sets.differing_clips())
-    inputs = list(sets.files)
-    for files in located.values():
-        inputs += files
+    located = locate(captions, progress) if captions else {}
+    finder = CaptionFinder(located, TableOptions(columns, encoding), sets.differing_clips())
+    inputs = [*sets.files, *all_files(located)]
     with DIFFERENCES_FILE.staged(path, inputs) as staged:
         compared = explain_differences(sets, MiningHints(recipe, clusters, model), finder, workers, progress)
         if path and staged:

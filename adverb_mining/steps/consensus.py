@@ -6,6 +6,7 @@ from adverb_mining import defaults
 from adverb_mining.consensus.labels import LABELS_FILE, VOTERS_FILE, Agreed, label_items
 from adverb_mining.io.output_file import refuse_one_name
 from adverb_mining.io.tables.spreadsheet import write_csv
+from adverb_mining.io.user_file import File
 from adverb_mining.resources import Source
 
 
@@ -15,14 +16,16 @@ def audit_consensus(
     *,
     voters_out: Source | None = None,
     method: str = defaults.CONSENSUS_METHOD,
+    encoding: str = defaults.ENCODING,
 ) -> Agreed:
     """Label each item of a table of yes/no votes, trusting each voter as far as the votes warrant.
 
     Args:
-        votes: A CSV, TSV, JSON or Parquet file with the columns item, voter and vote.
+        votes: A table with the columns item, voter and vote.
         out: A CSV file for each item's label and probability.
         voters_out: A CSV file for each voter's reliability.
         method: "em" (the spectral meta-learner, then EM), "spectral" or "majority".
+        encoding: The encoding of the table's text.
 
     Returns:
         The table of labels and the table of voters.
@@ -36,7 +39,7 @@ def audit_consensus(
         LABELS_FILE.staged(out, [path]) as labels_file,
         VOTERS_FILE.staged(voters_out, [path], "voters_out") as voters_file,
     ):
-        agreed = label_items(path, method)
+        agreed = label_items(File(path, encoding=encoding), method)
         if labels_file:
             write_csv(agreed.labels, labels_file)
         if voters_file:

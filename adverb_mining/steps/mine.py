@@ -1,65 +1,60 @@
 """Captions to mentions."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+from dataclasses import replace
 
-import pyarrow.parquet as pq
-
-from adverb_mining.corpora import sources as corpus_sources
+from adverb_mining import defaults
+from adverb_mining.corpora.clip_columns import TableOptions
+from adverb_mining.corpora.locating import all_files, locate
+from adverb_mining.corpora.sources import read_corpora
 from adverb_mining.io.executors import Workers
-from adverb_mining.io.output_file import ResultKind
-from adverb_mining.mining.mentions import CorpusMiner
+from adverb_mining.mining.mentions_file import MENTIONS_FILE, Mined, write_mentions
 from adverb_mining.mining.runner import open_runner
 from adverb_mining.mining.shards import make_job
 from adverb_mining.progress import Progress, silent
 from adverb_mining.resources import Source
-from adverb_mining.schema import CANDIDATES, MENTIONS
-
-_MENTIONS_FILE = ResultKind([".parquet"], MENTIONS.names, more_columns=True)
-
-
-@dataclass(frozen=True)
-class Mined:
-    path: Path
-    rows: int
-    corpora: dict[str, dict[str, Any]]
-    """For each corpus, its inputs and what each stage kept and dropped."""
 
 
 def mine(
     sources: Source | Iterable[Source],
     out: Source,
     *,
-    recipe: str = "clean",
+    recipe: str = defaults.RECIPE,
     clusters: Source | None = None,
     model: Source | None = None,
     columns: Mapping[str, str] | None = None,
+    encoding: str = defaults.ENCODING,
     keep_rejected: bool = False,
     workers: int | None = None,
     scheduler: str | None = None,
     progress: Progress = silent,
 ) -> Mined:
-    """Write every verb and adverb pair of the captions, clustered, to the Parquet file `out`.
+    """Write every verb and adverb pair of some captions, with its clusters, to a Parquet file.
 
-    With `keep_rejected`, rejected candidates are written too, each with its rule in `rejected_by`.
-    The other arguments are those of `build`.
+    Args:
+        sources: Files, folders, "sample", or "vatex", "msr-vtt" and "activitynet", which are downloaded.
+        out: The file, whose name ends in .parquet.
+        recipe: "clean", or "paper" for the paper's rule and lists.
+        clusters: A folder of tables that replace the bundled ones.
+        model: The name or folder of a spaCy pipeline to use in place of the bundled parser.
+        columns: The columns of the sources' tables, as for `build`.
+        encoding: The encoding of the sources' text.
+        keep_rejected: Whether to write rejected candidates too, each with its rule in the column rejected_by.
+        workers: How many processes parse. The default is one for each core, up to 16.
+        scheduler: The address of a Dask scheduler, whose workers parse in their place.
+        progress: Called with a task's name, the amount done and the total.
+
+    Returns:
+        The file, its number of rows, and how each corpus was read.
     """
-    path = _MENTIONS_FILE.path(out)
+    path = MENTIONS_FILE.path(out)
+    options = TableOptions(columns, encoding)
     job = make_job(recipe, clusters, model, keep_rejected)
-    located = corpus_sources.locate(sources, progress)
-    inputs = [file for files in located.values() for file in files]
-    corpora, rows = {}, 0
+    located = locate(sources, progress)
+    inputs = all_files(located)
     with (
-        _MENTIONS_FILE.replacing(path, inputs) as partial,
+        MENTIONS_FILE.replacing(path, inputs) as partial,
         open_runner(job, Workers(workers, scheduler), inputs, path.with_name(f".{path.name}.shards")) as runner,
-        pq.ParquetWriter(partial, CANDIDATES if keep_rejected else MENTIONS) as writer,
     ):
-        for reading in corpus_sources.read(located, columns):
-            miner = CorpusMiner(reading, runner, progress)
-            for mentions in miner.mentions():
-                writer.write_table(mentions)
-                rows += mentions.num_rows
-            corpora[reading.corpus] = miner.provenance().as_dict()
-    return Mined(path, rows, corpora)
+        mined = write_mentions(read_corpora(located, options), runner, partial, progress)
+    return replace(mined, path=path)

@@ -1,12 +1,13 @@
 """Annotations to splits."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import pyarrow.compute as pc
 
 from adverb_mining import defaults
-from adverb_mining.corpora.sources import as_list
+from adverb_mining.corpora.clip_columns import TableOptions
+from adverb_mining.corpora.locating import as_list
 from adverb_mining.dataset.annotation_files import annotation_files, read_annotations, recorded_provenance
 from adverb_mining.dataset.annotations import Annotations
 from adverb_mining.dataset.dataset_folder import KIND, Dataset, annotations_name, write_dataset
@@ -26,25 +27,37 @@ def split(
     *,
     only_clips: Source | None = None,
     clusters: Source | None = None,
+    columns: Mapping[str, str] | None = None,
+    encoding: str = defaults.ENCODING,
     definitions: Source | None = None,
-    seed: int = 0,
+    seed: int = defaults.SEED,
     progress: Progress = silent,
 ) -> Dataset:
-    """Split annotations: a folder that `build` wrote, the authors' files, or any table with their columns.
+    """Split annotations, and write the splits to a dataset's folder.
 
-    `out` defaults to the folder given. It also gets the annotations, which the splits' row ids refer to.
-    `only_clips`, a clips folder or feature store, keeps other clips out of the splits; annotations in `out` stay whole.
-    `clusters` supplies the antonyms where the annotations do not carry them.
+    Args:
+        annotations: A dataset's folder, the authors' files, or any tables of clips, actions and adverbs.
+        out: Where the splits go, with the annotations that their row ids refer to. By default, the dataset given.
+        only_clips: A clips folder or feature store. Other clips stay out of the splits.
+        clusters: A folder of tables, for the antonyms where the annotations do not carry them.
+        columns: The columns of the tables, as for `build`.
+        encoding: The encoding of their text.
+        definitions: A folder of split definitions to use in place of the bundled ones.
+        seed: Decides every random choice.
+        progress: Called with a task's name, the amount done and the total.
+
+    Returns:
+        What this run wrote.
     """
     paths = [Path(path).expanduser() for path in as_list(annotations)]
     manifests = [read_manifest(path) for path in paths]
     if out is None and not (len(paths) == 1 and manifests[0]):
-        raise InputError(f"{paths[0]}: not a folder that `build` wrote. Say where the splits go, with --out.")
+        raise InputError(f"{paths[0]}: not a dataset's folder. Say where the splits go, with `out`.")
     folder = Path(out or paths[0]).expanduser()
     check_writable(folder, KIND)
     wanted = load_definitions(definitions)
     files = [file for path in paths for file in annotation_files(path)]
-    corpora = read_annotations(files, clusters)
+    corpora = read_annotations(files, clusters, TableOptions(columns, encoding))
     recorded = recorded_provenance(files)
     in_place = set()
     for corpus in corpora:
@@ -54,7 +67,7 @@ def split(
             corpus.provenance = corpus.provenance.updated(only_clips=None, stages_before_splitting=[])
         if (target := folder / annotations_name(corpus.corpus)).exists():
             if not any(map(target.samefile, files)) and not read_annotations([target])[0].rows.equals(corpus.rows):
-                raise OutputError(f"{target}: holds other annotations, which would be lost. Give another --out.")
+                raise OutputError(f"{target}: holds other annotations, which would be lost. Give another `out`.")
             in_place.add(corpus.corpus)
     if only_clips:
         corpora = [
@@ -75,4 +88,4 @@ def _restricted(whole: Annotations, present: Annotations, in_place: set[str]) ->
 
 def _check_antonyms(corpus: Annotations) -> None:
     if alone := sorted(set(pc.unique(corpus.rows["clustered_adverb"]).to_pylist()) - corpus.antonyms.keys()):
-        raise InputError(f"{corpus.corpus}: the adverb {alone[0]!r} has no antonym. Give your tables with --clusters.")
+        raise InputError(f"{corpus.corpus}: the adverb {alone[0]!r} has no antonym. Give your tables with `clusters`.")

@@ -61,7 +61,7 @@ def train(
     folder = Path(out).expanduser()
     check_run_folder(folder, split_folder)
 
-    loaded_split = read_split(split_folder, join_back=False)
+    loaded_split = read_split(split_folder)
     stores = RunStores.open(features, target_features, loaded_split)
     data = prepare_data(loaded_split, stores, given, skip_missing)
     manifest = RunManifest.of(data, split_folder, absolute_name(word_vectors))

@@ -49,7 +49,7 @@ def test_vatex_ids_may_hold_underscores_and_start_with_a_hyphen(tmp_path):
     entries = [{"videoID": "-a_1_2cdefg_000010_000020", "enCap": ["One."]}, {"videoID": "odd", "enCap": ["Two."]}]
     reading, (row,) = read(write_json(tmp_path / "vatex_public_test_english_v1.1.json", entries))
     assert (row["youtube_id"], row["start_time"], row["end_time"], row["division"]) == ("-a_1_2cdefg", 10, 20, TEST)
-    assert reading.unusable_records[0]["record"] == "entry 2"
+    assert reading.unusable_records[0].record == "entry 2"
 
 
 def test_activitynet_keeps_published_ids_and_counts_bad_spans(tmp_path):
@@ -83,7 +83,7 @@ def test_a_zip_beside_its_unpacked_copy_counts_once(tmp_path):
     [
         ("train.json", b'{"v_a": {"sentences": [', "train.json: not valid JSON"),
         ("train.json", b"[" * 100_000, "nested"),
-        ("train.json", b'{"v_a": "caf\xe9"}', "line 1: not UTF-8"),
+        ("train.json", b'{"v_a": "caf\xe9"}', "not UTF-8"),
         ("captions.zip", b"<html>", "cannot be unpacked"),
         ("captions.csv.gz", b"\x1f\x8b\x08\x00cut", "cannot be unpacked"),
         ("notes.pdf", b"%PDF", "not a known kind of table"),

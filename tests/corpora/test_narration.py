@@ -5,7 +5,7 @@ import pytest
 
 import adverb_mining
 from adverb_mining.corpora.narration import LONGEST_WINDOW, windows
-from adverb_mining.corpora.subtitles import SpokenWord, read_speech
+from adverb_mining.corpora.speech import SpokenWord, read_speech
 from adverb_mining.io.user_file import File
 
 ROLLING = """WEBVTT

@@ -7,11 +7,16 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from inputs import read, write_table
+from inputs import read, saved, write_table
 
 from adverb_mining import InputError
-from adverb_mining.corpora import sources
-from adverb_mining.io.tables.rows import BATCH_ROWS, MAX_LINE
+from adverb_mining.corpora.clip_columns import TableOptions
+from adverb_mining.corpora.locating import locate
+from adverb_mining.corpora.sources import read_corpora
+from adverb_mining.io.tables.blocks import MAX_LINE
+from adverb_mining.io.tables.reader import read_batches
+from adverb_mining.io.tables.rows import BATCH_ROWS
+from adverb_mining.io.user_file import File
 
 HEADER = ["clip_id", "caption", "start_time", "end_time"]
 ROWS = [["007", 'He says "go", then runs; fast', 1.5, 83.5], ["NA", "Zoë walks slowly", 0.0, 3723.25]]
@@ -48,11 +53,6 @@ def cells(path, **columns):
     return [[row[name] for name in HEADER] for row in read(path, **columns)[1]]
 
 
-def saved(folder, name, text):
-    (folder / name).write_bytes(text if isinstance(text, bytes) else text.encode())
-    return folder / name
-
-
 @pytest.mark.parametrize("name", SAVED_AS)
 def test_a_table_reads_the_same_however_it_was_saved(tmp_path, name):
     assert cells(saved(tmp_path, name, SAVED_AS[name])) == ROWS
@@ -85,7 +85,8 @@ def test_bare_quotes_in_two_tsv_rows_do_not_join_them(tmp_path):
 
 def test_divisions_come_from_json_keys_and_from_the_names_in_a_folder(tmp_path):
     keyed = saved(tmp_path, "keyed.json", json.dumps({"train": RECORDS[:1], "test": RECORDS[1:]}))
-    (folder := tmp_path / "parts").mkdir()
+    folder = tmp_path / "parts"
+    folder.mkdir()
     for name, record in zip(("a-train-00.jsonl", "b_test.jsonl"), RECORDS, strict=True):
         saved(folder, name, json.dumps(record))
     for source in (keyed, folder):
@@ -112,15 +113,20 @@ def test_options_name_columns_or_ignore_them(tmp_path, cli):
     [
         ("t.csv", "", "no column is named caption"),
         ("t.csv", "clip_id,caption\n", "no usable caption"),
-        ("t.csv", "clip_id,text,sentence\na,b,c\n", "both 'text' and 'sentence'.*--caption-column"),
+        ("t.csv", "clip_id,text,sentence\na,b,c\n", "both 'text' and 'sentence'.*columns"),
         ("t.csv", "clip_id,caption\na,one\nb,two, three\n", "row 3: more cells"),
         ("t.csv", 'clip_id,caption\na,"never closed\nb,two\n', "row 2: .*double quotes"),
         ("t.csv", 'clip_id,caption,start\na,one,"1,234"\n', r"row 2: start_time is not a clear time \('1,234'\)"),
-        ("t.csv", "clip_id,caption\na,café\n".encode("cp1252"), "row 2: not UTF-8"),
+        ("t.csv", "clip_id,caption\na,café\n".encode("cp1252"), "not UTF-8.*caf.*encoding"),
         ("t.csv", "clip_id,caption\na,b\n".encode("utf-16"), "not UTF-8"),
         ("t.csv", "clip_id,caption,split\na,b,fold\n", "row 2: unknown split"),
         ("t.jsonl", '{"id": 1, "text": "a"}\n{"id": 2,\n', "line 2: not valid JSON"),
-        ("t.jsonl", '{"id": 1, "text": {"en": "a"}}\n', "line 1: text holds a list or an object"),
+        ("t.jsonl", '{"id": 1, "text": "a"}\n{"id": 2, "text": {"en": "a"}}\n', "line 2: caption holds a list"),
+        ("t.jsonl", '{"id": 1, "text": "a\\ud83d"}\n', "line 1: caption holds half a Unicode character"),
+        ("t.csv", "caption\nHe runs fast\n", "no column is named clip_id"),
+        ("t.csv", "id,gif_id,caption\n1,a,He runs\n", "either 'id' or 'gif_id'"),
+        ("t.csv", "video,timestamp,caption\na,\"[[0, 1], [1, 2]]\",\"['a', 'b', 'c']\"\n", "row 2: its lists differ"),
+        ("t.xlsx", "not a workbook", "not readable as a workbook"),
         ("t.json", "[]", "no column"),
         ("t.parquet", "not parquet", "not readable as Parquet"),
     ],
@@ -134,22 +140,25 @@ def test_unusable_records_are_counted(tmp_path):
     rows = [["a", "fine", 0, 1], ["", "no id", 0, 1], ["b", " ", 0, 1], ["c", "x" * 200_000, 0, 1], ["d", "late", 5, 2]]
     reading, kept = read(write_table(tmp_path / "t.csv", rows, HEADER))
     assert len(kept) == 1
-    assert [one["record"] for one in reading.unusable_records] == ["row 3", "row 4", "row 5", "row 6"]
+    assert [record.record for record in reading.unusable_records] == ["row 3", "row 4", "row 5", "row 6"]
 
 
 def test_a_bad_record_late_in_a_file_costs_only_itself(tmp_path):
     good = b"a,fine,1\n"
-    bad = [b"b,one,2,extra\n", b"c,caf\xe9,3\n", b"d,two,soon\n", b"e," + b"x" * 2 * MAX_LINE + b",4\n"]
+    bad = [b"b,one,2,extra\n", b"d,two,soon\n", b"e," + b"x" * 2 * MAX_LINE + b",4\n"]
     reading, rows = read(
         saved(tmp_path, "t.csv", b"clip_id,caption,start\n" + good * BATCH_ROWS + b"".join(bad) + good)
     )
     assert len(rows) == BATCH_ROWS + 1
-    assert sorted(one["record"] for one in reading.unusable_records) == [f"row {BATCH_ROWS + n}" for n in (2, 3, 4, 5)]
+    assert sorted(record.record for record in reading.unusable_records) == [f"row {BATCH_ROWS + n}" for n in (2, 3, 4)]
 
 
 def test_a_folder_of_tables_is_one_corpus(tmp_path):
-    (folder := tmp_path / "My Corpus").mkdir()
-    saved(folder, "part-0.csv", CLEAN), saved(folder, "part-1.jsonl", LINES), saved(folder, "prices.csv", "a,b\n1,2\n")
+    folder = tmp_path / "My Corpus"
+    folder.mkdir()
+    saved(folder, "part-0.csv", CLEAN)
+    saved(folder, "part-1.jsonl", LINES)
+    saved(folder, "prices.csv", "a,b\n1,2\n")
     saved(folder, "settings.json", '{"name": "mine", "version": 2, "sizes": {"text": 3}}')
     reading, rows = read(folder)
     assert (reading.corpus, len(rows), reading.skipped_files) == ("my-corpus", 4, ["prices.csv", "settings.json"])
@@ -157,12 +166,13 @@ def test_a_folder_of_tables_is_one_corpus(tmp_path):
 
 @pytest.mark.parametrize("name", ["t.csv", "t.jsonl"])
 def test_wide_rows_make_short_batches_and_an_endless_line_is_refused(tmp_path, monkeypatch, name):
-    monkeypatch.setattr("adverb_mining.io.tables.rows._BATCH_CHARACTERS", 100_000)
-    monkeypatch.setattr("adverb_mining.io.tables.rows._PIECES_TO_SKIP", 2)
+    monkeypatch.setattr("adverb_mining.io.tables.blocks.BLOCK_CHARACTERS", 100_000)
+    monkeypatch.setattr("adverb_mining.io.tables.blocks._PIECES_TO_SKIP", 2)
     frame = pd.DataFrame({"id": range(450), "text": "A lake.", "notes": "x" * 2000})
     text = frame.to_csv() if name == "t.csv" else frame.to_json(orient="records", lines=True)
-    (reading,) = sources.read(sources.locate(saved(tmp_path, name, text)))
-    assert [batch.num_rows for batch in reading.batches()] == [100, 100, 100, 100, 50]
+    sizes = [len(rows) for rows in read_batches(File(saved(tmp_path, name, text)), TableOptions().caption_columns())]
+    assert sum(sizes) == 450
+    assert max(sizes) <= 51
     with pytest.raises(InputError, match="has a line of over 2,000,000 characters"):
         read(saved(tmp_path, name, text + "x" * 4 * MAX_LINE))
 
@@ -171,7 +181,7 @@ def test_two_tables_of_one_name_stay_apart(tmp_path):
     for name in ("a", "b"):
         (tmp_path / name).mkdir()
     paths = [saved(tmp_path / name, "captions.csv", CLEAN) for name in ("a", "b", "a")]
-    assert [reading.corpus for reading in sources.read(sources.locate(paths))] == ["b-captions", "captions"]
+    assert [reading.corpus for reading in read_corpora(locate(paths), TableOptions())] == ["b-captions", "captions"]
 
 
 TEXT = st.text(

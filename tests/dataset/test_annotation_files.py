@@ -4,15 +4,15 @@ import pyarrow.parquet as pq
 import pytest
 
 from adverb_mining import InputError
-from adverb_mining.dataset.annotation_files import read_annotations, read_rows
+from adverb_mining.dataset.annotation_files import read_annotations
+from adverb_mining.dataset.annotation_tables import read_rows
 from adverb_mining.io.tables.spreadsheet import write_csv
-from adverb_mining.io.user_file import File
 from adverb_mining.schema import ANNOTATIONS
 
 
 def read(tmp_path, text):
     (tmp_path / "rows.csv").write_text(text)
-    return read_rows(File(tmp_path / "rows.csv"), "mine")[0].to_pydict()
+    return read_rows(tmp_path / "rows.csv", "mine").to_pydict()
 
 
 def test_regadas_and_activitynets_spellings(tmp_path):
@@ -45,20 +45,20 @@ def test_our_file_reads_alike_after_pandas_and_after_a_spreadsheet(sample_datase
     pd.read_parquet(tmp_path / "ours.parquet").to_parquet(tmp_path / "pandas.parquet")
     write_csv(ours, tmp_path / "sheet.csv", for_excel=True)
     for name in ("ours.parquet", "pandas.parquet", "sheet.csv"):
-        assert read_rows(File(tmp_path / name), "vatex")[0].equals(ours), name
+        assert read_rows(tmp_path / name, "vatex").equals(ours), name
 
 
 def test_our_file_is_still_checked_once_edited(sample_dataset, tmp_path):
     ours = pq.read_table(sample_dataset / "annotations/vatex.parquet")[:2]
     path = tmp_path / "vatex.parquet"
     pq.write_table(pa.concat_tables([ours, ours]), path)
-    assert len(set(read_rows(File(path), "vatex")[0]["row_id"].to_pylist())) == 4
+    assert len(set(read_rows(path, "vatex")["row_id"].to_pylist())) == 4
     pq.write_table(ours.set_column(2, "clip_id", pa.array(["a", None])), path)
     with pytest.raises(InputError, match="row 2: no clip_id"):
-        read_rows(File(path), "vatex")
+        read_rows(path, "vatex")
     pq.write_table(ours.replace_schema_metadata({"adverb_mining.version": "99"}), path)
     with pytest.raises(InputError, match="a later version"):
-        read_rows(File(path), "vatex")
+        read_rows(path, "vatex")
 
 
 def test_a_splits_folder_is_not_taken_for_annotations(sample_dataset):

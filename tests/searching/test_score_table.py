@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 
 from adverb_mining import InputError
-from adverb_mining.searching import score_table
 from adverb_mining.searching.score_table import read_scores
 
 FRAME = pd.DataFrame({"clip_id": ["007", "NA", "-x"], "Horse": [0.5, -2e-5, np.nan], "stir, slowly": [1, 2, 3]})
@@ -18,6 +17,8 @@ SAVERS = {
     "last.csv": lambda path: FRAME[["Horse", "stir, slowly", "clip_id"]].to_csv(path, index=False, na_rep="NA"),
     "tabs.tsv": lambda path: FRAME.rename(columns={"clip_id": "Video ID"}).to_csv(path, index=False, sep="\t"),
     "packed.csv.gz": lambda path: path.write_bytes(gzip.compress(TEXT.encode())),
+    "book.xlsx": lambda path: FRAME.to_excel(path, index=False),
+    "by-clip.json": lambda path: FRAME.set_index("clip_id").to_json(path, orient="index"),
     "table.parquet": FRAME.set_index("clip_id").to_parquet,
     "lines.jsonl": lambda path: FRAME.to_json(path, orient="records", lines=True),
 }
@@ -49,6 +50,7 @@ def test_batches_are_joined_in_order(tmp_path):
         ("clip_id,a\nx,1\ny,high\n", r"row 3: .*for a \('high'\)"),
         ("clip_id,a\nx,1\ny,inf\n", "row 3"),
         ('clip_id,a\nx,"1,234"\n', "row 2"),
+        ("clip_id,a\nx,1\n#NAME?,2\n", "row 3: a spreadsheet has replaced"),
         ("clip_id,a\nx,1,2\n", "row 2: more cells"),
     ],
 )
@@ -58,10 +60,7 @@ def test_a_fault_is_named(tmp_path, text, message):
         read_scores(tmp_path / "s.csv")
 
 
-def test_a_huge_table_is_never_read_as_text(tmp_path, monkeypatch):
-    monkeypatch.setattr(score_table, "_MOST_BYTES_AS_TEXT", 10)
-    SAVERS["plain.csv"](tmp_path / "plain.csv")
-    SAVERS["excel.csv"](tmp_path / "excel.csv")
-    assert len(read_scores(tmp_path / "plain.csv").scores) == 3
-    with pytest.raises(InputError, match="must be Parquet or plain CSV"):
-        read_scores(tmp_path / "excel.csv")
+@pytest.mark.parametrize("name", ["Total", "TOTAL:", "Grand Total", "Average"])
+def test_a_row_that_sums_up_is_no_clip(tmp_path, name):
+    (tmp_path / "s.csv").write_text(f"clip_id,a,b\ntotal_recall,1,2\n{name},1,=SUM\n")
+    assert read_scores(tmp_path / "s.csv").clip_ids.to_pylist() == ["total_recall"]

@@ -5,7 +5,9 @@ from pathlib import Path
 import click
 
 from adverb_mining import resources
-from adverb_mining.corpora import sources
+from adverb_mining.corpora.clip_columns import TableOptions
+from adverb_mining.corpora.locating import locate
+from adverb_mining.corpora.sources import read_corpora
 from tools.distil import teacher
 from tools.distil.student import train_student
 
@@ -38,7 +40,7 @@ def main(source: tuple[str, ...], model: str, exclude: tuple[str, ...], work: Pa
 
 def _read_captions(names: tuple[str, ...]) -> list[str]:
     captions = []
-    for reading in sources.read(sources.locate(names)):
+    for reading in read_corpora(locate(names), TableOptions()):
         for batch in reading.batches():
             captions += batch["caption"].to_pylist()
     return captions

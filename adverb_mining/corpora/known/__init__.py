@@ -14,4 +14,5 @@ CORPORA: dict[str, Corpus] = {module.CORPUS.name: module.CORPUS for module in _m
 
 def in_order(name: str) -> tuple[int, str]:
     """The key that sorts corpus names: the paper's three first."""
-    return (STANDARD.index(name) if name in STANDARD else len(STANDARD)), name
+    rank = STANDARD.index(name) if name in STANDARD else len(STANDARD)
+    return rank, name

@@ -20,6 +20,7 @@ _SHA256 = {
 
 
 def recognises(file: File) -> bool:
+    """Whether a `file` is one of those of ActivityNet Captions."""
     document = file.json
     return isinstance(document, dict) and any(
         key.startswith("v_") and isinstance(video, dict) and "sentences" in video for key, video in document.items()
@@ -27,6 +28,7 @@ def recognises(file: File) -> bool:
 
 
 def read(file: File) -> Iterator[Clip | Unusable]:
+    """Yield each clip of a `file` with its captions."""
     # The test captions were never released, so the field tests on val_1 and val_2.
     division = division_from_name(file, {"train": TRAIN, "val": TEST, "test": TEST})
     for key, video in file.json.items():

@@ -16,17 +16,19 @@ _COLUMNS = Columns(dict.fromkeys((*_TEXTS, "length"), ()), [[name] for name in (
 
 
 def recognises(file: File) -> bool:
+    """Whether a `file` is one of those of Charades."""
     return file.suffix == ".csv" and bool(re.search(r"(?i)verified\W+script\W+objects\W+descriptions", file.head))
 
 
 def read(file: File) -> Iterator[Clip | Unusable]:
+    """Yield each clip of a `file` with its captions."""
     division = division_from_name(file, {"train": TRAIN, "test": TEST})
     rows = read_whole(file, _COLUMNS)
     texts = [rows.get(name).fill_null("").to_pylist() for name in _TEXTS]
     lengths = seconds(rows, "length").fill_null(math.nan).to_pylist()
     for video, verified, script, descriptions, length in zip(*texts, lengths, strict=True):
         # The script is what the actor was asked to do; "verified" says that the video shows it.
-        captions = [*descriptions.split(";"), script if verified.lower() == "yes" else ""]
+        captions = [*descriptions.split(";"), script] if verified.lower() == "yes" else descriptions.split(";")
         yield Clip(video, video, 0, length, division, [caption for caption in captions if caption.strip()])
 
 

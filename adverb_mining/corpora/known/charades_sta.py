@@ -11,14 +11,19 @@ _LINE = re.compile(r"\s*(\w+)\s+(\d+(?:\.\d+)?)\s+(\d+(?:\.\d+)?)\s*##(.*)")
 
 
 def recognises(file: File) -> bool:
+    """Whether a `file` is one of those of Charades-STA."""
     return file.suffix == ".txt" and any(map(_LINE.match, file.head.splitlines()[:20]))
 
 
 def read(file: File) -> Iterator[Clip | Unusable]:
+    """Yield each clip of a `file` with its captions."""
     division = division_from_name(file, {"train": TRAIN, "test": TEST})
     for number, line in enumerate(file.text().splitlines(), 1):
-        if parts := _LINE.match(line):
-            video, start, end = parts[1], float(parts[2]), float(parts[3])
+        parts = _LINE.match(line)
+        if parts:
+            video = parts[1]
+            start = float(parts[2])
+            end = float(parts[3])
             yield Clip(f"{video}_{start:g}_{end:g}", video, start, end, division, [parts[4]])
         elif line.strip():
             yield Unusable(f"line {number}", "not <video> <start> <end>##<sentence>")

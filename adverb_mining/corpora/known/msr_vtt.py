@@ -1,10 +1,11 @@
 """MSR-VTT: `{videos: [...], sentences: [...]}`, in two zipped files or one merged file."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import Any
 
 from adverb_mining.corpora.corpus import Clip, Corpus, Unusable
+from adverb_mining.corpora.youtube import youtube_id
 from adverb_mining.io.downloads import Mirror, Remote
 from adverb_mining.io.user_file import File
 from adverb_mining.schema import TEST, TRAIN, VALIDATION
@@ -19,15 +20,16 @@ _SHA256 = {
     "test_videodatainfo.json.zip": "0871bbe19dc9c13edeef4af5d7be39600a2e2b7d967e0206bb5911d633af24a0",
 }
 _DIVISIONS = {"train": TRAIN, "validate": VALIDATION, "test": TEST}
-_YOUTUBE_ID = re.compile(r"[?&]v=([\w-]+)")
 
 
 def recognises(file: File) -> bool:
+    """Whether a `file` is one of those of MSR-VTT."""
     document = file.json
     return isinstance(document, dict) and all(isinstance(document.get(key), list) for key in ("videos", "sentences"))
 
 
 def read(file: File) -> Iterator[Clip | Unusable]:
+    """Yield each clip of a `file` with its captions."""
     captions = defaultdict(list)
     for number, sentence in enumerate(file.json["sentences"], 1):
         if isinstance(sentence, dict) and isinstance(sentence.get("video_id"), str):
@@ -36,17 +38,24 @@ def read(file: File) -> Iterator[Clip | Unusable]:
             yield Unusable(f"sentence {number}", "no video_id")
     listed = set()
     for number, video in enumerate(file.json["videos"], 1):
-        match video:
-            case {"video_id": str(clip_id), "url": str(url), "split": str(split)} if split in _DIVISIONS and (
-                found := _YOUTUBE_ID.search(url)
-            ):
-                listed.add(clip_id)
-                start, end = video.get("start time"), video.get("end time")
-                yield Clip(clip_id, found[1], start, end, _DIVISIONS[split], captions[clip_id])
-            case _:
-                yield Unusable(f"video {number}", "needs a video_id, a YouTube url and a known split")
+        clip = _clip(video, captions)
+        if clip:
+            listed.add(clip.clip_id)
+            yield clip
+        else:
+            yield Unusable(f"video {number}", "needs a video_id, a YouTube url and a known split")
     for clip_id in sorted(captions.keys() - listed):
         yield Unusable(clip_id, "sentences of a video that is not listed")
+
+
+def _clip(video: Any, captions: dict[str, list[Any]]) -> Clip | None:
+    match video:
+        case {"video_id": str(clip_id), "url": str(url), "split": str(split)} if split in _DIVISIONS:
+            video_id = youtube_id(url)
+            if video_id:
+                start = video.get("start time")
+                return Clip(clip_id, video_id, start, video.get("end time"), _DIVISIONS[split], captions[clip_id])
+    return None
 
 
 CORPUS = Corpus(

@@ -23,18 +23,26 @@ _CLIP_ID = re.compile(r"(.+)_([0-9]{1,9})_([0-9]{1,9})")
 
 
 def recognises(file: File) -> bool:
+    """Whether a `file` is one of those of VATEX."""
     document = file.json
     return isinstance(document, list) and any(isinstance(entry, dict) and "enCap" in entry for entry in document)
 
 
 def read(file: File) -> Iterator[Clip | Unusable]:
+    """Yield each clip of a `file` with its captions."""
     division = division_from_name(file, {"train": TRAIN, "val": VALIDATION, "test": TEST})
     for number, entry in enumerate(file.json, 1):
-        match entry:
-            case {"videoID": str(clip_id)} if parts := _CLIP_ID.fullmatch(clip_id):
-                yield Clip(clip_id, parts[1], int(parts[2]), int(parts[3]), division, entry.get("enCap"))
-            case _:
-                yield Unusable(f"entry {number}", "videoID is not <youtube id>_<start>_<end>")
+        clip_id = _CLIP_ID.fullmatch(str(entry.get("videoID"))) if isinstance(entry, dict) else None
+        if clip_id:
+            video, start, end = clip_id.groups()
+            yield Clip(clip_id[0], video, int(start), int(end), division, entry.get("enCap"))
+        else:
+            yield Unusable(f"entry {number}", "videoID is not <youtube id>_<start>_<end>")
+
+
+def _remote(name: str) -> Remote:
+    mirrors = tuple(Mirror(f"{folder}/{name}") for folder in _FOLDERS)
+    return Remote(name, "git-sha1", _GIT_BLOBS[name], mirrors)
 
 
 CORPUS = Corpus(
@@ -42,10 +50,7 @@ CORPUS = Corpus(
     title="VATEX",
     licence="CC BY 4.0",
     citation="Wang et al., ICCV 2019",
-    remotes=tuple(
-        Remote(name, "git-sha1", digest, tuple(Mirror(f"{folder}/{name}") for folder in _FOLDERS))
-        for name, digest in _GIT_BLOBS.items()
-    ),
+    remotes=tuple(map(_remote, _GIT_BLOBS)),
     recognises=recognises,
     read=read,
 )

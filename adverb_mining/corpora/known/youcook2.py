@@ -11,11 +11,15 @@ _DIVISIONS = {"training": TRAIN, "validation": TEST, "testing": TEST}
 
 
 def recognises(file: File) -> bool:
+    """Whether a `file` is one of those of YouCook2."""
     videos = file.json.get("database") if isinstance(file.json, dict) else None
-    return isinstance(videos, dict) and any(isinstance(one, dict) and "recipe_type" in one for one in videos.values())
+    if not isinstance(videos, dict):
+        return False
+    return any(isinstance(video, dict) and "recipe_type" in video for video in videos.values())
 
 
 def read(file: File) -> Iterator[Clip | Unusable]:
+    """Yield each clip of a `file` with its captions."""
     for video_id, video in file.json["database"].items():
         match video:
             case {"subset": str(subset), "annotations": list(steps)} if subset in _DIVISIONS:

@@ -1,6 +1,5 @@
 """Find the captions that a corpus was built from, which show why a row that its miner accepts is missing."""
 
-from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 
@@ -8,8 +7,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from adverb_mining import resources
-from adverb_mining.corpora import sources
+from adverb_mining.corpora.clip_columns import TableOptions
+from adverb_mining.corpora.locating import Located
 from adverb_mining.corpora.reading import Reading
+from adverb_mining.corpora.sources import read_corpora
 from adverb_mining.dataset.annotations import Annotations
 from adverb_mining.io.downloads import cache_folder
 from adverb_mining.io.user_file import sha256
@@ -20,13 +21,13 @@ class CaptionFinder:
 
     Args:
         located: The files of each source that the user gave.
-        columns: The columns of the user's tables.
+        options: How the user's tables are read.
         clips: The ids of the clips whose captions are wanted.
     """
 
-    def __init__(self, located: dict[Path, list[Path]], columns: Mapping[str, str] | None, clips: pa.Array) -> None:
+    def __init__(self, located: Located, options: TableOptions, clips: pa.Array) -> None:
         self._located = located
-        self._columns = columns
+        self._options = options
         self._clips = clips
 
     def captions_of(self, corpus: Annotations) -> pa.Table | None:
@@ -54,9 +55,9 @@ class CaptionFinder:
     def _given(self) -> list[tuple[Reading, pa.Table]]:
         return self._read(self._located)
 
-    def _read(self, located: dict[Path, list[Path]]) -> list[tuple[Reading, pa.Table]]:
+    def _read(self, located: Located) -> list[tuple[Reading, pa.Table]]:
         corpora = []
-        for reading in sources.read(located, self._columns):
+        for reading in read_corpora(located, self._options):
             batches = [self._wanted(batch) for batch in reading.batches()]
             corpora.append((reading, pa.concat_tables(batches)))
         return corpora

@@ -41,7 +41,7 @@ def write_export(source: Path, manifest: DatasetManifest, folder: Path, layout: 
         if name.endswith(".parquet") and not (source / name).is_file():
             raise InputError(f"{source / name}: is missing from the dataset. Build it again.")
 
-    splits = (read_split(source / "splits" / name, join_back=False) for name in manifest.splits)
+    splits = (read_split(source / "splits" / name) for name in manifest.splits)
     with updating(folder, _KIND) as update:
         if layout == "csv":
             for split in splits:

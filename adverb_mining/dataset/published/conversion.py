@@ -13,13 +13,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from adverb_mining.corpora.known import in_order
-from adverb_mining.dataset.annotation_files import read_antonyms, read_rows
+from adverb_mining.dataset.annotation_files import read_antonyms
+from adverb_mining.dataset.annotation_tables import read_rows
 from adverb_mining.dataset.annotations import Annotations, joined, row_ids
 from adverb_mining.dataset.published.release import ORIGIN, Release
 from adverb_mining.dataset.splits.split import SEEN, UNSEEN_COMPOSITIONS, UNSEEN_DOMAINS, Split
 from adverb_mining.dataset.splits.split_folder import corpus_of, unlabelled_part
 from adverb_mining.defaults import TASKS
-from adverb_mining.io.user_file import File
 from adverb_mining.provenance import Fingerprint, Provenance
 from adverb_mining.schema import ANNOTATIONS, PARTS, TEST, TRAIN, UNLABELLED, VALIDATION, with_columns
 
@@ -65,8 +65,7 @@ def _folders(release: Release, prefix: str) -> list[str]:
 
 
 def _read_rows(path: Path, corpus: str) -> pa.Table:
-    rows, _ = read_rows(File(path), corpus)
-    return rows
+    return read_rows(path, corpus)
 
 
 def _read_split(release: Release, folder: str, read: _RowReader) -> Split:

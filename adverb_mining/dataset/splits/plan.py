@@ -12,8 +12,9 @@ from adverb_mining.dataset.annotations import Annotations
 from adverb_mining.dataset.splits import relabelling, tasks
 from adverb_mining.dataset.splits.cutting import LOST_ADVERB
 from adverb_mining.dataset.splits.definitions import ALONE, Definition
-from adverb_mining.dataset.splits.promises import Verdict, check_promises
+from adverb_mining.dataset.splits.promises import check_promises
 from adverb_mining.dataset.splits.split import SEEN, UNSEEN_COMPOSITIONS, Split, TooSmall
+from adverb_mining.dataset.splits.verdict import Verdict
 
 _MOST_DRAWS = 12
 """In a small corpus one draw can break a promise that the next keeps."""

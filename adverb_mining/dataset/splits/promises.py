@@ -1,195 +1,186 @@
-"""The promises of a split. `build` checks them before it writes, and `check` on any folder."""
+"""The promises of a split. A build checks them before it writes, and `check` on any folder."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from adverb_mining.dataset.annotations import joined, opposites, videos
+from adverb_mining.dataset.annotations import is_pseudo_label, joined, opposites
+from adverb_mining.dataset.splits.leaks import rows_without_video, videos_apart
 from adverb_mining.dataset.splits.split import SEEN, UNSEEN_COMPOSITIONS, Split
+from adverb_mining.dataset.splits.verdict import Verdict, broken, verdict_on, within
 from adverb_mining.schema import ACTIONS_ONLY, PARTS, TEST, TRAIN, UNLABELLED, VALIDATION
 
-_ACTION, _ADVERB = "clustered_action", "clustered_adverb"
-_EXAMPLES = 3
+_ACTION = "clustered_action"
+_ADVERB = "clustered_adverb"
 _PAIRS_TRAINED = "every test pair is in the fully labelled training rows"
 _IDS_JOIN = "row ids join unlabelled to the annotations"
 
-
-@dataclass(frozen=True)
-class Verdict:
-    promise: str
-    kept: bool
-    rows: int = 0
-    """How many rows of `part` the broken promise touches."""
-    part: str = TEST
-    detail: str = ""
-    examples: list[str] = field(default_factory=list)
+Word = tuple[str, str]
+"""An action or an adverb, as its column and its label."""
 
 
 def check_promises(split: Split) -> list[Verdict]:
+    """Return a verdict on each promise that applies to a `split`."""
     if not split.parts[TEST].num_rows:  # it would keep every other promise
         return [Verdict("test has rows", False, detail="it has none")]
-    verdicts = [*_videos_apart(split), _adverbs_covered(split, TRAIN), _adverbs_covered(split, VALIDATION)]
+    verdicts = videos_apart(split.parts)
+    verdicts.append(_adverbs_covered(split, TRAIN))
+    verdicts.append(_adverbs_covered(split, VALIDATION))
     if split.task == SEEN:
-        verdicts += [*_own_test_division(split), *_test_pairs_trained(split)]
+        verdicts += _own_test_division(split)
+        verdicts += _test_pairs_trained(split)
     if split.task == UNSEEN_COMPOSITIONS:
-        verdicts += [*_sides_apart(split), _words_on_both_sides(split)]
-    return [*verdicts, *_action_only(split), *_survival(split)]
+        verdicts += _sides_apart(split)
+        verdicts.append(_words_on_both_sides(split))
+    verdicts += _no_pseudo_labels_scored(split)
+    verdicts += _action_only(split)
+    verdicts += _survival(split)
+    return verdicts
 
 
 def unchecked(split: Split) -> list[str]:
-    """What `check_promises` has to pass over, and why."""
-    if split.hidden is not None:
-        return []
-    promises = [*[_PAIRS_TRAINED] * (split.task == SEEN), _IDS_JOIN]
-    return [f"{promise}: the annotations of the unlabelled rows are not beside this split" for promise in promises]
-
-
-def _within(cells: pa.ChunkedArray, others: pa.ChunkedArray) -> pa.ChunkedArray:
-    return pc.is_in(cells, pc.unique(others))
+    """What `check_promises` has to pass over in a `split`, and why."""
+    notes = []
+    unknown = sum(rows_without_video(split.parts).values())
+    if unknown:
+        notes.append(
+            f"whether the parts share videos: {unknown:,} rows name none, so only their clips were compared. "
+            'If a column has the videos, name it with `columns["youtube_id"]`'
+        )
+    if split.hidden is None:
+        reason = "the annotations of the unlabelled rows are not beside this split"
+        if split.task == SEEN:
+            notes.append(f"{_PAIRS_TRAINED}: {reason}")
+        notes.append(f"{_IDS_JOIN}: {reason}")
+    if split.unread_files:
+        notes.append(f"{', '.join(split.unread_files)}: not read, as no part of the split")
+    return notes
 
 
 def _pairs(rows: pa.Table) -> pa.ChunkedArray:
     return joined(rows, _ACTION, _ADVERB, by=" ")
 
 
-def _verdict(
-    promise: str, offending: pa.Table, part: str = TEST, detail: str = "", kept: bool | None = None
-) -> Verdict:
-    shown = offending.slice(0, _EXAMPLES).to_pylist()
-    kept = not offending.num_rows if kept is None else kept
-    return Verdict(promise, kept, offending.num_rows, part, "" if kept else detail, list(map(_example, shown)))
+def _adverbs_in(rows: pa.Table) -> set[str]:
+    return set(pc.unique(rows[_ADVERB]).drop_null().to_pylist())
 
 
-def _example(row: dict[str, str]) -> str:
-    clip, video = row["clip_id"], row["youtube_id"]
-    where = f"{clip} (video {video})" if video and video not in clip else clip
-    return f"{where}: {row[_ACTION]} {row.get(_ADVERB) or ''}".strip()
-
-
-def _videos_apart(split: Split) -> Iterator[Verdict]:
-    for part, other in (
-        (TEST, TRAIN),
-        (TEST, VALIDATION),
-        (TEST, UNLABELLED),
-        (VALIDATION, TRAIN),
-        (VALIDATION, UNLABELLED),
-    ):
-        rows, others = split.parts[part], split.parts[other]
-        if rows.num_rows and others.num_rows:
-            shared = rows.filter(_share_video(rows, others))
-            clips = shared.num_rows and _count_within(shared, others, "clip_id")
-            detail = f"{clips:,} are a clip of {other}" if clips else f"{other} has other clips of their videos"
-            if clips and other != UNLABELLED:
-                detail += f", {_count_within(shared, others, 'clip_id', _ADVERB):,} with the same adverb there"
-            yield _verdict(f"no video of {part} is in {other}", shared, part, detail)
-
-
-def _share_video(rows: pa.Table, others: pa.Table) -> pa.ChunkedArray:
-    shared = _within(videos(rows), videos(others))
-    if rows["youtube_id"].null_count + others["youtube_id"].null_count in (0, len(rows) + len(others)):
-        return shared
-    # A clip can name its video in one part and not in the other.
-    return pc.or_(shared, _within(joined(rows, "corpus", "clip_id"), joined(others, "corpus", "clip_id")))
-
-
-def _count_within(rows: pa.Table, others: pa.Table, *columns: str) -> int:
-    return pc.sum(_within(joined(rows, *columns), joined(others, *columns))).as_py()
-
-
-def _labelled(split: Split) -> list[pa.Table]:
-    return [
-        split.parts[TRAIN],
-        split.parts[VALIDATION],
-        split.parts[TEST],
-        *[split.hidden] * (split.hidden is not None),
-    ]
+def _is_among(cells: pa.ChunkedArray, labels: list[str]) -> pa.ChunkedArray:
+    return pc.is_in(cells, pa.array(labels, pa.string()))
 
 
 def _adverbs_covered(split: Split, part: str) -> Verdict:
-    adverbs = {adverb for rows in _labelled(split) for adverb in pc.unique(rows[_ADVERB]).to_pylist()}
-    missing = sorted(adverbs - {None, *pc.unique(split.parts[part][_ADVERB]).to_pylist()})
-    test = split.parts[TEST]
-    touched = test.filter(pc.is_in(test[_ADVERB], pa.array(missing, pa.string())))
-    verdict = _verdict(f"{part} has every adverb", touched, detail=f"it lacks {', '.join(missing)}", kept=not missing)
-    return verdict if split.parts[part].num_rows else replace(verdict, detail=f"there is no {part} part", examples=[])
+    promise = f"{part} has every adverb"
+    adverbs = set()
+    for rows in (split.parts[TRAIN], split.parts[VALIDATION], split.parts[TEST], split.hidden):
+        if rows is not None:
+            adverbs |= _adverbs_in(rows)
+    missing = sorted(adverbs - _adverbs_in(split.parts[part]))
+    if not missing:
+        return Verdict(promise, True)
+    touched = split.parts[TEST].filter(_is_among(split.parts[TEST][_ADVERB], missing))
+    if not split.parts[part].num_rows:
+        return Verdict(promise, False, touched.num_rows, detail=f"there is no {part} part")
+    return broken(promise, touched, detail=f"it lacks {', '.join(missing)}")
 
 
 def _own_test_division(split: Split) -> Iterator[Verdict]:
-    if split.own_test:
-        for part in PARTS:
-            rows = split.parts[part]
-            strays = rows.filter(pc.not_equal(pc.equal(rows["division"], TEST).fill_null(False), part == TEST))
-            if strays.num_rows or part == TEST:
-                yield _verdict("test is the corpus's own test division", strays, part)
+    if not split.own_test:
+        return
+    for part in PARTS:
+        rows = split.parts[part]
+        in_test_division = pc.equal(rows["division"], TEST).fill_null(False)
+        strays = rows.filter(pc.invert(in_test_division) if part == TEST else in_test_division)
+        if strays.num_rows or part == TEST:
+            yield verdict_on("test is the corpus's own test division", strays, part)
 
 
 def _test_pairs_trained(split: Split) -> Iterator[Verdict]:
-    if split.hidden is not None:
-        test, trained = split.parts[TEST], pa.concat_tables([split.parts[TRAIN], split.hidden])
-        unseen = test.filter(pc.invert(_within(_pairs(test), _pairs(trained))))
-        detail = f"{len(pc.unique(_pairs(unseen))):,} of {len(pc.unique(_pairs(test))):,} test pairs never occur there"
-        yield _verdict(_PAIRS_TRAINED, unseen, detail=detail)
+    if split.hidden is None:
+        return
+    test = split.parts[TEST]
+    trained = pa.concat_tables([split.parts[TRAIN], split.hidden])
+    unseen = test.filter(pc.invert(within(_pairs(test), _pairs(trained))))
+    detail = f"{len(pc.unique(_pairs(unseen))):,} of {len(pc.unique(_pairs(test))):,} test pairs never occur there"
+    yield verdict_on(_PAIRS_TRAINED, unseen, detail=detail)
 
 
 def _sides_apart(split: Split) -> Iterator[Verdict]:
-    train, test = split.parts[TRAIN], split.parts[TEST]
-    yield _verdict("no test pair is in train", test.filter(_within(_pairs(test), _pairs(train))))
-    opposed = opposites(test, split.antonyms)
-    yield _verdict(
-        "an action's adverb and its antonym stay on one side",
-        test.filter(_within(_pairs(opposed), _pairs(train))),
-    )
+    test = split.parts[TEST]
+    trained = _pairs(split.parts[TRAIN])
+    yield verdict_on("no test pair is in train", test.filter(within(_pairs(test), trained)))
+    has_trained_antonym = within(_pairs(opposites(test, split.antonyms)), trained)
+    yield verdict_on("an action's adverb and its antonym stay on one side", test.filter(has_trained_antonym))
 
 
 def _words_on_both_sides(split: Split) -> Verdict:
-    """The data allows it where an action with an antonym pair could change sides and strand no other word."""
-    words_of: dict[tuple[str, str, str], set[str]] = defaultdict(set)
-    for part in (TRAIN, TEST):
-        for pair in split.parts[part].group_by([_ACTION, _ADVERB]).aggregate([]).to_pylist():
-            action, adverb = pair[_ACTION], pair[_ADVERB]
-            words_of[part, action, min(adverb, split.antonyms.get(adverb, adverb))] |= {
-                f"action {action}",
-                f"adverb {adverb}",
-            }
-    units = Counter((part, word) for (part, _, _), words in words_of.items() for word in words)
-    stranded = sorted(
-        {
-            word
-            for (part, _, _), words in words_of.items()
-            if all(units[part, word] > 1 for word in words)
-            for word in words
-            if not units[TEST if part == TRAIN else TRAIN, word]
-        }
-    )
-    test = split.parts[TEST]
-    actions, adverbs = (
-        [word.removeprefix(kind) for word in stranded if word.startswith(kind)] for kind in ("action ", "adverb ")
-    )
-    touched = test.filter(
-        pc.field(_ACTION).isin(pa.array(actions, pa.string())) | pc.field(_ADVERB).isin(pa.array(adverbs, pa.string()))
-    )
     promise = "each action and adverb is on both sides where the data allows"
-    return _verdict(promise, touched, detail=f"only in train or only in test: {', '.join(stranded)}", kept=not stranded)
+    one_sided = sorted(_needlessly_one_sided(split))
+    if not one_sided:
+        return Verdict(promise, True)
+    test = split.parts[TEST]
+    actions = [label for column, label in one_sided if column == _ACTION]
+    adverbs = [label for column, label in one_sided if column == _ADVERB]
+    touched = test.filter(pc.or_(_is_among(test[_ACTION], actions), _is_among(test[_ADVERB], adverbs)))
+    names = [f"{column.removeprefix('clustered_')} {label}" for column, label in one_sided]
+    return broken(promise, touched, detail=f"only in train or only in test: {', '.join(names)}")
+
+
+def _needlessly_one_sided(split: Split) -> set[Word]:
+    """The words that one side lacks, although the other could give it a unit and still have all that unit's words."""
+    units = {part: _units(split.parts[part], split.antonyms) for part in (TRAIN, TEST)}
+    counts: dict[str, Counter[Word]] = {TRAIN: Counter(), TEST: Counter()}
+    for part in (TRAIN, TEST):
+        for words in units[part]:
+            counts[part].update(words)
+    one_sided = set()
+    for part, other in ((TRAIN, TEST), (TEST, TRAIN)):
+        for words in units[part]:
+            if all(counts[part][word] > 1 for word in words):
+                one_sided |= words - counts[other].keys()
+    return one_sided
+
+
+def _units(rows: pa.Table, antonyms: dict[str, str]) -> list[set[Word]]:
+    """The words of each unit, which is an action with an adverb, its antonym, or both."""
+    units = defaultdict(set)
+    for pair in rows.group_by([_ACTION, _ADVERB]).aggregate([]).to_pylist():
+        adverb = pair[_ADVERB]
+        units[pair[_ACTION], min(adverb, antonyms.get(adverb, adverb))].update(pair.items())
+    return list(units.values())
+
+
+def _no_pseudo_labels_scored(split: Split) -> Iterator[Verdict]:
+    for part in (TEST, VALIDATION):
+        predicted = split.parts[part].filter(is_pseudo_label(split.parts[part]))
+        if predicted.num_rows:
+            yield broken(f"no label of {part} is a model's prediction", predicted, part, "their caption_count is 0")
 
 
 def _action_only(split: Split) -> Iterator[Verdict]:
     rows = split.parts[UNLABELLED]
-    if rows.num_rows:
-        extra = [name for name in rows.column_names if name not in ACTIONS_ONLY.names]
-        detail = f"it holds {', '.join(extra)}"
-        yield _verdict("unlabelled holds neither adverb nor caption", rows if extra else rows[:0], UNLABELLED, detail)
-        if split.hidden is not None and not extra:
-            lost = rows.filter(pc.invert(_within(rows["row_id"], split.hidden["row_id"])))
-            yield _verdict(_IDS_JOIN, lost, UNLABELLED)
+    if not rows.num_rows:
+        return
+    promise = "unlabelled holds neither adverb nor caption"
+    extra = [name for name in rows.column_names if name not in ACTIONS_ONLY.names]
+    if extra:
+        yield broken(promise, rows, UNLABELLED, f"it holds {', '.join(extra)}")
+        return
+    yield Verdict(promise, True, part=UNLABELLED)
+    if split.hidden is not None:
+        lost = rows.filter(pc.invert(within(rows["row_id"], split.hidden["row_id"])))
+        yield verdict_on(_IDS_JOIN, lost, UNLABELLED)
 
 
 def _survival(split: Split) -> Iterator[Verdict]:
-    if split.eligible:
-        kept = sum(part.num_rows for part in split.parts.values())
-        holds = kept >= split.min_survival * split.eligible
+    if not split.eligible:
+        return
+    promise = f"at least {split.min_survival:.0%} of the eligible rows survive"
+    kept = sum(part.num_rows for part in split.parts.values())
+    if kept >= split.min_survival * split.eligible:
+        yield Verdict(promise, True)
+    else:
         reasons = "; ".join(f"{count:,} because {reason}" for reason, count in split.dropped.items())
-        detail = "" if holds else f"only {kept:,} of {split.eligible:,} do (dropped: {reasons})"
-        yield Verdict(f"at least {split.min_survival:.0%} of the eligible rows survive", holds, detail=detail)
+        yield Verdict(promise, False, detail=f"only {kept:,} of {split.eligible:,} do (dropped: {reasons})")

@@ -57,6 +57,8 @@ class Split:
     """The share of the eligible rows that the split promises to keep."""
     own_test: bool = False
     """Whether the test part is the corpus's own test division."""
+    unread_files: list[str] = field(default_factory=list)
+    """The tables of its folder that are no part."""
 
     def record(self) -> SplitRecord:
         """Return what is stored of the split beside its rows."""

@@ -1,7 +1,10 @@
 """Write a split's folder, and read ours or the authors'."""
 
+import logging
 import re
 from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import pyarrow as pa
@@ -9,11 +12,16 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from pydantic import ValidationError
 
-from adverb_mining.dataset.annotation_files import read_antonyms, read_rows
+from adverb_mining.corpora.clip_columns import NO_OPTIONS, TableOptions
+from adverb_mining.dataset.annotation_files import read_antonyms
+from adverb_mining.dataset.annotation_tables import read_rows
+from adverb_mining.dataset.part_files import holds_split, part_files, split_folders, tables_in
+from adverb_mining.dataset.spelling import with_one_spelling
 from adverb_mining.dataset.splits.split import SEEN, UNSEEN_COMPOSITIONS, UNSEEN_DOMAINS, Split, SplitRecord
 from adverb_mining.defaults import TASKS
 from adverb_mining.errors import InputError
 from adverb_mining.io.output_folder import read_manifest, write_json
+from adverb_mining.io.tables.columns import MissingColumns
 from adverb_mining.io.user_file import File
 from adverb_mining.io.versions import refuse_later_version
 from adverb_mining.resources import Source
@@ -21,7 +29,6 @@ from adverb_mining.schema import (
     ACTIONS_ONLY,
     ANNOTATIONS,
     FORMAT_VERSION,
-    PARTS,
     TEST,
     TRAIN,
     UNLABELLED,
@@ -30,103 +37,128 @@ from adverb_mining.schema import (
 )
 from adverb_mining.vocabulary.recipe import load_recipe
 
+_log = logging.getLogger(__name__)
 RECORD = "split.json"
-_OTHER_NAMES = {"validation": ("val", "valid", "dev"), "unlabelled": ("unlabeled",)}
+_ANTONYMS = "antonyms.csv"
 _TASK_IN_NAME = {
     UNSEEN_COMPOSITIONS: r"unseen[\W_]?comp",
     UNSEEN_DOMAINS: r"unseen[\W_]?dom|^vatex(2|-to-)",
     SEEN: r"(?<![a-z])seen(?![a-z])",
 }
 _AUTHORS_FOLDER = re.compile(r"(?:(vatex)2)?(vatex|msr-?vtt|activitynet|howto100m)(?:_adverbs)?(?:_\d+)?")
-_DEEPEST_SPLIT = 4
-"""The authors' repository holds its splits four folders down."""
 
 
 def write_split(split: Split, seed: int | None, stage: Callable[[str], Path]) -> None:
+    """Write the parts and the record of a `split` that was drawn with this `seed`, each where `stage` says."""
     for part, rows in split.parts.items():
         pq.write_table(rows, stage(f"splits/{split.name}/{part}.parquet"))
-    write_json(
-        stage(f"splits/{split.name}/{RECORD}"),
-        {"format_version": FORMAT_VERSION, "seed": seed} | split.record().as_dict(),
-    )
+    record = {"format_version": FORMAT_VERSION, "seed": seed} | split.record().as_dict()
+    write_json(stage(f"splits/{split.name}/{RECORD}"), record)
 
 
-def read_split(folder: Source, task: str | None = None, *, join_back: bool = True) -> Split:
-    """Read a folder with `train` and `test` as Parquet or CSV. Without a split.json, the task is inferred."""
+def read_split(
+    folder: Source, task: str | None = None, *, for_checks: bool = False, options: TableOptions = NO_OPTIONS
+) -> Split:
+    """Read a folder that holds the tables `train` and `test`.
+
+    Args:
+        folder: The split's folder.
+        task: Its task. By default it is the one that split.json records, or else it is inferred.
+        for_checks: Whether to look up the unlabelled rows' adverbs in the dataset, and to read further files that
+            begin with a part's name. Training must do neither.
+        options: What the user has said of the columns and the encoding.
+    """
     folder = Path(folder).expanduser()
     if task not in (None, *TASKS):
         raise InputError(f"No task is named {task!r}. Choose from {', '.join(TASKS)}.")
-    read_manifest(folder.resolve().parent.parent)  # undoes a write that was cut short
-    if not folder.is_dir():
-        raise InputError(f"{folder}: not a folder. Give the folder that holds a split's train and test files.")
-    paths = {part: _part_file(folder, part) for part in PARTS}
-    if not (paths[TRAIN] and paths[TEST]):
-        inside = split_folders(folder)
-        fix = f"Give one split's folder, such as {inside[0]}" if inside else "Give the folder of one split"
-        raise InputError(f"{folder}: no train and test files here, as Parquet or CSV. {fix}.")
+    _require_split(folder)
     record = _read_record(folder / RECORD)
-    parts = dict.fromkeys(PARTS, ANNOTATIONS.empty_table())
-    for part, path in paths.items():
-        if path:
-            parts[part], _ = read_rows(File(path), corpus_of(folder.resolve().name, part), labelled=part != UNLABELLED)
-    unlabelled = parts[UNLABELLED]
-    hidden = unlabelled
-    if unlabelled["clustered_adverb"].null_count:
-        hidden = _join_back(unlabelled, folder) if join_back else None
-    parts[UNLABELLED] = unlabelled_part(unlabelled)
-    antonyms = record.antonyms or (
-        read_antonyms(File(folder / "antonyms.csv"))
-        if (folder / "antonyms.csv").is_file()
-        else load_recipe("paper").vocabulary.antonyms
-    )
-    task = task or record.task or infer_task(folder.resolve(), parts)
-    corpora = [corpus for rows in parts.values() for corpus in pc.unique(rows["corpus"]).to_pylist()]
+    antonyms = record.antonyms or _read_antonyms(folder)
+    parts, unread = _read_parts(folder, options, for_checks)
+    parts = dict(zip(parts, with_one_spelling(list(parts.values()), antonyms), strict=True))
+    hidden = parts[UNLABELLED]
+    if hidden["clustered_adverb"].null_count:
+        hidden = _join_back(hidden, folder) if for_checks else None
+    parts[UNLABELLED] = unlabelled_part(parts[UNLABELLED])
     return Split(
         folder.resolve().name,
-        task,
+        task or record.task or infer_task(folder.resolve(), parts),
         parts,
         antonyms,
-        corpora=record.corpora or list(dict.fromkeys(corpora)),
+        corpora=record.corpora or _corpora_in(parts),
         hidden=hidden,
         eligible=record.eligible,
         dropped=record.dropped,
         min_survival=record.min_survival,
         own_test=record.own_test,
+        unread_files=unread,
     )
 
 
 def unlabelled_part(rows: pa.Table) -> pa.Table:
-    """The action-only columns, and any that give the adverb away, which the checks then report."""
+    """The action-only columns of `rows`, and any that give the adverb away, which the checks then report."""
     leaked = [name for name in ("adverb", "clustered_adverb", "caption") if rows[name].null_count < len(rows)]
     return rows.select([*ACTIONS_ONLY.names, *leaked]) if leaked else conform(rows, ACTIONS_ONLY)
 
 
-def split_folders(folder: Path) -> list[Path]:
-    """Return the folder if it holds a split, and else the splits' folders inside it."""
-    found, level = [], [folder] * folder.is_dir()
-    for _ in range(_DEEPEST_SPLIT + 1):
-        inner = []
-        for one in level:
-            if _part_file(one, TRAIN) and _part_file(one, TEST):
-                found.append(one)
-            else:
-                inner += [path for path in one.glob("[!.]*") if path.is_dir()]
-        level = inner
-    return sorted(found)
-
-
 def corpus_of(folder_name: str, part: str) -> str:
-    """The corpus of rows that name none. The authors' `vatex2msrvtt` trains on one and tests on another."""
-    if not (named := _AUTHORS_FOLDER.fullmatch(folder_name.lower())):
+    """The corpus of a `part` whose rows name none, by `folder_name`. The authors' `vatex2msrvtt` has two."""
+    named = _AUTHORS_FOLDER.fullmatch(folder_name.lower())
+    if not named:
         return folder_name
-    return named[1] if named[1] and part in (TRAIN, VALIDATION) else named[2].replace("msrvtt", "msr-vtt")
+    source, target = named.groups()
+    if source and part in (TRAIN, VALIDATION):
+        return source
+    return target.replace("msrvtt", "msr-vtt")
 
 
-def _part_file(folder: Path, part: str) -> Path | None:
-    # In any case, since a part that is passed over would hide its leaks.
-    files = {path.name.lower(): path for path in sorted(folder.glob("*.*")) if path.is_file()}
-    names = (f"{name}.{suffix}" for name in (part, *_OTHER_NAMES.get(part, ())) for suffix in ("parquet", "csv", "tsv"))
-    return next((files[name] for name in names if name in files), None)
+def _require_split(folder: Path) -> None:
+    read_manifest(folder.resolve().parent.parent)  # undoes a write that was cut short
+    if not folder.is_dir():
+        raise InputError(f"{folder}: not a folder. Give the folder that holds a split's train and test files.")
+    if not holds_split(folder):
+        inside = split_folders(folder)
+        fix = f"Give one split's folder, such as {inside[0]}" if inside else "Give the folder of one split"
+        raise InputError(f"{folder}: no train and test files here, in any format of table. {fix}.")
+
+
+def _read_parts(folder: Path, options: TableOptions, every_file: bool) -> tuple[dict[str, pa.Table], list[str]]:
+    """The rows of each part, and the names of the folder's tables that were not read."""
+    parts = {}
+    unread = [path for path in tables_in(folder) if path.name not in (RECORD, _ANTONYMS)]
+    for part, files in part_files(folder).items():
+        corpus = corpus_of(folder.resolve().name, part)
+        read = partial(read_rows, corpus=corpus, options=options, labelled=part != UNLABELLED)
+        rows = pa.concat_tables(map(read, files.used)) if files.used else ANNOTATIONS.empty_table()
+        unread = [path for path in unread if path not in files.used]
+        for path in files.others if every_file else ():
+            with suppress(MissingColumns):
+                rows = _with_new_clips(rows, read(path))
+                unread.remove(path)
+        parts[part] = rows
+    names = [path.name for path in unread]
+    if names and not every_file:
+        _log.info("%s: not read, as no part of the split: %s", folder, ", ".join(names))
+    return parts, names
+
+
+def _with_new_clips(rows: pa.Table, more: pa.Table) -> pa.Table:
+    """A second file may be a copy of the first, or predictions for it, so only its other clips count."""
+    is_new = pc.invert(pc.is_in(more["clip_id"], pc.unique(rows["clip_id"])))
+    return pa.concat_tables([rows, more.filter(is_new)])
+
+
+def _read_antonyms(folder: Path) -> dict[str, str]:
+    if (folder / _ANTONYMS).is_file():
+        return read_antonyms(File(folder / _ANTONYMS))
+    return load_recipe("paper").vocabulary.antonyms
+
+
+def _corpora_in(parts: dict[str, pa.Table]) -> list[str]:
+    corpora = []
+    for rows in parts.values():
+        corpora += pc.unique(rows["corpus"]).to_pylist()
+    return list(dict.fromkeys(corpora))
 
 
 def _read_record(path: Path) -> SplitRecord:
@@ -149,16 +181,18 @@ def _join_back(unlabelled: pa.Table, folder: Path) -> pa.Table | None:
     paths = [root / f"{corpus}.parquet" for corpus in pc.unique(unlabelled["corpus"]).to_pylist()]
     if not all(path.is_file() for path in paths):
         return None
-    rows = pa.concat_tables(read_rows(File(path), path.stem)[0] for path in paths)
+    rows = pa.concat_tables(read_rows(path, path.stem) for path in paths)
     return rows.take(pc.index_in(unlabelled["row_id"], rows["row_id"].combine_chunks()).drop_null())
 
 
 def infer_task(folder: Path, parts: dict[str, pa.Table]) -> str:
-    """Go by the nearest folder name that says, as the authors' do, and else by whether the pairs are shared."""
+    """The task that the nearest name in the path of a `folder` gives, or else that the pairs of its `parts` show."""
     for name in reversed(folder.parts[-3:]):
         for task, pattern in _TASK_IN_NAME.items():
             if re.search(pattern, name.lower()):
                 return task
-    trained, tested = (parts[part].select(["clustered_action", "clustered_adverb"]) for part in (TRAIN, TEST))
-    shared = tested.join(trained, trained.column_names, join_type="left semi")
+    pair = ["clustered_action", "clustered_adverb"]
+    trained = parts[TRAIN].select(pair)
+    tested = parts[TEST].select(pair)
+    shared = tested.join(trained, pair, join_type="left semi")
     return SEEN if 2 * shared.num_rows >= tested.num_rows else UNSEEN_COMPOSITIONS

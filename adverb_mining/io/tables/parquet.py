@@ -9,58 +9,66 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from adverb_mining.errors import InputError
-from adverb_mining.io.tables.columns import Columns
+from adverb_mining.io.tables.columns import SAMPLE_ROWS, Columns
+from adverb_mining.io.tables.nested import RecordReader
 from adverb_mining.io.tables.rows import BATCH_ROWS, Rows
 from adverb_mining.io.user_file import File
 
+_BATCH_CELLS = 1 << 25
+_BUFFER_BYTES = 1 << 16
 
-def read_parquet(file: File, columns: Columns) -> Iterator[Rows]:
+ClassNames = dict[str, list[str]]
+
+
+def read_parquet(file: File, wanted: Columns) -> Iterator[Rows]:
+    """Yield the `wanted` fields of a Parquet `file`, in batches."""
     with file.open() as raw:
         try:
-            parquet = pq.ParquetFile(raw, buffer_size=1 << 20, pre_buffer=False)
-            names = parquet.schema_arrow.names
-            keys = {name: names[place] for name, place in columns.find(names, file).items()}
-            class_names = _class_names(parquet.schema_arrow)
-            number = 0
-            for batch in parquet.iter_batches(BATCH_ROWS, columns=list({*keys.values()}), use_threads=False):
-                arrays = {name: batch[key] for name, key in keys.items()}
-                numbers = np.arange(batch.num_rows) + number + 1
-                number += batch.num_rows
-                if columns.listed in arrays and hasattr(lists := arrays[columns.listed], "flatten"):
-                    lists = _never_empty(lists)
-                    parents = pc.list_parent_indices(lists)
-                    arrays = {name: array.take(parents) for name, array in arrays.items()}
-                    arrays[columns.listed], numbers = lists.flatten(), numbers[parents.to_numpy()]
-                rows = Rows(file, "row", numbers)
-                for name, array in arrays.items():
-                    labels = class_names.get(keys[name])
-                    rows.add(name, _named(array, labels) if labels else _text(array))
-                yield rows
-        except pa.ArrowNotImplementedError as error:
-            raise InputError(f"{file}: a column is not text or numbers ({error}). Flatten it.") from None
+            yield from _batches(pq.ParquetFile(raw, buffer_size=_BUFFER_BYTES, pre_buffer=False), file, wanted)
         except (pa.ArrowException, OSError) as error:
             reason = " ".join(str(error).split())
             raise InputError(f"{file}: not readable as Parquet ({reason}). Copy or write it again.") from None
 
 
-def _class_names(schema: pa.Schema) -> dict[str, list[str] | None]:
+def _batches(parquet: pq.ParquetFile, file: File, wanted: Columns) -> Iterator[Rows]:
+    class_names = _class_names(parquet.schema_arrow)
+    reader = RecordReader(file, wanted)
+    records = [] if wanted.all_scores else _first_records(parquet, class_names)
+    reader.look_at([dict.fromkeys(parquet.schema_arrow.names), *records])
+    keys = list(dict.fromkeys(column.path[0] for column in reader.picked.values()))
+    size = min(BATCH_ROWS, max(_BATCH_CELLS // len(keys), 1))
+    number = 1
+    for batch in parquet.iter_batches(size, columns=keys, use_threads=wanted.all_scores):
+        rows = Rows(file, "row", np.arange(number, number + len(batch)))
+        yield reader.from_arrow(rows, _with_class_names(batch, class_names))
+        number += len(batch)
+
+
+def _first_records(parquet: pq.ParquetFile, class_names: ClassNames) -> list[dict]:
+    """The first rows, without columns of raw bytes, which may hold whole videos."""
+    paths = []
+    for column in parquet.schema:
+        is_raw = column.physical_type == "BYTE_ARRAY" and column.logical_type.type == "NONE"
+        if not is_raw:
+            paths.append(column.path)
+    for batch in parquet.iter_batches(SAMPLE_ROWS, columns=paths, use_threads=False):
+        return _with_class_names(batch, class_names).to_pylist()
+    return []
+
+
+def _class_names(schema: pa.Schema) -> ClassNames:
     """Hugging Face stores a class label as a number, and its names in the metadata."""
-    features = json.loads((schema.metadata or {}).get(b"huggingface", "{}")).get("info", {}).get("features", {})
-    return {column: feature.get("names") for column, feature in features.items() if isinstance(feature, dict)}
+    metadata = json.loads((schema.metadata or {}).get(b"huggingface", "{}"))
+    names = {}
+    for column, feature in metadata.get("info", {}).get("features", {}).items():
+        if isinstance(feature, dict) and feature.get("names"):
+            names[column] = feature["names"]
+    return names
 
 
-def _never_empty(lists: pa.Array) -> pa.Array:
-    """A row with no entries gets one empty cell, so that it is counted."""
-    lists = lists.cast(pa.list_(pa.string()))
-    return pc.if_else(pc.greater(pc.list_value_length(lists).fill_null(0), 0), lists, pa.scalar([None], lists.type))
-
-
-def _named(codes: pa.Array, labels: list[str]) -> pa.Array:
-    """Hugging Face writes -1 for a row with no label."""
-    return pa.array(labels).take(pc.if_else(pc.less(codes, 0), None, codes))
-
-
-def _text(array: pa.Array) -> pa.Array:
-    if pa.types.is_duration(array.type):
-        array = pc.divide(array.cast(pa.duration("ns")).cast(pa.int64()).cast(pa.float64(), safe=False), 1e9)
-    return array.cast(pa.string())
+def _with_class_names(batch: pa.RecordBatch, class_names: ClassNames) -> pa.RecordBatch:
+    for column, names in class_names.items():
+        if column in batch.schema.names:
+            codes = pc.if_else(pc.less(batch[column], 0), None, batch[column])  # -1 is a row with no label
+            batch = batch.set_column(batch.schema.get_field_index(column), column, pa.array(names).take(codes))
+    return batch

@@ -7,13 +7,22 @@ import pyarrow.compute as pc
 
 
 def write_csv(table: pa.Table, path: Path, *, for_excel: bool = False) -> None:
-    """`for_excel` adds the byte-order mark that Excel needs to read UTF-8, and guards ids too."""
-    columns = [_as_text(column, for_excel) if pa.types.is_string(column.type) else column for column in table.columns]
+    """Write a table as CSV, with an apostrophe before any text that a spreadsheet would run as a formula.
+
+    Args:
+        table: The rows.
+        path: Where they go.
+        for_excel: Whether to add the byte-order mark that Excel needs to read UTF-8, and to guard ids too.
+    """
+    columns = []
+    for column in table.columns:
+        is_text = pa.types.is_string(column.type) or pa.types.is_large_string(column.type)
+        columns.append(_guarded(column.cast(pa.string()), for_excel) if is_text else column)
     frame = pa.table(columns, table.column_names).to_pandas(integer_object_nulls=True)
     frame.to_csv(path, index=False, encoding="utf-8-sig" if for_excel else "utf-8", lineterminator="\r\n")
 
 
-def _as_text(cells: pa.ChunkedArray, guard_ids: bool) -> pa.ChunkedArray:
+def _guarded(cells: pa.ChunkedArray, guard_ids: bool) -> pa.ChunkedArray:
     risky = pc.match_substring_regex(cells, r"^\s*[=+\-@]|^[\t\r]")
     if not guard_ids:  # a YouTube id can begin with "-": it calls nothing, and programs look files up by it
         risky = pc.and_not(risky, pc.match_substring_regex(cells, r"^-[\w.-]*$"))
@@ -21,5 +30,7 @@ def _as_text(cells: pa.ChunkedArray, guard_ids: bool) -> pa.ChunkedArray:
 
 
 def unguarded(cells: pa.Array) -> pa.Array:
-    """Undo `write_csv`'s apostrophe."""
+    """Return `cells` without the apostrophe that `write_csv` adds."""
+    if not pc.any(pc.starts_with(cells, "'")).as_py():
+        return cells
     return pc.replace_substring_regex(cells, r"^'(\s*[=+\-@])", r"\1")

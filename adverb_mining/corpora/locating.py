@@ -1,0 +1,100 @@
+"""Find the files of what a user names: a corpus to download, the sample, a folder or a file."""
+
+import os
+from collections.abc import Iterable
+from itertools import chain
+from pathlib import Path
+
+from adverb_mining import resources
+from adverb_mining.corpora.file_names import is_division_folder
+from adverb_mining.corpora.known import CORPORA, STANDARD, in_order
+from adverb_mining.errors import InputError
+from adverb_mining.io.downloads import cache_folder, fetch
+from adverb_mining.progress import Progress, silent
+from adverb_mining.resources import Source
+
+SAMPLE = "sample"
+DOWNLOADABLE = sorted((name for name, corpus in CORPORA.items() if corpus.remotes), key=in_order)
+
+Located = dict[Path, list[Path]]
+"""The files of each source."""
+
+
+def as_list(sources: Source | Iterable[Source]) -> list[Source]:
+    """One or several `sources` as a list, which must not be empty."""
+    listed = [sources] if isinstance(sources, str | os.PathLike) else list(sources)
+    if not listed:
+        raise InputError("No source was given. Name at least one.")
+    return listed
+
+
+def download(corpus: str, *, progress: Progress = silent) -> list[Path]:
+    """Bring a corpus's caption files into the user's cache.
+
+    Args:
+        corpus: "vatex", "msr-vtt" or "activitynet".
+        progress: Called with a task's name, the amount done and the total.
+
+    Returns:
+        The paths of the files.
+
+    Raises:
+        DownloadError: If no mirror gives a file with the right checksum.
+    """
+    if corpus not in DOWNLOADABLE:
+        raise InputError(f"{corpus!r} cannot be downloaded. Choose from {', '.join(DOWNLOADABLE)}.")
+    return fetch(CORPORA[corpus].remotes, cache_folder() / corpus, progress)
+
+
+def locate(sources: Source | Iterable[Source], progress: Progress = silent) -> Located:
+    """Return the files of `sources`. A bare corpus name is downloaded, with `progress`; `./name` is a folder."""
+    located: Located = {}
+    # Paths first, so that a mistyped one is reported before any download starts.
+    for source in sorted(as_list(sources), key=_is_download):
+        path = Path(source).expanduser()
+        if source == SAMPLE:
+            for name in STANDARD:
+                located[resources.SAMPLE / name] = files_in(resources.SAMPLE / name)
+        elif _is_download(source):
+            name = str(source).lower()
+            located[cache_folder() / name] = download(name, progress=progress)
+        elif not path.exists():
+            names = ", ".join([*DOWNLOADABLE, SAMPLE])
+            raise InputError(f"{source}: no such file or folder. Give a path, or one of {names}.")
+        elif not any(map(path.samefile, located)):
+            located[path] = files_in(path) if path.is_dir() else [path]
+    return located
+
+
+def all_files(located: Located) -> list[Path]:
+    """The files of every source that is `located`."""
+    return list(chain.from_iterable(located.values()))
+
+
+def files_in(folder: Path) -> list[Path]:
+    """The files of a `folder`, and of those subfolders that are its divisions or are all that it holds."""
+    entries = _entries(folder)
+    files = [entry for entry in entries if entry.is_file()]
+    for entry in entries:
+        if entry.is_dir() and (is_division_folder(entry.name) or (len(entries) == 1 and not entry.is_symlink())):
+            files += files_in(entry)
+    return files
+
+
+def unread_folders(source: Path, files: list[Path]) -> list[str]:
+    """The subfolders of a `source` that none of its `files` lie in."""
+    read = {source}
+    for folder in {file.parent for file in files}:
+        read.update(parent for parent in (folder, *folder.parents) if parent.is_relative_to(source))
+    unread = []
+    for folder in sorted(filter(Path.is_dir, read)):
+        unread += [entry for entry in _entries(folder) if entry.is_dir() and entry not in read]
+    return [f"{folder.relative_to(source).as_posix()}/" for folder in unread]
+
+
+def _entries(folder: Path) -> list[Path]:
+    return sorted(entry for entry in folder.iterdir() if not entry.name.startswith("."))
+
+
+def _is_download(source: Source) -> bool:
+    return isinstance(source, str) and source.lower() in DOWNLOADABLE

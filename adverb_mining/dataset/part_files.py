@@ -1,0 +1,70 @@
+"""Find the files of a split's parts in a folder."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from adverb_mining.io.tables.reader import READERS
+from adverb_mining.io.user_file import File
+from adverb_mining.schema import DIVISIONS, PARTS, TEST, TRAIN, UNLABELLED
+
+_PART_NAMES = DIVISIONS | dict.fromkeys(("unlabelled", "unlabeled"), UNLABELLED)
+_PART_FILE = re.compile(r"([a-z]+)([^a-z].*)?")
+_SUFFIXES = [suffix for suffix in READERS if suffix != ".txt"]
+_DEEPEST_SPLIT = 4
+"""The authors' repository holds its splits four folders down."""
+
+
+class PartFiles(NamedTuple):
+    """The files that begin with one part's name."""
+
+    used: list[Path]
+    """The file of exactly that name, or else all of them, as with `train-00000.parquet`."""
+    others: list[Path]
+
+
+def part_files(folder: Path) -> dict[str, PartFiles]:
+    """The files of each part in a `folder`. Any case and format counts, as a part passed over would hide its leaks."""
+    exact: dict[str, list[Path]] = {part: [] for part in PARTS}
+    longer: dict[str, list[Path]] = {part: [] for part in PARTS}
+    for path in tables_in(folder):
+        name = _PART_FILE.fullmatch(File(path).stem.lower())
+        if name and name[1] in _PART_NAMES:
+            paths = longer if name[2] else exact
+            paths[_PART_NAMES[name[1]]].append(path)
+    files = {}
+    for part in PARTS:
+        used = exact[part][:1] or longer[part]
+        files[part] = PartFiles(used, [path for path in exact[part] + longer[part] if path not in used])
+    return files
+
+
+def tables_in(folder: Path) -> list[Path]:
+    """The visible tables of a `folder`, those in the best format first."""
+    ranks = {}
+    for path in sorted(folder.glob("[!.]*")):
+        suffix = Path(File(path).name).suffix.lower()
+        if suffix in _SUFFIXES and path.is_file():
+            ranks[path] = _SUFFIXES.index(suffix)
+    return sorted(ranks, key=ranks.__getitem__)
+
+
+def holds_split(folder: Path) -> bool:
+    """Whether a `folder` has the files of a train part and a test part."""
+    files = part_files(folder)
+    return bool(files[TRAIN].used and files[TEST].used)
+
+
+def split_folders(folder: Path) -> list[Path]:
+    """Return the `folder` if it holds a split, and else the splits' folders inside it."""
+    splits = []
+    level = [folder]
+    for _ in range(_DEEPEST_SPLIT + 1):
+        inner: list[Path] = []
+        for candidate in level:
+            if holds_split(candidate):
+                splits.append(candidate)
+            else:
+                inner += filter(Path.is_dir, candidate.glob("[!.]*"))
+        level = inner
+    return sorted(splits)

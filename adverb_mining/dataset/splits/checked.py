@@ -1,0 +1,73 @@
+"""Which splits a folder holds, and what checking them has found."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from adverb_mining.dataset.part_files import split_folders
+from adverb_mining.dataset.splits.verdict import Verdict
+from adverb_mining.io.output_folder import read_manifest
+from adverb_mining.schema import FORMAT_VERSION
+
+
+@dataclass(frozen=True)
+class CheckedSplit:
+    """What `check` found in one split.
+
+    Attributes:
+        name: Its path within the folder that was checked.
+        folder: Its folder.
+        task: The task whose promises were checked.
+        rows: The number of rows in each part.
+        verdicts: The verdict on each promise.
+        video_blind: The test metrics of each prior, which counts training pairs and never sees a video.
+        not_checked: What could not be checked, and why.
+    """
+
+    name: str
+    folder: Path
+    task: str
+    rows: dict[str, int]
+    verdicts: list[Verdict]
+    video_blind: dict[str, dict[str, float]]
+    not_checked: list[str]
+
+    @property
+    def broken(self) -> list[Verdict]:
+        """The verdicts on the promises that are broken."""
+        return [verdict for verdict in self.verdicts if not verdict.kept]
+
+
+@dataclass(frozen=True)
+class Checked:
+    """What `check` found.
+
+    Attributes:
+        splits: The result for each split.
+    """
+
+    splits: list[CheckedSplit]
+
+    @property
+    def passed(self) -> bool:
+        """Whether no promise is broken."""
+        return not any(split.broken for split in self.splits)
+
+    def as_json(self) -> dict[str, Any]:
+        """The result as the command prints it in JSON."""
+        splits = [asdict(split) | {"folder": str(split.folder), "passed": not split.broken} for split in self.splits]
+        return {"format_version": FORMAT_VERSION, "passed": self.passed, "splits": splits}
+
+
+def folders_to_check(root: Path) -> dict[str, Path]:
+    """The folder of each split at or under `root`, by name."""
+    # A dataset's own list counts too, so that a split whose files are gone is an error and not passed over.
+    manifest = read_manifest(root) or {}
+    listed = [name for name in manifest.get("splits", ()) if f"splits/{name}/split.json" in manifest["files"]]
+    folders = {name: root / "splits" / name for name in listed}
+    for folder in split_folders(root):
+        if folder != root and folder not in folders.values():
+            name = folder.relative_to(root).as_posix()
+            short = name.removeprefix("splits/")
+            folders[name if short in folders or (root / short).exists() else short] = folder
+    return folders or {root.resolve().name: root}
