@@ -1,5 +1,6 @@
 """Give each row of a user's table its clip, video, span and division."""
 
+from adverb_mining.corpora.column_names import END
 import logging
 from collections import Counter
 from collections.abc import Sequence
@@ -24,6 +25,9 @@ from adverb_mining.io.tables.values import choice, flag_destroyed
 from adverb_mining.schema import DIVISIONS, TEST
 
 _TIME_FIELDS = (START, SPAN, MOMENT)
+_FIELD_WORDS = {VIDEO: "video", CLIP: "clip", START: "start", END: "end", DIVISION: "division", MOMENT: "moment"}
+_UNREPORTED = (CLIP, BARE_ID, VIDEO, KEY, START_FRAME, END_FRAME, "row_id", "corpus", "caption_count")
+"""Ids are reported by the role that they get, and our own columns need no report."""
 _WHOLE_NUMBER = r"^\d{1,9}$"
 _MANY_CONTAINERS = 10
 """So many files or keys are hardly categories, and splitting by them costs little if they are."""
@@ -138,7 +142,7 @@ class ClipReader:
         clips, videos = self._clips_and_videos(rows, label, spans)
         divisions = self._divisions(rows, label)
         for field, column in rows.columns.items():
-            if field not in (CLIP, BARE_ID, VIDEO, KEY, START_FRAME, END_FRAME) and " " not in field:
+            if field not in _UNREPORTED and " " not in field:
                 self.taken.setdefault(field, repr(column.name))
         return {
             "clip_id": clips,
@@ -150,7 +154,8 @@ class ClipReader:
 
     def report(self, source: str) -> None:
         """Say which column was taken for what in this `source`."""
-        _log.info("%s: %s", source, "; ".join(f"{field} from {origin}" for field, origin in self.taken.items()))
+        taken = [f"{_FIELD_WORDS.get(field, field)} from {origin}" for field, origin in self.taken.items()]
+        _log.info("%s: %s", source, "; ".join(taken))
 
     def _clips_and_videos(self, rows: Rows, label: Label, spans: Spans) -> tuple[pa.Array, pa.Array]:
         layout, containers, container_origin = self._containers(rows, label)

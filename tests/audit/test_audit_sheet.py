@@ -46,8 +46,15 @@ def test_a_caption_stays_text(sheet):
     ],
 )
 def test_a_sheet_comes_back_as_people_save_it(cli, audit, sheet, answers, change, saving):
-    printed = cli("audit", "import", audit.folder, fill(sheet, answers, change, **saving), "--reviewer", "Ann")
+    filled = fill(sheet, answers, change, **saving)
+    printed = cli("audit", "import", audit.folder, filled, "--reviewer", "Ann", "--encoding", saving.get("encoding", "utf-8"))
     assert "ann: 5 new answers" in printed
+    assert given(audit) == list(ANSWERS)
+
+
+def test_a_sheet_comes_back_as_a_workbook(cli, audit, sheet):
+    pd.read_csv(fill(sheet, [1, 2, 3, 4, 5]), dtype={"item": str}).to_excel(sheet.with_suffix(".xlsx"))
+    cli("audit", "import", audit.folder, sheet.with_suffix(".xlsx"), "--reviewer", "Ann")
     assert given(audit) == list(ANSWERS)
 
 

@@ -31,7 +31,7 @@ def test_a_text_gets_the_mean_of_its_known_words(tmp_path, name, content):
     [
         (b"the 0 1\ncook 2\n", "line 2: not a word followed by 2 numbers"),
         (b"the 0 1\ncook nan 1\n", "line 2"),
-        (b"PK\x03\x04\xff\xfe binary\n", "line 1"),
+        (b"PK\x03\x04\xff\xfe binary\n", "not UTF-8"),
         (b"\n", "holds no word vectors"),
         (None, "no such file"),
     ],

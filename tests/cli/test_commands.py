@@ -67,8 +67,9 @@ def test_build_ends_with_table_1_and_records_how_it_was_made(tmp_path, cli):
 
 
 def test_a_corpus_too_small_for_any_split_says_so(tmp_path, cli):
-    shown = cli("build", write_table(tmp_path / "t.csv", [("a", "A lake.")]), "--out", tmp_path / "out")
-    assert "Skipped t-seen: the corpus has no annotations" in shown
+    captions = write_table(tmp_path / "t.csv", [("a", "He runs slowly."), ("b", "He runs quickly.")])
+    shown = cli("build", captions, "--out", tmp_path / "out", "--min-rows", 1)
+    assert "Skipped t-seen: its 2 rows from 2 videos leave none for" in shown
 
 
 @pytest.mark.parametrize(

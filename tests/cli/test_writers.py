@@ -105,5 +105,5 @@ def test_out_aimed_at_other_files_harms_none(writer, tmp_path):
     suffix = Path(out).suffix or ".csv"
     for target in (*inputs, "unrelated", f"unrelated/notes{suffix}"):
         result = CliRunner().invoke(main, [*command, "--out", target], catch_exceptions=False)
-        assert result.exit_code == 0 or len(result.output.splitlines()) == 1
+        assert result.exit_code == 0 or len(result.stderr.splitlines()) == 1
         assert before.items() <= visible(tmp_path).items(), target

@@ -344,5 +344,5 @@ def test_a_run_names_its_columns_and_all_that_it_passes_over(tmp_path, cli):
     for name in ("notes.docx", "README.txt", "more/captions.csv"):
         saved(tmp_path / "in", name, b"\xff")
     shown = cli("mine", tmp_path / "in", "--out", tmp_path / "m.parquet", "--clip-column", "key")
-    assert "in: youtube_id from 'url'; clip_id from 'Key'; caption from 'sentence'" in shown
+    assert "in: video from 'url'; clip from 'Key'; caption from 'sentence'" in shown
     assert "README.txt, notes.docx, more/" in shown

@@ -67,7 +67,7 @@ def test_a_youtube_address_wins_over_a_video_id_that_names_the_clip(tmp_path, ro
 def test_two_columns_that_disagree_on_the_videos_stop_the_run(tmp_path, rows, cli):
     rows.rename(columns={"truth": "movie"}).assign(video=rows.clip_id).to_csv(tmp_path / "t.csv")
     assert "--video-column" in cli("split", tmp_path / "t.csv", "--out", tmp_path / "out", code=1)
-    assert "youtube_id from 'movie'" in cli(
+    assert "video from 'movie'" in cli(
         "split", tmp_path / "t.csv", "--out", tmp_path / "out", "--video-column", "movie"
     )
     assert leaked(tmp_path / "out", rows) == 0

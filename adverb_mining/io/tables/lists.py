@@ -25,10 +25,12 @@ def fill(rows: Rows, cells: Mapping[str, Cells], wanted: Columns) -> Rows:
     for name, column in cells.items():
         if wanted.all_scores and name not in wanted.usual_names and _is_numeric(column):
             rows.cells[name] = column
-        elif name == SPAN and not isinstance(column, pa.Array):
-            rows.add(name, [str(cell) if isinstance(cell, list) else cell for cell in column])
-        else:
-            rows.add(name, column.to_pylist() if _is_nested(column) else column)
+            continue
+        if isinstance(column, pa.Array) and pa.types.is_nested(column.type):
+            column = column.to_pylist()
+        if name == SPAN and not isinstance(column, pa.Array):
+            column = [str(cell) if isinstance(cell, list) else cell for cell in column]
+        rows.add(name, column)
     return rows
 
 
@@ -90,7 +92,7 @@ def _entries(name: str, column: list[Any], counts: list[int]) -> list[Any]:
 def _with_lists(column: Cells) -> list[Any] | None:
     """A column as Python's values if any cell is a list, or is text that spells one. Otherwise None."""
     if isinstance(column, pa.Array):
-        if _is_nested(column):
+        if pa.types.is_nested(column.type):
             return column.to_pylist()
         is_text = pa.types.is_string(column.type) or pa.types.is_large_string(column.type)
         if not is_text or not pc.any(pc.match_substring_regex(column, r"^\s*\[")).as_py():
@@ -133,10 +135,6 @@ def _unquoted(literal: str) -> str:
         return literal[1:-1]
     # JSON spells a character beyond 16 bits as two halves.
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-
-
-def _is_nested(column: Cells) -> bool:
-    return isinstance(column, pa.Array) and pa.types.is_nested(column.type)
 
 
 def _is_numeric(column: Cells) -> bool:
