@@ -10,7 +10,8 @@ ENCODING = "utf-8-sig"  # UTF-8, with or without a byte-order mark
 # Mining and splitting
 RECIPE = "clean"
 MIN_ROWS = 5
-TASKS = ("seen-compositions", "unseen-compositions", "unseen-domains", "upper-bound")
+TASKS = ("seen-compositions", "unseen-compositions", "unseen-domains", "upper-bound", "contrast")
+KINDS = ("manner", "direction", "place")
 EXPORT_FORMATS = ("huggingface", "csv")
 EXPORT_FORMAT = "huggingface"
 PUBLISHED_FOLDER = "published"

@@ -1,6 +1,5 @@
 """Give each row of a user's table its clip, video, span and division."""
 
-from adverb_mining.corpora.column_names import END
 import logging
 from collections import Counter
 from collections.abc import Sequence
@@ -11,7 +10,17 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from adverb_mining.corpora.column_names import BARE_ID, CLIP, DIVISION, END_FRAME, MOMENT, START, START_FRAME, VIDEO
+from adverb_mining.corpora.column_names import (
+    BARE_ID,
+    CLIP,
+    DIVISION,
+    END,
+    END_FRAME,
+    MOMENT,
+    START,
+    START_FRAME,
+    VIDEO,
+)
 from adverb_mining.corpora.file_names import Label, division_in
 from adverb_mining.corpora.times import Spans, read_spans
 from adverb_mining.corpora.video_column import CLIP_STEM, RivalCheck

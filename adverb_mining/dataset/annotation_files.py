@@ -23,9 +23,11 @@ from adverb_mining.io.user_file import File
 from adverb_mining.provenance import Provenance
 from adverb_mining.resources import Source
 from adverb_mining.schema import ANNOTATIONS, TEST
+from adverb_mining.vocabulary.kinds import load_kinds
 from adverb_mining.vocabulary.recipe import load_recipe
 
 _ANTONYMS_KEY = b"adverb_mining.antonyms"
+_KINDS_KEY = b"adverb_mining.kinds"
 _ANTONYM_COLUMNS = Columns({"adverb": (), "antonym": ()}, [["adverb"], ["antonym"]])
 _CORPUS_NAME = re.compile(r"\w[\w. -]{0,99}")
 _PLACES = ("annotations/*.parquet", "annotations.csv", "*/annotations.csv", "datasets/*/annotations.csv", "*.parquet")
@@ -33,8 +35,10 @@ _PLACES = ("annotations/*.parquet", "annotations.csv", "*/annotations.csv", "dat
 
 
 def write_annotations(annotations: Annotations, path: Path) -> None:
-    """Write `annotations` to `path` as Parquet, with their antonyms in its metadata."""
+    """Write `annotations` to `path` as Parquet, with their antonyms and kinds in its metadata."""
     metadata = ANNOTATIONS.metadata | {_ANTONYMS_KEY: json.dumps(annotations.antonyms)}
+    if annotations.kinds:
+        metadata[_KINDS_KEY] = json.dumps(annotations.kinds)
     pq.write_table(annotations.rows.replace_schema_metadata(metadata), path)
 
 
@@ -45,7 +49,7 @@ def read_annotations(
 
     Args:
         paths: The folders and files.
-        clusters: A folder of tables whose antonyms replace those that the annotations carry.
+        clusters: A folder of tables whose antonyms and kinds replace those that the annotations carry.
         options: What the user has said of the columns and the encoding.
     """
     corpora: dict[str, Annotations] = {}
@@ -65,12 +69,14 @@ def read_annotations(
 def _corpora_in(path: Path, clusters: Source | None, options: TableOptions) -> list[Annotations]:
     rows = read_rows(path, corpus_name(path), options)
     antonyms = _antonyms_of(path, clusters)
+    stored_kinds = None if clusters else metadata_of(File(path)).get(_KINDS_KEY)
+    kinds = json.loads(stored_kinds) if stored_kinds else load_kinds(antonyms, clusters)
     names = sorted(pc.unique(rows["corpus"]).to_pylist())
     if len(names) == 1:
-        return [Annotations(names[0], rows, antonyms)]
+        return [Annotations(names[0], rows, antonyms, kinds=kinds)]
     if not names:  # an empty file of ours has no row to name its corpus, but is named exactly after it
         names = [path.stem if _ANTONYMS_KEY in metadata_of(File(path)) else corpus_name(path)]
-    return [Annotations(name, rows.filter(pc.equal(rows["corpus"], name)), antonyms) for name in names]
+    return [Annotations(name, rows.filter(pc.equal(rows["corpus"], name)), antonyms, kinds=kinds) for name in names]
 
 
 def all_annotation_files(paths: Sequence[Path]) -> list[Path]:

@@ -18,12 +18,23 @@ _ROW_ID_DIGITS = 16
 
 @dataclass
 class Annotations:
-    """One corpus's rows, with the antonym of each adverb and the record of how the rows were made."""
+    """One corpus's rows, with what is needed to split them.
+
+    Attributes:
+        corpus: Its name.
+        rows: Its annotations.
+        antonyms: The antonym of each adverb.
+        provenance: How the rows were made.
+        kinds: The kind of each adverb that has one.
+        set_aside: The true rows that the antonym filter removed, which a pooled split may still use.
+    """
 
     corpus: str
     rows: pa.Table
     antonyms: dict[str, str]
     provenance: Provenance = field(default_factory=Provenance)
+    kinds: dict[str, str] = field(default_factory=dict)
+    set_aside: "Annotations | None" = None
 
     def summary(self) -> Summary:
         """The corpus's line of the paper's Table 1."""

@@ -21,7 +21,7 @@ from adverb_mining.vocabulary.word_lists import (
     table_path,
 )
 
-_TABLES = ("verbs.toml", "adverbs.toml", "antonyms.toml", "forms.toml", "recipes", "rules")
+_TABLES = ("verbs.toml", "adverbs.toml", "antonyms.toml", "kinds.toml", "forms.toml", "recipes", "rules")
 
 
 class _RecipeFile(BaseModel, defer_build=True):

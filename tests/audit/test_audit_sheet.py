@@ -47,7 +47,9 @@ def test_a_caption_stays_text(sheet):
 )
 def test_a_sheet_comes_back_as_people_save_it(cli, audit, sheet, answers, change, saving):
     filled = fill(sheet, answers, change, **saving)
-    printed = cli("audit", "import", audit.folder, filled, "--reviewer", "Ann", "--encoding", saving.get("encoding", "utf-8"))
+    printed = cli(
+        "audit", "import", audit.folder, filled, "--reviewer", "Ann", "--encoding", saving.get("encoding", "utf-8")
+    )
     assert "ann: 5 new answers" in printed
     assert given(audit) == list(ANSWERS)
 

@@ -22,6 +22,7 @@ from adverb_mining.dataset.splits.split_folder import corpus_of, unlabelled_part
 from adverb_mining.defaults import TASKS
 from adverb_mining.provenance import Fingerprint, Provenance
 from adverb_mining.schema import ANNOTATIONS, PARTS, TEST, TRAIN, UNLABELLED, VALIDATION, with_columns
+from adverb_mining.vocabulary.kinds import load_kinds
 
 _TASK_OF_FOLDER = {
     "seen_compositions": SEEN,
@@ -77,11 +78,13 @@ def _read_split(release: Release, folder: str, read: _RowReader) -> Split:
         parts[part] = read(file.path, corpus_of(title, part)) if file else ANNOTATIONS.empty_table()
     source = corpus_of(title, TRAIN)
     target = corpus_of(title, TEST)
+    antonyms = read_antonyms(release[f"{folder}/antonyms.csv"])
     return Split(
         name=_split_name(variant, task, title),
         task=task,
         parts=parts,
-        antonyms=read_antonyms(release[f"{folder}/antonyms.csv"]),
+        antonyms=antonyms,
+        kinds=load_kinds(antonyms),
         corpora=[source] if source == target else [source, target],
         own_test=task == SEEN,
     )

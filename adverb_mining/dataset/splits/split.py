@@ -8,12 +8,21 @@ from pydantic import Field, field_validator
 from adverb_mining.defaults import TASKS
 from adverb_mining.provenance import StoredRecord
 
-SEEN, UNSEEN_COMPOSITIONS, UNSEEN_DOMAINS, UPPER_BOUND = TASKS
+SEEN, UNSEEN_COMPOSITIONS, UNSEEN_DOMAINS, UPPER_BOUND, CONTRAST = TASKS
 MIN_SURVIVAL = 0.85
 
 
 class TooSmall(Exception):
     """The corpus cannot give this split. The message says why."""
+
+
+class LeftOutAdverb(StoredRecord):
+    """An adverb that the corpora have and that a split leaves out, with their rows of it and of its antonym."""
+
+    rows: int
+    antonym: str
+    antonym_rows: int
+    reason: str
 
 
 class SplitRecord(StoredRecord):
@@ -28,6 +37,10 @@ class SplitRecord(StoredRecord):
     min_survival: float = MIN_SURVIVAL
     own_test: bool = False
     antonyms: dict[str, str] = Field(default_factory=dict)
+    kinds: dict[str, str] = Field(default_factory=dict)
+    unused: dict[str, int] = Field(default_factory=dict)
+    adverbs_left_out: dict[str, LeftOutAdverb] = Field(default_factory=dict)
+    notes: list[str] = Field(default_factory=list)
 
     @field_validator("task")
     @classmethod
@@ -57,6 +70,13 @@ class Split:
     """The share of the eligible rows that the split promises to keep."""
     own_test: bool = False
     """Whether the test part is the corpus's own test division."""
+    kinds: dict[str, str] = field(default_factory=dict)
+    """The kind of each adverb that has one."""
+    unused: dict[str, int] = field(default_factory=dict)
+    """The number of the corpora's rows that the task has no use for, for each reason. They are not eligible."""
+    adverbs_left_out: dict[str, LeftOutAdverb] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    """What a user has to know of it, such as that its test part is small."""
     unread_files: list[str] = field(default_factory=list)
     """The tables of its folder that are no part."""
 
@@ -71,4 +91,8 @@ class Split:
             min_survival=self.min_survival,
             own_test=self.own_test,
             antonyms=self.antonyms,
+            kinds=self.kinds,
+            unused=self.unused,
+            adverbs_left_out=self.adverbs_left_out,
+            notes=self.notes,
         )

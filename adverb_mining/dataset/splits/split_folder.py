@@ -17,7 +17,7 @@ from adverb_mining.dataset.annotation_files import read_antonyms
 from adverb_mining.dataset.annotation_tables import read_rows
 from adverb_mining.dataset.part_files import holds_split, part_files, split_folders, tables_in
 from adverb_mining.dataset.spelling import with_one_spelling
-from adverb_mining.dataset.splits.split import SEEN, UNSEEN_COMPOSITIONS, UNSEEN_DOMAINS, Split, SplitRecord
+from adverb_mining.dataset.splits.split import CONTRAST, SEEN, UNSEEN_COMPOSITIONS, UNSEEN_DOMAINS, Split, SplitRecord
 from adverb_mining.defaults import TASKS
 from adverb_mining.errors import InputError
 from adverb_mining.io.output_folder import read_manifest, write_json
@@ -35,6 +35,7 @@ from adverb_mining.schema import (
     VALIDATION,
     conform,
 )
+from adverb_mining.vocabulary.kinds import load_kinds
 from adverb_mining.vocabulary.recipe import load_recipe
 
 _log = logging.getLogger(__name__)
@@ -43,6 +44,7 @@ _ANTONYMS = "antonyms.csv"
 _TASK_IN_NAME = {
     UNSEEN_COMPOSITIONS: r"unseen[\W_]?comp",
     UNSEEN_DOMAINS: r"unseen[\W_]?dom|^vatex(2|-to-)",
+    CONTRAST: r"contrast$",
     SEEN: r"(?<![a-z])seen(?![a-z])",
 }
 _AUTHORS_FOLDER = re.compile(r"(?:(vatex)2)?(vatex|msr-?vtt|activitynet|howto100m)(?:_adverbs)?(?:_\d+)?")
@@ -91,6 +93,10 @@ def read_split(
         dropped=record.dropped,
         min_survival=record.min_survival,
         own_test=record.own_test,
+        kinds=record.kinds or load_kinds(antonyms),
+        unused=record.unused,
+        adverbs_left_out=record.adverbs_left_out,
+        notes=record.notes,
         unread_files=unread,
     )
 
