@@ -65,6 +65,18 @@ class Origin(StoredRecord):
     citation: str
 
 
+class Cleaning(StoredRecord):
+    """The splits that `clean` read, and the recipe that judged their rows."""
+
+    folder: str
+    """The name of their folder."""
+    source: str
+    """The hash of its path from the cleaned folder."""
+    rows_sha256: str
+    """The hash of the rows that were read."""
+    recipe: str
+
+
 class Summary(StoredRecord):
     """A corpus's line of the paper's Table 1."""
 
@@ -81,6 +93,7 @@ class Provenance(StoredRecord):
     sample: bool = False
     """Whether the captions are the bundled, model-written ones."""
     published: Origin | None = None
+    cleaned: Cleaning | None = None
     recipe: Fingerprint | None = None
     parser: Fingerprint | None = None
     inputs: list[InputFile] = []

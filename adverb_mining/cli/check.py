@@ -64,7 +64,7 @@ def _show_one_split(split: CheckedSplit) -> None:
 
 
 def _show_faults(split: CheckedSplit) -> None:
-    """Print the promises that are broken, and what could not be checked."""
+    """Print the promises that are broken or not made, and what could not be checked."""
     for verdict in split.broken:
         click.echo(f"  {click.style('BROKEN', fg='red', bold=True)}  {plain(verdict.promise)}")
         evidence = []
@@ -75,6 +75,8 @@ def _show_faults(split: CheckedSplit) -> None:
         say(_INDENT + ": ".join(evidence))
         for example in verdict.examples:
             say(f"{_INDENT}e.g. {example}")
+    for verdict in split.not_promised:
+        say(f"  Not promised: {verdict.promise} ({verdict.detail})")
     for promise in split.not_checked:
         say_note(f"  Not checked: {promise}")
 
@@ -91,7 +93,7 @@ def _show_priors(split: CheckedSplit) -> None:
 def _show_splits(splits: list[CheckedSplit]) -> None:
     rows = []
     for split in splits:
-        if split.broken or split.not_checked:
+        if split.broken or split.not_checked or split.not_promised:
             say(split.name)
             _show_faults(split)
         broken = len(split.broken)
@@ -108,7 +110,9 @@ def _show_splits(splits: list[CheckedSplit]) -> None:
 
 
 def _caveat(splits: list[CheckedSplit]) -> str:
-    return " that could be checked" if any(split.not_checked for split in splits) else ""
+    if any(split.not_checked for split in splits):
+        return " that could be checked"
+    return " made" if any(split.not_promised for split in splits) else ""
 
 
 COMMANDS = [check]

@@ -80,6 +80,8 @@ def write_dataset(
         earlier = DatasetManifest.parse(update.earlier, folder)
         if earlier.published:  # our splits would take its names, and pass for the authors'
             raise OutputError(f"{folder}: holds the published release, which is kept as it is. Give another `out`.")
+        if earlier.cleaned:
+            raise OutputError(f"{folder}: holds cleaned splits, which would be lost. Give another `out`.")
         staying = _without(earlier, fresh)
         others = _read_unchanged_corpora(update, staying)
         kept_files = _files_of(staying, earlier.files)

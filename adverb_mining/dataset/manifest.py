@@ -11,7 +11,7 @@ from adverb_mining.dataset.splits.split import Split, SplitRecord
 from adverb_mining.dataset.splits.verdict import Verdict
 from adverb_mining.errors import InputError
 from adverb_mining.io.output_folder import MANIFEST
-from adverb_mining.provenance import Fingerprint, Origin, Provenance, StoredRecord
+from adverb_mining.provenance import Cleaning, Fingerprint, Origin, Provenance, StoredRecord
 
 
 class BrokenPromise(StoredRecord):
@@ -55,6 +55,8 @@ class DatasetManifest(StoredRecord):
 
     published: Origin | None = None
     """Only the folder of the authors' release has this."""
+    cleaned: Cleaning | None = None
+    """Only a folder that `clean` wrote has this."""
     recipe: Fingerprint | None = None
     parser: Fingerprint | None = None
     seed: int | None = None

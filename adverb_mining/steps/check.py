@@ -10,6 +10,7 @@ from adverb_mining.dataset.splits.checked import Checked, CheckedSplit, folders_
 from adverb_mining.dataset.splits.promises import check_promises, unchecked
 from adverb_mining.dataset.splits.split import Split
 from adverb_mining.dataset.splits.split_folder import read_split
+from adverb_mining.dataset.splits.waivers import without_waived
 from adverb_mining.errors import InputError
 from adverb_mining.progress import Progress, silent
 from adverb_mining.resources import Source
@@ -51,4 +52,5 @@ def _check_split(split: Split, name: str, folder: Path) -> CheckedSplit:
     except InputError as error:  # such as an adverb with no antonym, which does not stop the other checks
         scores = {}
         not_checked.append(f"the video-blind scores: {error}")
-    return CheckedSplit(name, folder, split.task, split.record().rows, check_promises(split), scores, not_checked)
+    verdicts, waived = without_waived(check_promises(split), split.not_promised)
+    return CheckedSplit(name, folder, split.task, split.record().rows, verdicts, scores, not_checked, waived)

@@ -42,6 +42,13 @@ def credit_lines(manifest: DatasetManifest) -> list[str]:
 
 
 def _credit(name: str, provenance: Provenance) -> str:
+    credit = _source_credit(name, provenance)
+    if not provenance.cleaned:
+        return credit
+    return f"{credit}. The annotations and splits are their authors' work, less the rows that adverb-mining clean drops"
+
+
+def _source_credit(name: str, provenance: Provenance) -> str:
     if provenance.sample:
         return "model-written sample captions with made-up ids, not the real corpus"
     if provenance.published:

@@ -22,6 +22,7 @@ class CheckedSplit:
         verdicts: The verdict on each promise.
         video_blind: The test metrics of each prior, which counts training pairs and never sees a video.
         not_checked: What could not be checked, and why.
+        not_promised: The verdict on each promise that does not hold, and that a cleaned split does not make.
     """
 
     name: str
@@ -31,6 +32,7 @@ class CheckedSplit:
     verdicts: list[Verdict]
     video_blind: dict[str, dict[str, float]]
     not_checked: list[str]
+    not_promised: list[Verdict]
 
     @property
     def broken(self) -> list[Verdict]:

@@ -37,6 +37,11 @@ def rows_without_video(parts: Mapping[str, pa.Table]) -> dict[str, int]:
     return {name: pc.sum(lacks_video(rows)).as_py() or 0 for name, rows in parts.items()}
 
 
+def shares_video(rows: pa.Table, others: pa.Table) -> pa.ChunkedArray:
+    """Which `rows` are of a video or a clip that the `others` have too."""
+    return pc.or_(within(videos(rows), videos(others)), _same_clip(rows, others))
+
+
 def _same_clip(rows: pa.Table, others: pa.Table) -> pa.ChunkedArray:
     """A clip can name its video in one part and not in the other."""
     return within(joined(rows, "corpus", "clip_id"), joined(others, "corpus", "clip_id"))

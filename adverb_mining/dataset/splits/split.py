@@ -41,6 +41,7 @@ class SplitRecord(StoredRecord):
     unused: dict[str, int] = Field(default_factory=dict)
     adverbs_left_out: dict[str, LeftOutAdverb] = Field(default_factory=dict)
     notes: list[str] = Field(default_factory=list)
+    not_promised: dict[str, str] = Field(default_factory=dict)
 
     @field_validator("task")
     @classmethod
@@ -77,6 +78,8 @@ class Split:
     adverbs_left_out: dict[str, LeftOutAdverb] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     """What a user has to know of it, such as that its test part is small."""
+    not_promised: dict[str, str] = field(default_factory=dict)
+    """The promises that a cleaned split does not make, each with the way in which it does not hold."""
     unread_files: list[str] = field(default_factory=list)
     """The tables of its folder that are no part."""
 
@@ -95,4 +98,5 @@ class Split:
             unused=self.unused,
             adverbs_left_out=self.adverbs_left_out,
             notes=self.notes,
+            not_promised=self.not_promised,
         )

@@ -97,6 +97,7 @@ def read_split(
         unused=record.unused,
         adverbs_left_out=record.adverbs_left_out,
         notes=record.notes,
+        not_promised=record.not_promised,
         unread_files=unread,
     )
 
