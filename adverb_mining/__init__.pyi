@@ -3,10 +3,12 @@ from .audit.report import AuditReport as AuditReport
 from .audit.server import Review as Review
 from .audit.sheet import Imported as Imported
 from .audit.sheet import Sheet as Sheet
-from .baseline.evaluation import AdverbMetrics as AdverbMetrics
-from .baseline.evaluation import Evaluation as Evaluation
-from .baseline.evaluation import MetricEstimates as MetricEstimates
 from .baseline.predictions import Predictions as Predictions
+from .baseline.results import AdverbMetrics as AdverbMetrics
+from .baseline.results import Evaluation as Evaluation
+from .baseline.results import KindMetrics as KindMetrics
+from .baseline.results import MetricEstimates as MetricEstimates
+from .baseline.results import PairMetrics as PairMetrics
 from .baseline.training_run import Trained as Trained
 from .clips.fetched import Fetched as Fetched
 from .consensus.labels import Agreed as Agreed

@@ -47,6 +47,10 @@ EXTRA_AXIS = "mean"
 # The baseline
 DEVICE = "cpu"
 TEXT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+PAIRED_ACCURACY = "paired_accuracy"
+PAPER_METRIC = "antonym_accuracy_macro"
+METRICS = ("antonym_accuracy", PAPER_METRIC, "map_weighted", "map_macro")  # those of the literature
+PRIORS = ("normalised", "counts")
 SCORED_PARTS = ("test", "validation")
 SCORED_PART = "test"
 TOP_PREDICTIONS = 3

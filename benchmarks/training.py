@@ -78,11 +78,11 @@ def ours(job: str, work: Path, device: str) -> dict[str, float]:
     """Time our epoch, and our evaluation if the job is the supervised one."""
     import torch
 
-    from adverb_mining.baseline.metrics import ScoredRows
     from adverb_mining.baseline.settings import Settings
     from adverb_mining.baseline.stores import RunStores
     from adverb_mining.baseline.trainer import Trainer
     from adverb_mining.baseline.training_data import prepare_data
+    from adverb_mining.dataset.scoring.metrics import ScoredRows
     from adverb_mining.dataset.splits.split_folder import read_split
 
     settings = Settings(adverb_start=0, ratio=RATIO, select="last")

@@ -1,98 +1,47 @@
-"""A result on one part of a split, with intervals, beside the priors."""
+"""Measure scores on one part of a split, with intervals, beside the priors."""
 
-from dataclasses import asdict, dataclass, field
-from typing import Any
+from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from adverb_mining.baseline.labels import Labels
-from adverb_mining.baseline.metrics import Floats, ScoredRows, bootstrap
-from adverb_mining.baseline.priors import prior_scores
-from adverb_mining.baseline.settings import METRICS, PRIORS
+from adverb_mining.baseline.results import AdverbMetrics, Evaluation, KindMetrics, MetricEstimates, PairMetrics
 from adverb_mining.dataset.annotations import videos
-from adverb_mining.dataset.codes import encode
+from adverb_mining.dataset.codes import Mask, encode
+from adverb_mining.dataset.scoring.intervals import Z_95, Interval, paired_interval, wilson
+from adverb_mining.dataset.scoring.labels import Labels
+from adverb_mining.dataset.scoring.metrics import Floats, ScoredRows, bootstrap
+from adverb_mining.dataset.scoring.paired import CHANCE, Comparisons, PairedGroups
+from adverb_mining.dataset.scoring.priors import prior_scores
 from adverb_mining.dataset.splits.split import Split
+from adverb_mining.defaults import KINDS, METRICS, PAIRED_ACCURACY, PRIORS
 from adverb_mining.schema import TRAIN
 
 _DRAWS = 400
-_Z_95 = 1.96
+_SUBJECT = "subject"
 
 
-@dataclass(frozen=True)
-class MetricEstimates:
-    """The four metrics, each with its interval.
+class _Paired(NamedTuple):
+    """The paired accuracy of some adverbs, and what it rests on."""
 
-    Attributes:
-        antonym_accuracy: The share of rows whose adverb scores above its antonym, with ties counted as half.
-        antonym_accuracy_macro: The same, averaged over adverbs. This is the paper's metric.
-        map_weighted: The mean of the adverbs' average precision, weighted by their rows.
-        map_macro: The plain mean of the adverbs' average precision.
-        intervals: The two ends of each metric's 95% interval.
-    """
-
-    antonym_accuracy: float
-    antonym_accuracy_macro: float
-    map_weighted: float
-    map_macro: float
-    intervals: dict[str, tuple[float, float]]
-
-
-@dataclass(frozen=True)
-class AdverbMetrics:
-    """The result on the rows of one adverb.
-
-    Attributes:
-        adverb: The adverb.
-        antonym: Its antonym.
-        rows: The number of its rows.
-        antonym_accuracy: The share of those in which it scores above its antonym, with ties counted as half.
-        interval: The 95% Wilson interval of that share.
-        average_precision: The average precision of all rows, ranked by this adverb's score.
-        prior_accuracy: Each prior's antonym accuracy on the same rows.
-    """
-
-    adverb: str
-    antonym: str
+    accuracy: float | None
+    interval: Interval | None
     rows: int
-    antonym_accuracy: float
-    interval: tuple[float, float]
-    average_precision: float
-    prior_accuracy: dict[str, float]
+    groups: int
 
+    def of_prior(self) -> "_Paired":
+        """A prior gives all of a group's rows one margin, so every comparison ties."""
+        if self.accuracy is None:
+            return self
+        return self._replace(accuracy=CHANCE, interval=(CHANCE, CHANCE))
 
-@dataclass(frozen=True)
-class Evaluation(MetricEstimates):
-    """The result of a run, a prior or a file of predictions on one part of a split.
-
-    Attributes:
-        antonym_accuracy: The share of rows whose adverb scores above its antonym, with ties counted as half.
-        antonym_accuracy_macro: The same, averaged over adverbs. This is the paper's metric.
-        map_weighted: The mean of the adverbs' average precision, weighted by their rows.
-        map_macro: The plain mean of the adverbs' average precision.
-        intervals: The two ends of each metric's 95% interval.
-        subject: What was scored: a run's method, a prior, or a file's name.
-        split: The split's name.
-        part: The part that was scored.
-        rows: The number of rows that were scored.
-        priors: The metrics of each video-blind prior on the same rows.
-        gains: The difference from each prior, with intervals from the same resamples.
-        by_adverb: The result for each adverb that has rows.
-        rows_without_features: The number of rows that were left out for having no features.
-    """
-
-    subject: str
-    split: str
-    part: str
-    rows: int
-    priors: dict[str, MetricEstimates]
-    gains: dict[str, MetricEstimates]
-    by_adverb: list[AdverbMetrics]
-    rows_without_features: int = field(default=0, kw_only=True)
-
-    def as_dict(self) -> dict[str, Any]:
-        """Return the result as plain values, ready for JSON."""
-        return asdict(self)
+    def gain(self) -> "_Paired":
+        """The lead over any prior."""
+        if self.accuracy is None or self.interval is None:
+            return self
+        low, high = self.interval
+        return self._replace(accuracy=self.accuracy - CHANCE, interval=(low - CHANCE, high - CHANCE))
 
 
 def evaluate_scores(
@@ -109,80 +58,148 @@ def evaluate_scores(
         rows_without_features: How many more rows the part has.
     """
     labels = Labels.of(split)
-    truth = labels.adverb_codes(rows)
-    scored = ScoredRows(scores, truth, labels.opposite)
-    scored_priors: dict[str, ScoredRows] = {}
-    for kind in PRIORS:
-        scored_priors[kind] = ScoredRows(prior_scores(labels, split.parts[TRAIN], rows, kind), truth, labels.opposite)
-
-    video_codes, _ = encode(videos(rows))
-    draws, *draws_of_priors = bootstrap([scored, *scored_priors.values()], video_codes, _DRAWS, seed=0)
-    values = _metric_table(scored, draws)
-    priors = {}
+    measured = _Measured(scores, labels, split.parts[TRAIN], rows)
+    every_adverb = np.ones(len(labels.adverbs), bool)
+    paired = measured.paired(every_adverb)
+    values = measured.metric_table(_SUBJECT, every_adverb)
     gains = {}
-    for name, prior_draws in zip(scored_priors, draws_of_priors, strict=True):
-        prior_values = _metric_table(scored_priors[name], prior_draws)
-        priors[name] = _estimates(prior_values)
-        gains[name] = _estimates(values - prior_values, lowest=-1)
+    for prior in PRIORS:
+        gains[prior] = _estimates(values - measured.metric_table(prior, every_adverb), paired.gain(), lowest=-1)
     return Evaluation(
-        **vars(_estimates(values)),
+        **vars(_estimates(values, paired)),
         subject=subject,
         split=split.name,
         part=part,
         rows=len(rows),
-        priors=priors,
+        paired_rows=paired.rows,
+        paired_groups=paired.groups,
+        priors=measured.priors(every_adverb, paired),
         gains=gains,
-        by_adverb=_by_adverb(scored, scored_priors, labels),
+        by_kind=measured.by_kind(split.kinds),
+        by_pair=measured.by_pair(split.kinds),
+        by_adverb=measured.by_adverb(),
         rows_without_features=rows_without_features,
     )
 
 
-def _metric_table(scored: ScoredRows, draws: dict[str, Floats]) -> Floats:
-    """Return a line for each metric: its value on the rows themselves, and then on each resample."""
-    return np.column_stack([list(scored.metrics().values()), list(draws.values())])
+class _Measured:
+    """The subject's and the priors' figures, which add up over any choice of adverbs. A choice is a mask of all."""
+
+    def __init__(self, scores: Floats, labels: Labels, training: pa.Table, rows: pa.Table) -> None:
+        self._labels = labels
+        truth = labels.adverb_codes(rows)
+        scorings = {_SUBJECT: ScoredRows(scores, truth, labels.opposite)}
+        for prior in PRIORS:
+            scorings[prior] = ScoredRows(prior_scores(labels, training, rows, prior), truth, labels.opposite)
+        self._adverb_rows = np.bincount(truth, minlength=len(labels.adverbs))
+        self._tested_adverbs = scorings[_SUBJECT].adverbs
+        self._figures = {name: scored.by_adverb() for name, scored in scorings.items()}
+
+        video_codes, _ = encode(videos(rows))
+        draws = bootstrap(list(scorings.values()), video_codes, _DRAWS, seed=0)
+        self._draws = dict(zip(scorings, draws, strict=True))
+        self._groups = PairedGroups(rows, labels)
+        self._comparisons = Comparisons(self._groups, self._groups.margins(scores))
+        self._member_videos = video_codes[self._groups.members]
+
+    def paired(self, adverbs: Mask) -> _Paired:
+        """Return the subject's paired accuracy on these `adverbs`."""
+        chosen = adverbs[self._groups.first_adverb]
+        return _Paired(
+            accuracy=self._comparisons.accuracy(chosen),
+            interval=paired_interval(self._comparisons, self._member_videos, chosen),
+            rows=int(self._groups.first_rows[chosen].sum() + self._groups.second_rows[chosen].sum()),
+            groups=int(chosen.sum()),
+        )
+
+    def metric_table(self, name: str, adverbs: Mask) -> Floats:
+        """Return a line for each metric of one `name` on these `adverbs`: its value, and then each resample's."""
+        chosen = adverbs[self._tested_adverbs]
+        values = self._figures[name].metrics(chosen)
+        draws = self._draws[name].metrics(chosen)
+        return np.column_stack([list(values.values()), list(draws.values())])
+
+    def priors(self, adverbs: Mask, paired: _Paired) -> dict[str, MetricEstimates]:
+        """Return each prior's metrics on these `adverbs`, whose groups are those of `paired`."""
+        return {prior: _estimates(self.metric_table(prior, adverbs), paired.of_prior()) for prior in PRIORS}
+
+    def by_kind(self, kinds: Mapping[str, str]) -> list[KindMetrics]:
+        """Return the result for each of the adverbs' `kinds`, and last for the adverbs that have none."""
+        adverb_kinds = [kinds.get(adverb) for adverb in self._labels.adverbs]
+        results = []
+        for kind in dict.fromkeys([*KINDS, *kinds.values(), None]):
+            adverbs = np.array([own_kind == kind for own_kind in adverb_kinds])
+            rows = int(self._adverb_rows[adverbs].sum())
+            if not rows:
+                continue
+            paired = self.paired(adverbs)
+            results.append(
+                KindMetrics(
+                    **vars(_estimates(self.metric_table(_SUBJECT, adverbs), paired)),
+                    kind=kind,
+                    rows=rows,
+                    paired_rows=paired.rows,
+                    paired_groups=paired.groups,
+                    priors=self.priors(adverbs, paired),
+                )
+            )
+        return results
+
+    def by_pair(self, kinds: Mapping[str, str]) -> list[PairMetrics]:
+        """Return the paired accuracy of each antonym pair, with its entry in `kinds`."""
+        labels = self._labels
+        results = []
+        for code, adverb in enumerate(labels.adverbs):
+            antonym_code = labels.opposite[code]
+            rows = int(self._adverb_rows[code] + self._adverb_rows[antonym_code])
+            if antonym_code < code or not rows:
+                continue
+            paired = self.paired(np.arange(len(labels.adverbs)) == code)
+            results.append(
+                PairMetrics(
+                    adverb=adverb,
+                    antonym=labels.antonyms[adverb],
+                    kind=kinds.get(adverb),
+                    paired_accuracy=paired.accuracy,
+                    interval=paired.interval,
+                    rows=rows,
+                    paired_rows=paired.rows,
+                    paired_groups=paired.groups,
+                )
+            )
+        return results
+
+    def by_adverb(self) -> list[AdverbMetrics]:
+        """Return the antonym accuracy and the average precision of each adverb."""
+        figures = self._figures[_SUBJECT]
+        results = []
+        for column, code in enumerate(self._tested_adverbs):
+            adverb = self._labels.adverbs[code]
+            rows = int(self._adverb_rows[code])
+            accuracy = float(figures.accuracy[0, column])
+            results.append(
+                AdverbMetrics(
+                    adverb=adverb,
+                    antonym=self._labels.antonyms[adverb],
+                    rows=rows,
+                    antonym_accuracy=accuracy,
+                    interval=wilson(accuracy, rows),
+                    average_precision=float(figures.average_precision[0, column]),
+                    prior_accuracy={prior: float(self._figures[prior].accuracy[0, column]) for prior in PRIORS},
+                )
+            )
+        return results
 
 
-def _estimates(metric_table: Floats, lowest: float = 0) -> MetricEstimates:
+def _estimates(metric_table: Floats, paired: _Paired, lowest: float = 0) -> MetricEstimates:
     estimates = metric_table[:, 0]
     # Repeated rows bias average precision upwards, so the resamples give only the interval's width.
-    half_widths = _Z_95 * metric_table[:, 1:].std(1, ddof=1)
+    half_widths = Z_95 * np.nanstd(metric_table[:, 1:], axis=1, ddof=1)
     lows = np.clip(estimates - half_widths, lowest, 1)
     highs = np.clip(estimates + half_widths, lowest, 1)
     metrics = {}
-    intervals = {}
+    intervals = {PAIRED_ACCURACY: paired.interval}
     for line, name in enumerate(METRICS):
         metrics[name] = float(estimates[line])
         intervals[name] = (float(lows[line]), float(highs[line]))
-    return MetricEstimates(**metrics, intervals=intervals)
-
-
-def _by_adverb(scored: ScoredRows, scored_priors: dict[str, ScoredRows], labels: Labels) -> list[AdverbMetrics]:
-    figures = scored.by_adverb()
-    prior_accuracies = {kind: prior.by_adverb().accuracy[0] for kind, prior in scored_priors.items()}
-    results = []
-    for column, code in enumerate(scored.adverbs):
-        adverb = labels.adverbs[code]
-        rows = int(figures.rows[0, column])
-        accuracy = float(figures.accuracy[0, column])
-        results.append(
-            AdverbMetrics(
-                adverb=adverb,
-                antonym=labels.antonyms[adverb],
-                rows=rows,
-                antonym_accuracy=accuracy,
-                interval=_wilson(accuracy, rows),
-                average_precision=float(figures.average_precision[0, column]),
-                prior_accuracy={kind: float(values[column]) for kind, values in prior_accuracies.items()},
-            )
-        )
-    return results
-
-
-def _wilson(share: float, rows: int) -> tuple[float, float]:
-    """Return the 95% Wilson interval. SciPy's refuses a count that ties have made a fraction."""
-    shrinkage = _Z_95**2 / rows
-    centre = share + shrinkage / 2
-    half_width = (shrinkage * share * (1 - share) + shrinkage**2 / 4) ** 0.5
-    low = (centre - half_width) / (1 + shrinkage)
-    high = (centre + half_width) / (1 + shrinkage)
-    return max(0.0, low), min(1.0, high)
+    return MetricEstimates(paired_accuracy=paired.accuracy, **metrics, intervals=intervals)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from adverb_mining.baseline.settings import METRICS
+from adverb_mining.baseline.settings import VALIDATION_METRICS
 from adverb_mining.io.tables.spreadsheet import write_csv
 
 CurvePoint = dict[str, float]
@@ -24,7 +24,7 @@ def write_curve(curve: Sequence[CurvePoint], path: Path) -> None:
     """Write the curve to `path` as CSV, with a row for each epoch."""
     columns = {}
     for name in _names(curve):
-        heading = f"validation_{name}" if name in METRICS else name
+        heading = f"validation_{name}" if name in VALIDATION_METRICS else name
         columns[heading] = [point.get(name) for point in curve]
     write_csv(pa.table(columns), path)
 
@@ -35,7 +35,7 @@ def draw_curve(curve: Sequence[CurvePoint], chosen_epoch: int, path: Path) -> No
 
     names = _names(curve)
     panels = {"Training": [name for name in names if is_loss(name)]}
-    metrics = [name for name in names if name in METRICS]
+    metrics = [name for name in names if name in VALIDATION_METRICS]
     if metrics:
         panels["Validation"] = metrics
 

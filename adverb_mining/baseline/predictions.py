@@ -9,13 +9,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from adverb_mining import defaults
-from adverb_mining.baseline.labels import ACTION
 from adverb_mining.baseline.pseudo_labels import select_pseudo_labels, write_pseudo_labels
 from adverb_mining.baseline.requested_rows import distinct_rows, read_requested_rows, rows_of_clips
 from adverb_mining.baseline.saved_run import SavedRun
 from adverb_mining.baseline.stores import REQUESTED, RunStores
 from adverb_mining.dataset.annotations import joined
 from adverb_mining.dataset.codes import Codes, encode, grouped
+from adverb_mining.dataset.scoring.labels import ACTION
 from adverb_mining.errors import InputError
 from adverb_mining.resources import Source
 

@@ -6,10 +6,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from adverb_mining.baseline.labels import ACTION, ADVERB, codes
-from adverb_mining.baseline.metrics import Floats
 from adverb_mining.corpora.column_names import BARE_ID, CLIP, CLIP_NAMES, LABEL_NAMES
 from adverb_mining.dataset.codes import Codes, Mask, encode
+from adverb_mining.dataset.scoring.labels import ACTION, ADVERB, codes
+from adverb_mining.dataset.scoring.metrics import Floats
 from adverb_mining.errors import InputError
 from adverb_mining.io.tables.columns import Columns
 from adverb_mining.io.tables.reader import read_whole

@@ -5,10 +5,10 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from adverb_mining.baseline.labels import ADVERB, codes
 from adverb_mining.baseline.saved_run import SavedRun
 from adverb_mining.dataset.annotation_files import write_annotations
 from adverb_mining.dataset.annotations import Annotations, row_ids
+from adverb_mining.dataset.scoring.labels import ADVERB, codes
 from adverb_mining.io.output_file import ResultKind, write_table
 from adverb_mining.schema import ANNOTATIONS, padded
 

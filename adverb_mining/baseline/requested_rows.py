@@ -6,11 +6,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from adverb_mining.baseline.labels import ACTION
 from adverb_mining.dataset.annotation_files import corpus_name
 from adverb_mining.dataset.annotation_tables import read_rows
 from adverb_mining.dataset.annotations import joined
 from adverb_mining.dataset.codes import encode
+from adverb_mining.dataset.scoring.labels import ACTION
 from adverb_mining.dataset.splits.split_folder import read_split
 from adverb_mining.errors import InputError
 from adverb_mining.schema import ACTIONS_ONLY, UNLABELLED, padded

@@ -10,13 +10,13 @@ import numpy as np
 import pyarrow as pa
 
 from adverb_mining import defaults
-from adverb_mining.baseline.labels import Labels, codes
 from adverb_mining.baseline.run_folder import VIDEOS, WEIGHTS, RunManifest, read_checked, read_tensors
 from adverb_mining.baseline.settings import Settings
 from adverb_mining.baseline.stores import RunStores
 from adverb_mining.baseline.word_vectors import action_vectors
 from adverb_mining.dataset.annotations import videos
 from adverb_mining.dataset.codes import Codes
+from adverb_mining.dataset.scoring.labels import Labels, codes
 from adverb_mining.dataset.splits.split import Split
 from adverb_mining.errors import InputError
 from adverb_mining.extras import require_extra

@@ -3,12 +3,13 @@
 from pathlib import Path
 
 from adverb_mining import defaults
-from adverb_mining.baseline.evaluation import Evaluation, evaluate_scores
-from adverb_mining.baseline.labels import ACTION, Labels, codes
+from adverb_mining.baseline.evaluation import evaluate_scores
 from adverb_mining.baseline.predictions_file import read_predictions
-from adverb_mining.baseline.priors import prior_scores
+from adverb_mining.baseline.results import Evaluation
 from adverb_mining.baseline.saved_run import SavedRun
 from adverb_mining.dataset.codes import encode
+from adverb_mining.dataset.scoring.labels import ACTION, Labels, codes
+from adverb_mining.dataset.scoring.priors import prior_scores
 from adverb_mining.dataset.splits.split import Split
 from adverb_mining.dataset.splits.split_folder import read_split
 from adverb_mining.errors import InputError

@@ -8,9 +8,10 @@ import math
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, replace
-from typing import Any, Literal, TypeVar, get_args
+from typing import Any, TypeVar
 
 from adverb_mining import defaults
+from adverb_mining.defaults import METRICS, PAIRED_ACCURACY, PAPER_METRIC
 from adverb_mining.errors import InputError
 
 ACTION_MODIFIERS = "action-modifiers"
@@ -20,12 +21,9 @@ FIXMATCH = "fixmatch"
 TCL = "tcl"
 METHODS = (ACTION_MODIFIERS, PSEUDO_ADVERBS, PSEUDO_LABEL, FIXMATCH, TCL)
 
-PAPER_METRIC = "antonym_accuracy_macro"
-METRICS = ("antonym_accuracy", PAPER_METRIC, "map_weighted", "map_macro")
+VALIDATION_METRICS = (PAIRED_ACCURACY, *METRICS)
 LAST = "last"
 """The choice of `select` that keeps the last epoch."""
-Prior = Literal["normalised", "counts"]
-PRIORS: tuple[Prior, ...] = get_args(Prior)
 HEADS = 4
 """The number of attention heads."""
 
@@ -128,7 +126,9 @@ class Settings:
     tau: float = _setting(0.6, "The base threshold.", high=1)
     smoothing: float = _setting(0.1, "The exponent of adaptive thresholds, lambda.")
     simulate_views: bool = _setting(False, "Make FixMatch's and TCL's views from the plain features.")
-    select: str = _setting(PAPER_METRIC, "The validation metric that chooses the checkpoint.", choices=(*METRICS, LAST))
+    select: str = _setting(
+        PAPER_METRIC, "The validation metric that chooses the checkpoint.", choices=(*VALIDATION_METRICS, LAST)
+    )
     validate_every: int = _setting(None, "Epochs between validations.", derived="a fiftieth of the epochs", low=1)
 
     def __post_init__(self) -> None:

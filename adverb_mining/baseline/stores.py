@@ -8,8 +8,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from adverb_mining.baseline.labels import codes
+from adverb_mining.dataset.annotations import videos
 from adverb_mining.dataset.codes import Codes, Mask
+from adverb_mining.dataset.scoring.labels import codes
 from adverb_mining.dataset.splits.split import Split
 from adverb_mining.errors import InputError
 from adverb_mining.resources import Source
@@ -27,6 +28,8 @@ class RunStores:
 
     stores: list[FeatureStore]
     target_corpora: Collection[str] = ()
+    is_pooled: bool = False
+    """Whether the split trains and tests on the same several corpora, and so has no target."""
 
     @classmethod
     def open(cls, features: Source, target_features: Source | None = None, split: Split | None = None) -> "RunStores":
@@ -35,15 +38,23 @@ class RunStores:
         Args:
             features: The source's store.
             target_features: The target's store, if it is another.
-            split: The split that will be read. If it has several corpora, those of its test part are the target.
+            split: The split that will be read. If it has several corpora and is not pooled, those of its test part
+                are the target.
         """
         stores = [open_store(features)]
         if target_features is not None:
             stores.append(open_store(target_features))
         target_corpora = []
+        is_pooled = False
         if split and len(split.corpora) > 1:
-            target_corpora = pc.unique(split.parts[TEST]["corpus"]).to_pylist()
-        opened = cls(stores, target_corpora)
+            trained = pc.unique(split.parts[TRAIN]["corpus"]).to_pylist()
+            tested = pc.unique(split.parts[TEST]["corpus"]).to_pylist()
+            is_pooled = len(set(trained) & set(tested)) > 1
+            if is_pooled:
+                _refuse_shared_clip_ids(split)
+            else:
+                target_corpora = tested
+        opened = cls(stores, target_corpora, is_pooled)
         opened.check_like(opened.source.streams, extraction_of(opened.source), opened.source.folder)
         return opened
 
@@ -76,12 +87,12 @@ class RunStores:
     def locate(self, rows: pa.Table, part: str) -> Codes:
         """Return the number of the store that holds the clip of each of a part's rows, or -1.
 
-        Where both stores have the id, the target's rows get the target's store.
+        Where both stores have the id, the target's rows get the target's store, and all others the source's.
         """
         target = len(self.stores) - 1
         in_source = codes(rows["clip_id"], self.source.clip_ids) >= 0
         in_target = codes(rows["clip_id"], self.stores[target].clip_ids) >= 0
-        is_target = np.full(len(rows), part not in (TRAIN, VALIDATION))
+        is_target = np.full(len(rows), part not in (TRAIN, VALIDATION) and not self.is_pooled)
         if self.target_corpora:
             is_target |= codes(rows["corpus"], list(self.target_corpora)) >= 0
         from_target = in_target & (is_target | ~in_source)
@@ -106,7 +117,7 @@ class RunStores:
 
         if emptied:
             fix = ""
-            if emptied[0] in (UNLABELLED, TEST) and len(self.stores) == 1:
+            if emptied[0] in (UNLABELLED, TEST) and len(self.stores) == 1 and not self.is_pooled:
                 fix = ", or give the target's with `target_features`"
             examples = _absent_clips(parts[emptied[0]], present[emptied[0]])
             raise self._no_features(parts, missing, examples, fix)
@@ -131,6 +142,24 @@ def extraction_of(store: FeatureStore) -> dict[str, Any]:
     """Return the method and the encoder that made a store's vectors. Imported features do not say."""
     settings = store.record.get("settings", {})
     return {name: settings[name] for name in ("method", "encoder") if name in settings}
+
+
+def _refuse_shared_clip_ids(split: Split) -> None:
+    """A store knows a clip by its id alone, so two corpora's clips of one id would get the same vectors."""
+    columns = ["corpus", "clip_id", "youtube_id"]
+    rows = pa.concat_tables(part.select(columns) for part in split.parts.values())
+    rows = rows.append_column("video", videos(rows))
+    clips = rows.group_by("clip_id", use_threads=False).aggregate(
+        [("corpus", "min"), ("corpus", "max"), ("video", "count_distinct")]
+    )
+    in_two_corpora = pc.not_equal(clips["corpus_min"], clips["corpus_max"])
+    shared = clips.filter(pc.and_(in_two_corpora, pc.greater(clips["video_count_distinct"], 1)))
+    if len(shared):
+        clip = shared.slice(0, 1).to_pylist()[0]
+        raise InputError(
+            f"{split.name}: {clip['corpus_min']} and {clip['corpus_max']} each have a clip {clip['clip_id']!r}, of "
+            "different videos, and a feature store cannot tell them apart. Give each corpus its own clip ids."
+        )
 
 
 def _absent_clips(rows: pa.Table, present: Mask) -> list[str]:

@@ -8,11 +8,13 @@ from torch import Tensor
 
 from adverb_mining.baseline.clip_features import FeatureLoader
 from adverb_mining.baseline.learning_curve import CurvePoint
-from adverb_mining.baseline.metrics import Floats, ScoredRows
 from adverb_mining.baseline.models.action_modifiers import ActionModifiers
 from adverb_mining.baseline.objective import EncodedRows, NamedScalars, Objective
 from adverb_mining.baseline.settings import LAST
 from adverb_mining.baseline.training_data import TrainingData
+from adverb_mining.dataset.scoring.metrics import Floats, ScoredRows
+from adverb_mining.dataset.scoring.paired import Comparisons, PairedGroups
+from adverb_mining.defaults import PAIRED_ACCURACY
 from adverb_mining.errors import InputError
 from adverb_mining.schema import TRAIN, UNLABELLED, VALIDATION
 
@@ -43,6 +45,7 @@ class Trainer:
         self.optimiser = torch.optim.Adam(
             self.model.parameters(), weight_decay=self.settings.weight_decay, fused=device.type in ("cpu", "cuda")
         )
+        self._validation_groups = PairedGroups(data.parts[VALIDATION], data.labels)
         self.curve: list[CurvePoint] = []
         self.best_weights: dict[str, Tensor] = {}
 
@@ -105,12 +108,20 @@ class Trainer:
                 )
         is_due = self._is_validation_due(epoch)
         if is_due and len(self.rows.clips[VALIDATION]):
-            scored = ScoredRows(self.scores(VALIDATION), self.rows.adverbs[VALIDATION], self.data.labels.opposite)
-            point |= scored.metrics()
+            point |= self._validate()
         self.curve.append(point)
         if is_due and self.best_point() is point:
             self.best_weights = {name: tensor.clone() for name, tensor in self._weights().items()}
         return point
+
+    def _validate(self) -> dict[str, float]:
+        scores = self.scores(VALIDATION)
+        metrics = ScoredRows(scores, self.rows.adverbs[VALIDATION], self.data.labels.opposite).metrics()
+        groups = self._validation_groups
+        paired_accuracy = Comparisons(groups, groups.margins(scores)).accuracy()
+        if paired_accuracy is None:
+            return metrics
+        return {PAIRED_ACCURACY: paired_accuracy} | metrics
 
     def _is_validation_due(self, epoch: int) -> bool:
         if epoch == self.settings.epochs:

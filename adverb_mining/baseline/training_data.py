@@ -6,12 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from adverb_mining.baseline.labels import ACTION, ADVERB, Labels, codes
 from adverb_mining.baseline.settings import ACTION_MODIFIERS, FIXMATCH, LAST, TCL, Settings
 from adverb_mining.baseline.stores import RunStores
 from adverb_mining.dataset.annotations import joined, videos
 from adverb_mining.dataset.codes import Mask, encode, grouped
-from adverb_mining.dataset.splits.split import SEEN, Split
+from adverb_mining.dataset.scoring.labels import ACTION, ADVERB, Labels, codes
+from adverb_mining.dataset.scoring.paired import PairedGroups
+from adverb_mining.dataset.splits.split import CONTRAST, SEEN, Split
+from adverb_mining.defaults import PAIRED_ACCURACY
 from adverb_mining.errors import InputError
 from adverb_mining.schema import ACTIONS_ONLY, TEST, TRAIN, UNLABELLED, VALIDATION, conform
 
@@ -73,7 +75,7 @@ def prepare_data(split: Split, stores: RunStores, settings: Settings, skip_missi
 
     has_unlabelled = len(parts[UNLABELLED]) > 0
     ratio = 1
-    if split.task == SEEN:
+    if split.task in (SEEN, CONTRAST):
         ratio = max(1, round(len(parts[UNLABELLED]) / len(parts[TRAIN])))
     settings = settings.completed(has_unlabelled, ratio, antonym_pairs=len(labels.adverbs) // 2)
     if settings.method == ACTION_MODIFIERS:
@@ -90,6 +92,11 @@ def prepare_data(split: Split, stores: RunStores, settings: Settings, skip_missi
     carved = len(parts[VALIDATION]) == 0 and settings.select != LAST
     if carved:
         parts |= _carve_validation(parts, labels, split.name)
+    if settings.select == PAIRED_ACCURACY and not len(PairedGroups(parts[VALIDATION], labels)):
+        raise InputError(
+            f"{split.name}: no action has validation rows of both an adverb and its antonym, so there is no paired "
+            "accuracy to choose an epoch by. Give another `select`."
+        )
     return TrainingData(split, stores, settings, labels, parts, missing, carved)
 
 

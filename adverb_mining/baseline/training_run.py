@@ -9,12 +9,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from adverb_mining.baseline import run_folder
-from adverb_mining.baseline.evaluation import Evaluation, evaluate_scores
+from adverb_mining.baseline.evaluation import evaluate_scores
 from adverb_mining.baseline.learning_curve import CurvePoint, draw_curve, is_loss, write_curve
+from adverb_mining.baseline.results import Evaluation
 from adverb_mining.baseline.run_folder import RunManifest
-from adverb_mining.baseline.settings import METRICS, PAPER_METRIC, Settings
+from adverb_mining.baseline.settings import VALIDATION_METRICS, Settings
 from adverb_mining.baseline.training_data import TrainingData
 from adverb_mining.baseline.word_vectors import action_vectors
+from adverb_mining.defaults import PAIRED_ACCURACY, PAPER_METRIC
 from adverb_mining.errors import OutputError
 from adverb_mining.io.locks import only_run
 from adverb_mining.io.output_folder import WORK, check_writable, updating, write_json
@@ -37,7 +39,8 @@ class Trained:
         folder: The run's folder.
         settings: The settings, with every default filled in.
         chosen_epoch: The epoch whose weights were kept.
-        validation: The validation metrics at that epoch. It is empty if there were no validation rows.
+        validation: The validation metrics at that epoch. It is empty if there were no validation rows, and lacks
+            paired accuracy if they had no group.
         test: The result of those weights on the test part.
         carved_validation: Whether the validation rows were held out from the training part.
         resumed_epochs: How many epochs an earlier call had already trained.
@@ -158,6 +161,8 @@ def _run_epochs(trainer: "Trainer", manifest: RunManifest, folder: Path, progres
 def _epoch_line(point: CurvePoint) -> str:
     loss = sum(value for name, value in point.items() if is_loss(name))
     line = f"Epoch {point['epoch']:,}: loss {loss:.3f}"
+    if PAIRED_ACCURACY in point:
+        line += f", validation paired accuracy {point[PAIRED_ACCURACY]:.3f}"
     if PAPER_METRIC in point:
         line += f", validation accuracy over adverbs {point[PAPER_METRIC]:.3f}"
     return line
@@ -175,7 +180,7 @@ def _result(trainer: "Trainer", folder: Path, resumed_epochs: int) -> Trained:
         folder=folder,
         settings=data.settings,
         chosen_epoch=int(best["epoch"]),
-        validation={name: best[name] for name in METRICS if name in best},
+        validation={name: best[name] for name in VALIDATION_METRICS if name in best},
         test=test,
         carved_validation=data.carved,
         resumed_epochs=resumed_epochs,

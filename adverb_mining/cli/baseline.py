@@ -10,12 +10,12 @@ import click
 
 import adverb_mining
 from adverb_mining import defaults
-from adverb_mining.baseline.settings import LAST, METRICS, PRIORS, SettingSpec, setting_specs
+from adverb_mining.baseline.settings import LAST, SettingSpec, setting_specs
 from adverb_mining.cli import options
 from adverb_mining.cli.display import plain, progress_bars, say, table
+from adverb_mining.cli.evaluation_display import show_details, show_summary
 
 if TYPE_CHECKING:
-    from adverb_mining.baseline.evaluation import Evaluation, MetricEstimates
     from adverb_mining.baseline.predictions import Predictions
 
 _SHOWN_PREDICTIONS = 60
@@ -65,7 +65,7 @@ def train(**settings: Any) -> None:
     """
     with progress_bars() as progress:
         trained = adverb_mining.train(**settings, progress=progress, notify=_say_on_stderr)
-    _show_metrics(trained.test)
+    show_summary(trained.test)
     select = trained.settings.select
     reason = "the last" if select == LAST else f"the best on validation by {select}"
     say()
@@ -75,7 +75,9 @@ def train(**settings: Any) -> None:
 @click.command()
 @click.argument("split", metavar="SPLIT_FOLDER")
 @click.option("--run", metavar="RUN", help="Score a trained run.")
-@click.option("--prior", type=click.Choice(PRIORS), help="Score a video-blind prior. Needs no features or torch.")
+@click.option(
+    "--prior", type=click.Choice(defaults.PRIORS), help="Score a video-blind prior. Needs no features or torch."
+)
 @click.option("--predictions", metavar="FILE", help="Score your own table: clip_id, action, and each adverb's column.")
 @click.option("--allow-seen-videos", is_flag=True, help="Score a run even on videos that it was trained on.")
 @click.option(
@@ -92,8 +94,8 @@ def evaluate(as_json: bool, **settings: Any) -> None:
     if as_json:
         click.echo(json.dumps(result.as_dict(), indent=2))
         return
-    _show_adverbs(result)
-    _show_metrics(result)
+    show_summary(result)
+    show_details(result)
 
 
 @click.command()
@@ -153,40 +155,6 @@ def _show_predictions(result: Predictions) -> None:
     hidden = len(result.guesses) - len(shown)
     if hidden:
         say(f"... and {hidden:,} more, which --json gives.")
-
-
-def _show_adverbs(result: Evaluation) -> None:
-    prior_headings = [f"{kind.title()} prior" for kind in PRIORS]
-    header = ["Adverb", "Antonym", "Rows", "Accuracy", "95% interval", *prior_headings, "AP"]
-    rows = []
-    for metrics in result.by_adverb:
-        low, high = metrics.interval
-        row = [metrics.adverb, metrics.antonym, metrics.rows, metrics.antonym_accuracy, f"{low:.3f} to {high:.3f}"]
-        rows.append([*row, *metrics.prior_accuracy.values(), metrics.average_precision])
-    table("Antonym accuracy by adverb", header, rows)
-
-
-def _show_metrics(result: Evaluation) -> None:
-    priors = {f"{kind} prior": estimates for kind, estimates in result.priors.items()}
-    rows = []
-    for name, estimates in {result.subject: result, **priors}.items():
-        rows.append(_metrics_row(name, estimates))
-    if result.subject not in priors:
-        for kind, gain in result.gains.items():
-            rows.append(_metrics_row(f"gain over {kind}", gain, sign="+"))
-    left_out = f" ({result.rows_without_features:,} more have no features)" if result.rows_without_features else ""
-    title = f"{result.split}: {result.rows:,} {result.part} rows{left_out}, with 95% intervals"
-    table(title, ["", "Accuracy, rows", "Accuracy, adverbs", "mAP, weighted", "mAP, macro"], rows)
-
-
-def _metrics_row(name: str, estimates: MetricEstimates, sign: str = "") -> list[str]:
-    row = [name]
-    for metric in METRICS:
-        value = getattr(estimates, metric)
-        low, high = estimates.intervals[metric]
-        half_width = max(value - low, high - value)
-        row.append(f"{value:{sign}.3f} ±{half_width:.3f}")
-    return row
 
 
 COMMANDS = [train, evaluate, predict]

@@ -11,6 +11,7 @@ import adverb_mining
 from adverb_mining import defaults
 from adverb_mining.cli import options
 from adverb_mining.cli.display import plain, progress_bars, say, say_note, table
+from adverb_mining.cli.evaluation_display import NO_GROUP
 
 if TYPE_CHECKING:
     from adverb_mining.dataset.splits.checked import CheckedSplit
@@ -88,6 +89,15 @@ def _show_priors(split: CheckedSplit) -> None:
         rows.append((prior, *cells))
     title = "Without the video, by counting training pairs (chance accuracy is 0.5)"
     table(title, ["Prior", *_METRICS.values()], rows)
+    say()
+    if not split.paired_rows:
+        say(NO_GROUP.format(part="test"))
+        return
+    say(f"Paired accuracy rests on {split.paired_rows:,} test rows. The action alone gets 0.500.")
+    if split.from_length is None:
+        say("The clip's length is not scored: too few of the clips have times.")
+    else:
+        say(f"The clip's length alone gets {split.from_length:.3f}.")
 
 
 def _show_splits(splits: list[CheckedSplit]) -> None:
@@ -98,9 +108,13 @@ def _show_splits(splits: list[CheckedSplit]) -> None:
             _show_faults(split)
         broken = len(split.broken)
         kept = len(split.verdicts) - broken
-        accuracy = split.video_blind.get("normalised", {}).get("antonym_accuracy_macro")
-        rows.append((split.name, split.rows["test"], kept, broken, accuracy))
-    table("Promises, and accuracy by adverb without the video", ["Split", "Test", "Kept", "Broken", "Accuracy"], rows)
+        accuracies = [scores[defaults.PAPER_METRIC] for scores in split.video_blind.values()]
+        from_action = max(accuracies, default=None)
+        rows.append((split.name, split.rows["test"], kept, broken, from_action, split.from_length))
+    header = ["Split", "Test", "Kept", "Broken", "From action", "From length"]
+    table("Promises, and what a model gets without the video (chance is 0.5)", header, rows)
+    say()
+    say("From action: the better prior's accuracy by adverb. From length: paired accuracy, if the clips have times.")
     say()
     faulty = [split for split in splits if split.broken]
     if faulty:

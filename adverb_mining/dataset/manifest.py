@@ -7,11 +7,14 @@ from typing import Any, Self
 
 from pydantic import Field, ValidationError
 
+from adverb_mining.dataset.scoring.blind import BlindScores, blind_scores
+from adverb_mining.dataset.scoring.labels import rows_by_kind
 from adverb_mining.dataset.splits.split import Split, SplitRecord
 from adverb_mining.dataset.splits.verdict import Verdict
 from adverb_mining.errors import InputError
 from adverb_mining.io.output_folder import MANIFEST
 from adverb_mining.provenance import Cleaning, Fingerprint, Origin, Provenance, StoredRecord
+from adverb_mining.schema import TEST
 
 
 class BrokenPromise(StoredRecord):
@@ -26,18 +29,27 @@ class BrokenPromise(StoredRecord):
 
 
 class SplitEntry(SplitRecord):
-    """A split's record, with the seed that drew it and the result of its checks."""
+    """A split's record, with the seed that drew it, the result of its checks, and what is known of its test part."""
 
     seed: int | None = None
     promises_kept: list[str] = Field(default_factory=list)
     promises_broken: list[BrokenPromise] = Field(default_factory=list)
+    video_blind: BlindScores | None = None
+    test_rows_by_kind: dict[str, int] = Field(default_factory=dict)
+    """The first release stored neither of these two."""
 
     @classmethod
     def of(cls, split: Split, verdicts: list[Verdict], seed: int | None) -> Self:
         """Return the entry of a `split` that got these `verdicts`. A published split has no `seed`."""
         kept = [verdict.promise for verdict in verdicts if verdict.kept]
         broken = [BrokenPromise(**asdict(verdict)) for verdict in verdicts if not verdict.kept]
-        entry = cls(**dict(split.record()), seed=seed, promises_kept=kept)
+        entry = cls(
+            **dict(split.record()),
+            seed=seed,
+            promises_kept=kept,
+            video_blind=blind_scores(split),
+            test_rows_by_kind=rows_by_kind(split.parts[TEST], split.kinds),
+        )
         if broken:
             return entry.updated(promises_broken=broken)
         return entry

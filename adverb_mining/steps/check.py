@@ -1,11 +1,13 @@
 """Check the promises of splits, whoever made them."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from adverb_mining import defaults
-from adverb_mining.baseline.priors import PRIORS, evaluate_prior
 from adverb_mining.corpora.clip_columns import TableOptions
+from adverb_mining.dataset.scoring.blind import blind_scores
+from adverb_mining.dataset.scoring.priors import evaluate_prior
 from adverb_mining.dataset.splits.checked import Checked, CheckedSplit, folders_to_check
 from adverb_mining.dataset.splits.promises import check_promises, unchecked
 from adverb_mining.dataset.splits.split import Split
@@ -34,7 +36,7 @@ def check(
         progress: Called with a task's name, the amount done and the total.
 
     Returns:
-        The verdict on each promise of each split.
+        The verdict on each promise of each split, and what it gives to models that never see the video.
     """
     options = TableOptions(columns, encoding)
     folders = folders_to_check(Path(folder).expanduser())
@@ -48,9 +50,13 @@ def check(
 def _check_split(split: Split, name: str, folder: Path) -> CheckedSplit:
     not_checked = unchecked(split)
     try:
-        scores = {str(prior): evaluate_prior(split, prior) for prior in PRIORS}
+        scores = {prior: evaluate_prior(split, prior) for prior in defaults.PRIORS}
     except InputError as error:  # such as an adverb with no antonym, which does not stop the other checks
         scores = {}
         not_checked.append(f"the video-blind scores: {error}")
     verdicts, waived = without_waived(check_promises(split), split.not_promised)
-    return CheckedSplit(name, folder, split.task, split.record().rows, verdicts, scores, not_checked, waived)
+    checked = CheckedSplit(name, folder, split.task, split.record().rows, verdicts, scores, not_checked, waived)
+    blind = blind_scores(split)
+    if blind is None:
+        return checked
+    return replace(checked, from_length=blind.from_length, paired_rows=blind.paired_rows)

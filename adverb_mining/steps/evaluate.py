@@ -4,7 +4,7 @@ from pathlib import Path
 
 from adverb_mining import defaults
 from adverb_mining.baseline import scoring
-from adverb_mining.baseline.evaluation import Evaluation
+from adverb_mining.baseline.results import Evaluation
 from adverb_mining.baseline.run_folder import RunManifest
 from adverb_mining.baseline.saved_run import load_run
 from adverb_mining.resources import Source
@@ -42,7 +42,8 @@ def evaluate(
         device: Where to run the model: "cpu", "cuda" or "cuda:N".
 
     Returns:
-        The metrics with their intervals, those of the priors, and the result for each adverb.
+        Paired accuracy and the literature's metrics with their intervals, those of the priors, and the result for each
+        kind, antonym pair and adverb.
 
     Raises:
         InputError: If not exactly one thing is to be scored, or an input cannot be used.

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from adverb_mining.corpora.known import CORPORA
 from adverb_mining.dataset.export.data_files import DataFile
 from adverb_mining.dataset.manifest import DatasetManifest
+from adverb_mining.dataset.scoring.blind import BlindScores
 from adverb_mining.provenance import Provenance
 
 
@@ -31,6 +32,7 @@ def dataset_card(manifest: DatasetManifest, files: list[DataFile], antonyms: Map
         unlabelled="are kept, as published" if manifest.published else "are empty",
         corpora="\n".join(corpus_lines),
         sizes="\n".join(size_lines),
+        blind=_blind_section(manifest),
         antonyms=re.sub(r"[^\w\s,/-]", "", opposites),  # a user's label must not become markup
         credits="\n".join(f"- {line}" for line in credit_lines(manifest)),
     )
@@ -89,6 +91,38 @@ def _size_line(config: str, files: list[DataFile]) -> str:
     return f"| {config} | {sizes} |"
 
 
+def _blind_section(manifest: DatasetManifest) -> str:
+    lines = []
+    for name, split in manifest.splits.items():
+        if split.video_blind:
+            lines.append(_blind_line(name, split.video_blind))
+    if not lines:
+        return ""
+    return _BLIND_SECTION.format(lines="\n".join(lines))
+
+
+def _blind_line(name: str, blind: BlindScores) -> str:
+    by_adverb = blind.best_prior("antonym_accuracy_macro")
+    by_row = blind.best_prior("antonym_accuracy")
+    from_length = "-" if blind.from_length is None else f"{blind.from_length:.3f}"
+    return f"| {name} | {by_adverb:.3f} | {by_row:.3f} | {from_length} | {blind.paired_rows:,} |"
+
+
+_BLIND_SECTION = """
+## Without the video
+
+This is what a model gets on each test part without seeing a frame, where chance is 0.5. From the action, it is the
+antonym accuracy of the better of two priors that count the training rows of each action and adverb. From the clip's
+length, it is paired accuracy, with a dash if the clips have no times or no rows can be paired.
+
+Paired accuracy compares the clips of an adverb with those of its antonym, within one corpus and one action, so the
+action alone gets exactly 0.5. The last column counts the test rows that it rests on.
+
+| Configuration | From the action, by adverb | From the action, by row | From the length | Paired rows |
+|---|---|---|---|---|
+{lines}
+"""
+
 _CARD = """\
 ---
 {head}
@@ -123,7 +157,7 @@ Antonyms: {antonyms}.
 | Configuration | Rows |
 |---|---|
 {sizes}
-
+{blind}
 ## Credit and terms
 
 {credits}

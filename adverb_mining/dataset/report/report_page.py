@@ -4,10 +4,10 @@ import base64
 import hashlib
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import jinja2
 
@@ -18,6 +18,8 @@ from adverb_mining.corpora.known import CORPORA, in_order
 from adverb_mining.dataset.annotations import Annotations
 from adverb_mining.dataset.manifest import DatasetManifest
 from adverb_mining.dataset.report.charts import FEW_ROWS, Balance, Charts
+from adverb_mining.dataset.scoring.labels import rows_by_kind
+from adverb_mining.dataset.splits.split import LeftOutAdverb
 from adverb_mining.provenance import Provenance
 from adverb_mining.schema import PARTS
 from adverb_mining.vocabulary.recipe import load_recipe
@@ -28,6 +30,15 @@ MOST_EXAMPLES = 9000
 _HERE = Path(__file__).parent
 
 
+class _RareAdverb(NamedTuple):
+    """An adverb that a corpus leaves out, as it or its antonym is rare. The antonym is None if it is not on record."""
+
+    adverb: str
+    rows: int
+    antonym: str | None
+    antonym_rows: int | None
+
+
 @dataclass
 class _CorpusSection:
     """What the page shows of one corpus. It has no charts if its annotations are empty or not at hand."""
@@ -35,6 +46,8 @@ class _CorpusSection:
     name: str
     provenance: Provenance
     source: Corpus | None
+    rare_adverbs: list[_RareAdverb]
+    rows_by_kind: dict[str, int] = field(default_factory=dict)
     grid: dict[str, Any] | None = None
     tail: dict[str, Any] | None = None
     balance: list[Balance] | None = None
@@ -86,15 +99,43 @@ def _sections(manifest: DatasetManifest, annotations: Mapping[str, Annotations])
     example_counts = _share_examples(annotations)
     sections = []
     for name in sorted(manifest.corpora, key=in_order):
-        section = _CorpusSection(name, manifest.corpora[name], CORPORA.get(name))
+        provenance = manifest.corpora[name]
+        rare_adverbs = _rare_adverbs(provenance, annotations.get(name))
+        section = _CorpusSection(name, provenance, CORPORA.get(name), rare_adverbs)
         if name in annotations and annotations[name].rows.num_rows:
             charts = Charts(annotations[name])
+            section.rows_by_kind = rows_by_kind(annotations[name].rows, annotations[name].kinds)
             section.grid = charts.grid()
             section.tail = charts.tail()
             section.balance = charts.balance()
             section.examples = charts.examples(example_counts[name])
         sections.append(section)
     return sections
+
+
+def _rare_adverbs(provenance: Provenance, corpus: Annotations | None) -> list[_RareAdverb]:
+    """The adverbs that lost rows to the antonym filter, commonest first."""
+    counts = provenance.adverbs_left_out
+    # A dataset of the first release kept nothing of these adverbs but their counts.
+    antonyms = corpus.set_aside.antonyms if corpus and corpus.set_aside else load_recipe().vocabulary.antonyms
+    rare_adverbs = []
+    for adverb in sorted(counts, key=lambda adverb: (-counts[adverb], adverb)):
+        if not counts[adverb]:
+            break
+        antonym = antonyms.get(adverb)
+        if antonym in counts:
+            rare_adverbs.append(_RareAdverb(adverb, counts[adverb], antonym, counts[antonym]))
+        else:
+            rare_adverbs.append(_RareAdverb(adverb, counts[adverb], None, None))
+    return rare_adverbs
+
+
+def _by_reason(adverbs: Mapping[str, LeftOutAdverb]) -> dict[str, dict[str, LeftOutAdverb]]:
+    """A split's left-out adverbs under each reason, commonest first."""
+    by_reason: dict[str, dict[str, LeftOutAdverb]] = {}
+    for adverb in sorted(adverbs, key=lambda adverb: (-adverbs[adverb].rows, adverb)):
+        by_reason.setdefault(adverbs[adverb].reason, {})[adverb] = adverbs[adverb]
+    return by_reason
 
 
 def _share_examples(annotations: Mapping[str, Annotations]) -> dict[str, int]:
@@ -120,6 +161,6 @@ def _template() -> jinja2.Template:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_HERE), autoescape=True, trim_blocks=True, lstrip_blocks=True
     )
-    environment.filters |= {"n": "{:,}".format, "log": math.log}
+    environment.filters |= {"n": "{:,}".format, "log": math.log, "figure": "{:.3f}".format, "by_reason": _by_reason}
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     return environment.get_template("report.html.jinja")

@@ -3,8 +3,8 @@ import pytest
 from scipy.stats import binomtest
 from sklearn.metrics import average_precision_score
 
-from adverb_mining.baseline.evaluation import _wilson
-from adverb_mining.baseline.metrics import ScoredRows, bootstrap
+from adverb_mining.dataset.scoring.intervals import wilson
+from adverb_mining.dataset.scoring.metrics import ScoredRows, bootstrap
 
 OPPOSITE = np.array([1, 0, 3, 2, 5, 4])
 
@@ -31,7 +31,7 @@ def test_a_weight_counts_as_that_many_copies_of_the_row():
     truth = rng.integers(6, size=20)
     weights = rng.integers(3, size=(4, 20))
     weights[0, truth == truth[0]] = 0
-    weighted = ScoredRows(scores, truth, OPPOSITE).resampled_metrics(weights.astype(float))
+    weighted = ScoredRows(scores, truth, OPPOSITE).by_adverb(weights.astype(float)).metrics()
     for draw, counts in enumerate(weights):
         copied = ScoredRows(scores.repeat(counts, 0), truth.repeat(counts), OPPOSITE).metrics()
         assert {name: values[draw] for name, values in weighted.items()} == pytest.approx(copied)
@@ -43,10 +43,10 @@ def test_copies_within_a_video_do_not_narrow_the_interval():
     truth = rng.integers(6, size=200)
     scored = ScoredRows(scores.repeat(4, 0), truth.repeat(4), OPPOSITE)
     (drawn,) = bootstrap([scored], np.arange(200).repeat(4), 400, 0)
-    assert drawn["antonym_accuracy"].std() == pytest.approx(0.5 / 200**0.5, rel=0.15)
+    assert drawn.metrics()["antonym_accuracy"].std() == pytest.approx(0.5 / 200**0.5, rel=0.15)
 
 
 @pytest.mark.parametrize(("right", "rows"), [(0, 3), (7, 12), (50, 50)])
 def test_an_adverbs_interval_is_wilsons(right, rows):
     expected = binomtest(right, rows).proportion_ci(method="wilson")
-    assert _wilson(right / rows, rows) == pytest.approx(tuple(expected), abs=1e-4)
+    assert wilson(right / rows, rows) == pytest.approx(tuple(expected), abs=1e-4)

@@ -5,8 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from adverb_mining.baseline.settings import METRICS
-from adverb_mining.dataset.codes import Codes
+from adverb_mining.dataset.codes import Codes, Mask
 
 Floats = NDArray[np.floating]
 _CELLS_AT_ONCE = 1 << 22
@@ -18,6 +17,26 @@ class PerAdverb(NamedTuple):
     rows: Floats
     accuracy: Floats
     average_precision: Floats
+
+    def metrics(self, chosen: Mask | None = None) -> dict[str, Floats]:
+        """Return the four metrics of all the adverbs or of the `chosen` ones. A resample with none of them has NaN."""
+        columns = slice(None) if chosen is None else chosen
+        rows = self.rows[:, columns]
+        accuracy = self.accuracy[:, columns]
+        average_precision = self.average_precision[:, columns]
+        adverb_counts = np.count_nonzero(rows, axis=1)
+        with np.errstate(invalid="ignore"):
+            return {
+                "antonym_accuracy": np.nansum(accuracy * rows, 1) / rows.sum(1),
+                "antonym_accuracy_macro": np.nansum(accuracy, 1) / adverb_counts,
+                "map_weighted": np.nansum(average_precision * rows, 1) / rows.sum(1),
+                "map_macro": np.nansum(average_precision, 1) / adverb_counts,
+            }
+
+
+def antonym_credit(true_scores: Floats, antonym_scores: Floats) -> Floats:
+    """Return 1 where the `true_scores` are above the `antonym_scores`, a half where they tie, and otherwise 0."""
+    return np.select([true_scores > antonym_scores, true_scores == antonym_scores], [1.0, 0.5], 0.0)
 
 
 class ScoredRows:
@@ -36,7 +55,7 @@ class ScoredRows:
         rows = np.arange(len(truth))
         true_scores = scores[rows, truth]
         antonym_scores = scores[rows, opposite[truth]]
-        self._credit = np.select([true_scores > antonym_scores, true_scores == antonym_scores], [1.0, 0.5], 0.0)
+        self._credit = antonym_credit(true_scores, antonym_scores)
         self.adverbs = np.unique(truth)
         self._rankings = []
         for adverb in self.adverbs:
@@ -59,19 +78,9 @@ class ScoredRows:
         with np.errstate(invalid="ignore"):  # a resample can lack a rare adverb
             return PerAdverb(rows, correct / rows, summed_precision / rows)
 
-    def resampled_metrics(self, weights: Floats | None = None) -> dict[str, Floats]:
-        """Return the four metrics, on each resample of the weights."""
-        rows, accuracy, average_precision = self.by_adverb(weights)
-        return {
-            "antonym_accuracy": np.nansum(accuracy * rows, 1) / rows.sum(1),
-            "antonym_accuracy_macro": np.nanmean(accuracy, 1),
-            "map_weighted": np.nansum(average_precision * rows, 1) / rows.sum(1),
-            "map_macro": np.nanmean(average_precision, 1),
-        }
-
     def metrics(self) -> dict[str, float]:
         """Return the four metrics of the rows as they are."""
-        return {name: float(values[0]) for name, values in self.resampled_metrics().items()}
+        return {name: float(values[0]) for name, values in self.by_adverb().metrics().items()}
 
 
 class _AdverbRanking:
@@ -102,8 +111,8 @@ class _AdverbRanking:
         return (positive_weights * hits / np.maximum(reached, 1)).sum(0)
 
 
-def bootstrap(scorings: list[ScoredRows], videos: Codes, draws: int, seed: int) -> list[dict[str, Floats]]:
-    """Return the metrics of several scorings of the same rows, on the same resamples.
+def bootstrap(scorings: list[ScoredRows], videos: Codes, draws: int, seed: int) -> list[PerAdverb]:
+    """Return each adverb's figures for several scorings of the same rows, on the same resamples.
 
     Args:
         scorings: The scorings to measure.
@@ -113,9 +122,9 @@ def bootstrap(scorings: list[ScoredRows], videos: Codes, draws: int, seed: int) 
     """
     rng = np.random.default_rng(seed)
     video_count = int(videos.max()) + 1
-    results: list[dict[str, Floats]] = []
-    for _ in scorings:
-        results.append({name: np.empty(draws) for name in METRICS})
+    results = []
+    for scored in scorings:
+        results.append(PerAdverb(*np.empty((len(PerAdverb._fields), draws, len(scored.adverbs)))))
     draws_at_once = max(1, _CELLS_AT_ONCE // len(videos))
     for start in range(0, draws, draws_at_once):
         end = min(start + draws_at_once, draws)
@@ -123,6 +132,6 @@ def bootstrap(scorings: list[ScoredRows], videos: Codes, draws: int, seed: int) 
         times_drawn = np.stack([np.bincount(resample, minlength=video_count) for resample in resamples])
         weights = times_drawn[:, videos].astype(np.float64)
         for scored, result in zip(scorings, results, strict=True):
-            for name, values in scored.resampled_metrics(weights).items():
-                result[name][start:end] = values
+            for figures, drawn in zip(result, scored.by_adverb(weights), strict=True):
+                figures[start:end] = drawn
     return results

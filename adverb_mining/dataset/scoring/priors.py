@@ -3,10 +3,11 @@
 import numpy as np
 import pyarrow as pa
 
-from adverb_mining.baseline.labels import Labels
-from adverb_mining.baseline.metrics import Floats, ScoredRows
-from adverb_mining.baseline.settings import PRIORS, Prior
+from adverb_mining.dataset.codes import Codes
+from adverb_mining.dataset.scoring.labels import Labels
+from adverb_mining.dataset.scoring.metrics import Floats, ScoredRows
 from adverb_mining.dataset.splits.split import Split
+from adverb_mining.defaults import PRIORS
 from adverb_mining.errors import InputError
 from adverb_mining.schema import TEST, TRAIN
 
@@ -20,19 +21,21 @@ def prior_scores(labels: Labels, training: pa.Table, rows: pa.Table, kind: str) 
         rows: The rows to score.
         kind: "normalised" divides each count by its adverb's total. "counts" breaks ties by that total.
     """
+    return prior_table(labels.count_pairs(training), kind)[labels.action_codes(rows)]
+
+
+def prior_table(counts: Codes, kind: str) -> Floats:
+    """Return one `kind` of prior's score for each action and adverb, from the `counts` of their training rows."""
     if kind not in PRIORS:
         raise InputError(f"No prior is named {kind!r}. Choose from {', '.join(PRIORS)}.")
-    counts = labels.count_pairs(training)
     totals = counts.sum(0)
     if kind == "normalised":
-        pair_scores = counts / np.maximum(totals, 1)
-    else:
-        tie_breaks = totals / (len(training) + 1)  # always below 1
-        pair_scores = counts + tie_breaks
-    return pair_scores[labels.action_codes(rows)]
+        return counts / np.maximum(totals, 1)
+    tie_breaks = totals / (totals.sum() + 1)  # always below 1
+    return counts + tie_breaks
 
 
-def evaluate_prior(split: Split, kind: Prior) -> dict[str, float]:
+def evaluate_prior(split: Split, kind: str) -> dict[str, float]:
     """Return the four metrics of one kind of prior on a split's test part."""
     labels = Labels.of(split)
     rows = split.parts[TEST]

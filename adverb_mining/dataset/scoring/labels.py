@@ -8,13 +8,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from adverb_mining.dataset.annotations import counted
 from adverb_mining.dataset.codes import Codes
 from adverb_mining.dataset.splits.split import Split
+from adverb_mining.defaults import KINDS
 from adverb_mining.errors import InputError
 from adverb_mining.schema import TEST, TRAIN, VALIDATION
 
 ACTION = "clustered_action"
 ADVERB = "clustered_adverb"
+NO_KIND = "no kind"
 
 
 @dataclass(frozen=True)
@@ -65,11 +68,22 @@ class Labels:
         """Return the code of each row's adverb, or -1 for an unknown one."""
         return codes(rows[ADVERB], self.adverbs)
 
+    def pair_codes(self, rows: pa.Table) -> Codes:
+        """Return the place of each row's pair in a flattened table of [actions, adverbs]."""
+        return self.action_codes(rows) * len(self.adverbs) + self.adverb_codes(rows)
+
     def count_pairs(self, rows: pa.Table) -> Codes:
         """Return how many of the rows each pair has, as [actions, adverbs]."""
-        counts = np.zeros((len(self.actions), len(self.adverbs)), np.int64)
-        np.add.at(counts, (self.action_codes(rows), self.adverb_codes(rows)), 1)
-        return counts
+        counts = np.bincount(self.pair_codes(rows), minlength=len(self.actions) * len(self.adverbs))
+        return counts.reshape(len(self.actions), len(self.adverbs))
+
+
+def rows_by_kind(rows: pa.Table, kinds: Mapping[str, str]) -> dict[str, int]:
+    """Count the `rows` of each kind that has any, by the adverbs' `kinds`. Those of no kind come last."""
+    totals = dict.fromkeys([*KINDS, *kinds.values(), NO_KIND], 0)
+    for adverb, count in counted(rows[ADVERB]).items():
+        totals[kinds.get(adverb, NO_KIND)] += count
+    return {kind: count for kind, count in totals.items() if count}
 
 
 def codes(words: Sequence[str] | pa.Array | pa.ChunkedArray, known: Sequence[str] | pa.Array) -> Codes:

@@ -1,0 +1,1 @@
+"""The metrics of a split, and what can be scored on it without the video."""
