@@ -16,6 +16,7 @@ from adverb_mining.io.tables.reader import read_whole
 from adverb_mining.io.tables.rows import Rows
 from adverb_mining.io.tables.values import identifiers, numbers
 
+_CORPUS = "corpus"
 _SCORE = "score"
 _FIELDS = {
     CLIP: (*CLIP_NAMES[CLIP], BARE_ID),
@@ -27,11 +28,19 @@ _FIELDS = {
 
 def read_predictions(path: Path, wanted: pa.Table, adverbs: list[str]) -> Floats:
     """Return the scores that the file at `path` gives the `wanted` rows for `adverbs`. Other clips are ignored."""
-    rows = read_whole(path, Columns(dict.fromkeys(adverbs, ()) | _FIELDS, [[CLIP], [ACTION], [ADVERB, *adverbs]]))
+    wanted_keys = _keys(wanted[CLIP], wanted[ACTION])
+    fields = dict.fromkeys(adverbs, ()) | _FIELDS
+    if pc.count_distinct(_with_corpus(wanted_keys, wanted[_CORPUS])) != pc.count_distinct(wanted_keys):
+        fields[_CORPUS] = ()  # pooled corpora share a clip's id
+    rows = read_whole(path, Columns(fields, [[CLIP], [ACTION], [ADVERB, *adverbs]]))
     rows.report()
     rows.flag(rows.get(ACTION).is_null(), "no action", "Fill it in, or delete the row")
-    wanted_key, keys = encode(_keys(wanted[CLIP], wanted[ACTION]))
-    key = codes(_keys(identifiers(rows, CLIP), rows.get(ACTION)), keys)
+    given_keys = _keys(identifiers(rows, CLIP), rows.get(ACTION))
+    if _CORPUS in rows.cells:
+        wanted_keys = _with_corpus(wanted_keys, wanted[_CORPUS])
+        given_keys = _with_corpus(given_keys, rows.get(_CORPUS))
+    wanted_key, keys = encode(wanted_keys)
+    key = codes(given_keys, keys)
     is_used = key >= 0
     if any(adverb in rows.cells for adverb in adverbs):
         adverb, values = _wide_form(rows, adverbs)
@@ -64,6 +73,10 @@ def _require_every_row(path: Path, wanted: pa.Table, is_covered: Mask) -> None:
 
 def _keys(clip_ids: pa.Array, actions: pa.Array) -> pa.ChunkedArray:
     return pc.binary_join_element_wise(clip_ids, pc.utf8_lower(actions), "\t")
+
+
+def _with_corpus(keys: pa.ChunkedArray, corpora: pa.Array) -> pa.ChunkedArray:
+    return pc.binary_join_element_wise(corpora, keys, "\t")
 
 
 def _wide_form(rows: Rows, adverbs: list[str]) -> tuple[Codes, Floats]:

@@ -160,3 +160,11 @@ def test_a_damaged_manifest_names_its_key(sample_dataset, tmp_path):
     (dataset / "manifest.json").write_text(json.dumps(manifest))
     with pytest.raises(InputError, match=r"manifest\.json: splits\.vatex-seen\.rows is not as"):
         adverb_mining.export(dataset, tmp_path / "hf")
+
+
+def test_the_card_says_what_blind_models_get(exported, sample_dataset):
+    (checked,) = adverb_mining.check(sample_dataset / "splits/activitynet-seen").splits
+    by_adverb = max(scores["antonym_accuracy_macro"] for scores in checked.video_blind.values())
+    by_row = max(scores["antonym_accuracy"] for scores in checked.video_blind.values())
+    line = f"| activitynet-seen | {by_adverb:.3f} | {by_row:.3f} | {checked.from_length:.3f} | {checked.paired_rows} |"
+    assert line in (exported / "README.md").read_text(encoding="utf-8")

@@ -15,7 +15,7 @@ from adverb_mining.dataset.annotations import Annotations
 from adverb_mining.dataset.manifest import DatasetManifest
 from adverb_mining.dataset.report.charts import Charts
 from adverb_mining.dataset.report.report_page import MOST_EXAMPLES, write_report
-from adverb_mining.provenance import Provenance
+from adverb_mining.provenance import Provenance, Stage
 from adverb_mining.schema import ANNOTATIONS, padded, with_columns
 
 MARKUP = "</script><img src=x><!-- & <b>slowly</b>"
@@ -145,3 +145,61 @@ def test_only_a_real_youtube_clip_links_to_its_start(visit, tmp_path, sample):
     page = visit(report(clips, tmp_path / "report.html", sample))
     links = [link.get_attribute("href") for link in page.locator("#examples a").all()]
     assert links == ([] if sample else [youtube.watch_address("-abcdefghij", 61.5)])
+
+
+def described_dataset(path):
+    """Write the report of a corpus and two splits, of which "old" has only what the first release stored."""
+    annotations = corpus(["cut"] * 4, ["slowly", "slowly", "quickly", "oddly"])
+    annotations.kinds = {"slowly": "manner", "quickly": "manner"}
+    annotations.set_aside = Annotations("mine", annotations.rows[:0], {"warmly": "coldly", "coldly": "warmly"})
+    provenance = Provenance(
+        summary=annotations.summary(),
+        stages=[Stage.of("rare adverbs", "rows", 4, {"rare": 153})],
+        adverbs_left_out={"coldly": 0, "warmly": 153},
+        min_rows=5,
+        only_clips="hash",
+        stages_before_splitting=[Stage.of("clips", "rows", 1, {"absent": 3}), Stage.of("rare", "rows", 0, {"rare": 1})],
+    )
+    old = {"rows": {"train": 1, "validation": 2, "unlabelled": 3, "test": 4}, "dropped": {"leak": 1000}}
+    priors = {
+        "normalised": {"antonym_accuracy": 0.6, "antonym_accuracy_macro": 0.8},
+        "counts": {"antonym_accuracy": 0.7, "antonym_accuracy_macro": 0.55},
+    }
+    new = old | {
+        "unused": {"another kind": 234},
+        "notes": [MARKUP],
+        "not_promised": {"train has every adverb": "it lacks oddly"},
+        "adverbs_left_out": {"gently": {"rows": 40, "antonym": "firmly", "antonym_rows": 2, "reason": "too rare"}},
+        "test_rows_by_kind": {"manner": 1, "place": 3},
+        "video_blind": {"from_action": priors, "from_length": 0.0, "paired_rows": 4},
+    }
+    manifest = DatasetManifest(corpora={"mine": provenance}, splits={"old": old, "new": new})
+    write_report(manifest, {"mine": annotations}, path)
+    return path
+
+
+def test_a_corpus_shows_its_kinds_its_rare_adverbs_and_the_cost_of_only_clips(visit, tmp_path):
+    page = visit(described_dataset(tmp_path / "report.html"))
+    assert page.locator(".kinds .kind").all_inner_texts() == ["manner 3 (75%)", "no kind 1 (25%)"]
+    assert page.inner_text(".rare").endswith("under 5 rows: warmly 153 (coldly 0).")
+    assert "--only-clips left 0 of the 4 rows to split" in page.inner_text(".notice")
+
+
+def test_a_split_shows_its_blind_figures_and_what_it_leaves_out(visit, tmp_path):
+    page = visit(described_dataset(tmp_path / "report.html"))
+    old, new = page.locator("#splits tbody tr").all()
+    assert old.locator(".number").all_inner_texts()[4:] == ["1,000", *["\N{EN DASH}"] * 3]
+    assert new.locator(".number").all_inner_texts()[4:] == ["1,234", "0.800", "0.700", "0.000"]
+    assert new.locator(".warning").inner_text() == MARKUP
+    new.locator("summary").click()
+    for text in ("1 adverb left out", "(too rare): gently 40 (firmly 2).", "234: another kind", "place 3 (75%)"):
+        assert text in new.inner_text()
+    assert "Not promised: train has every adverb (it lacks oddly)." in new.inner_text()
+
+
+@pytest.mark.parametrize("width", [390, 1280])
+def test_the_splits_fit_the_window(visit, sample_dataset, width):
+    page = visit(sample_dataset / "report.html")
+    page.set_viewport_size({"width": width, "height": 800})
+    for selector in ("html", "#splits"):
+        assert page.locator(selector).evaluate("element => element.scrollWidth <= element.clientWidth")

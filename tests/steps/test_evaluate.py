@@ -6,7 +6,7 @@ import zipfile
 import numpy as np
 import pandas as pd
 import pytest
-from toy_task import ADVERBS, make_toy
+from toy_task import ADVERBS, WIDTH, make_toy
 
 import adverb_mining
 from adverb_mining import InputError
@@ -129,3 +129,75 @@ def test_a_run_is_not_scored_on_videos_that_it_trained_on(toy, tmp_path, cli):
     other.rows("train").to_csv(other.split / "test.csv")
     assert "test rows are of videos that" in cli("evaluate", other.split, "--run", run, code=1)
     cli("evaluate", other.split, "--run", run, "--allow-seen-videos")
+
+
+def test_paired_accuracy_leads_and_is_broken_down_by_pair_and_kind(toy, wide, tmp_path, cli):
+    # Among the clips of one action, those of "slowly" now lean to "quickly" more than its own do.
+    wide.to_csv(tmp_path / "mine.csv")
+    printed = cli("evaluate", toy.split, "--predictions", tmp_path / "mine.csv")
+    assert "Paired accuracy 0.500 (95% interval 0." in printed.split("\n\n")[0]
+    assert "48 test rows in 6 groups" in printed
+
+    result = adverb_mining.evaluate(toy.split, predictions=tmp_path / "mine.csv")
+    assert next(iter(result.as_dict())) == "paired_accuracy"
+    pairs = [(pair.adverb, pair.kind, pair.paired_accuracy, pair.paired_rows) for pair in result.by_pair]
+    assert pairs == [("downwards", "direction", 1, 24), ("quickly", "manner", 0, 24)]
+    manner, direction = result.by_kind
+    assert (manner.kind, manner.paired_accuracy, manner.antonym_accuracy, manner.map_macro) == ("manner", 0, 0.5, 0.625)
+    assert (direction.paired_accuracy, direction.antonym_accuracy, direction.paired_groups) == (1, 1, 3)
+    assert manner.intervals["paired_accuracy"] == result.by_pair[1].interval
+    assert direction.priors["counts"].antonym_accuracy == 0.5
+    low, high = result.intervals["paired_accuracy"]
+    assert result.gains["counts"].intervals["paired_accuracy"] == (low - 0.5, high - 0.5)
+
+
+def test_adverbs_of_no_kind_are_shown_apart(tmp_path, cli):
+    toy = make_toy(tmp_path)
+    (toy.split / "antonyms.csv").write_text("adverb,antonym\nquickly,slowly\noddly,normally\n")
+    for part in ("train", "unlabelled", "test"):
+        rows = toy.rows(part).replace({"upwards": "oddly", "downwards": "normally"})
+        rows.to_csv(toy.split / f"{part}.csv", index=False)
+    result = adverb_mining.evaluate(toy.split, prior="counts")
+    assert [(metrics.kind, metrics.rows) for metrics in result.by_kind] == [("manner", 24), (None, 24)]
+    assert "no kind" in cli("evaluate", toy.split, "--prior", "counts")
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_a_test_part_with_no_group_says_so(tmp_path, cli):
+    toy = make_toy(tmp_path)
+    rows = toy.rows("test")
+    one_sided = pd.concat([rows.query("clustered_adverb == 'slowly'"), rows.query("clustered_adverb == 'upwards'")[:1]])
+    one_sided.to_csv(toy.split / "test.csv", index=False)
+    assert "No paired accuracy" in cli("evaluate", toy.split, "--prior", "counts")
+    assert "No paired accuracy" in cli("check", toy.split, code=1)
+    printed = cli("evaluate", toy.split, "--prior", "counts", "--json")
+    assert "NaN" not in printed
+    result = json.loads(printed)
+    assert (result["paired_accuracy"], result["intervals"]["paired_accuracy"], result["paired_rows"]) == (None, None, 0)
+    assert result["gains"]["counts"]["paired_accuracy"] is None
+
+
+@pytest.mark.parametrize("prior", ["normalised", "counts"])
+def test_a_prior_gets_exactly_a_half(sample_dataset, prior):
+    result = adverb_mining.evaluate(sample_dataset / "splits/vatex-seen", prior=prior)
+    assert (result.paired_accuracy, result.intervals["paired_accuracy"]) == (0.5, (0.5, 0.5))
+
+
+def test_a_run_that_is_shown_one_picture_gets_exactly_a_half(toy, tmp_path):
+    """Clips of different lengths are padded and summed differently, which moves the scores' last digits."""
+    trained = toy.train(tmp_path / "run")
+    assert trained.test.paired_accuracy > 0.9
+    rng = np.random.default_rng(0)
+    picture = rng.normal(size=WIDTH)
+    clips = [(clip, {"plain": np.tile(picture, (rng.integers(1, 40), 1))}) for clip in toy.rows("test")["clip_id"]]
+    adverb_mining.write_store(tmp_path / "same", clips, {"motion": WIDTH}, {})
+    result = adverb_mining.evaluate(trained.folder, features=tmp_path / "same")
+    assert {pair.paired_accuracy for pair in result.by_pair} == {0.5}
+
+
+def test_a_corpus_column_tells_apart_the_predictions_for_clips_of_one_id(tmp_path):
+    toy = make_toy(tmp_path)
+    rows = toy.rows("test").assign(corpus="one")
+    opposed = rows.assign(corpus="other").replace({"quickly": "slowly", "slowly": "quickly"})
+    pd.concat([rows, opposed]).to_csv(toy.split / "test.csv", index=False)
+    assert adverb_mining.evaluate(toy.split, predictions=toy.split / "test.csv").antonym_accuracy == 1

@@ -299,3 +299,47 @@ def test_a_changed_or_later_run_is_refused(toy, tmp_path):
     (run / "model.safetensors").write_bytes(weights(run)[:-4])
     with pytest.raises(InputError, match="not as it was written"):
         adverb_mining.predict(run)
+
+
+def pool(toy):
+    """Deal the toy's videos to two corpora, in every part."""
+    for part in ("train", "unlabelled", "test"):
+        rows = toy.rows(part)
+        rows["corpus"] = np.where(rows.index < len(rows) / 2, "one", "other")
+        rows.to_csv(toy.split / f"{part}.csv", index=False)
+    (toy.split / "split.json").write_text(json.dumps({"format_version": 1, "task": "contrast"}))
+
+
+def test_a_pooled_split_has_no_target(toy, tmp_path):
+    pool(toy)
+    trained = toy.train(tmp_path / "run")
+    assert (trained.test.paired_groups, trained.settings.ratio) == (12, 2)
+    assert trained.test.paired_accuracy > 0.9
+    assert adverb_mining.evaluate(trained.folder) == trained.test
+    negated = store_of(toy, tmp_path / "negated", lambda clip_id: True, np.negative)
+    assert toy.train(tmp_path / "two", target_features=negated).test == trained.test
+
+
+def test_pooled_corpora_must_not_share_a_clip_id(toy, tmp_path):
+    pool(toy)
+    rows = toy.rows("test")
+    rows.loc[47, "clip_id"] = "train-cook-quickly-0"
+    rows.to_csv(toy.split / "test.csv", index=False)
+    with pytest.raises(InputError, match="one and other each have a clip 'train-cook-quickly-0'"):
+        toy.train(tmp_path / "run")
+
+
+def test_paired_accuracy_can_choose_the_epoch_if_validation_has_a_group(toy, tmp_path):
+    rows = toy.rows("train")
+    rows[:24].to_csv(toy.split / "train.csv", index=False)
+    rows[24:].to_csv(toy.split / "validation.csv", index=False)
+    trained = toy.train(tmp_path / "run", select="paired_accuracy")
+    curve = pd.read_csv(trained.folder / "curve.csv")
+    assert trained.validation["paired_accuracy"] == pytest.approx(curve["validation_paired_accuracy"].max())
+    on_validation = adverb_mining.evaluate(trained.folder, part="validation")
+    assert on_validation.paired_accuracy == trained.validation["paired_accuracy"]
+
+    rows[24::2].to_csv(toy.split / "validation.csv", index=False)
+    with pytest.raises(InputError, match="no paired accuracy to choose an epoch by"):
+        toy.train(tmp_path / "refused", select="paired_accuracy")
+    assert "paired_accuracy" not in toy.train(tmp_path / "default", epochs=2).validation

@@ -84,9 +84,11 @@ class PairedGroups:
         return margins
 
     def _differ_only_by_rounding(self, margins: Floats, both_scores: Floats) -> bool:
-        sizes = np.abs(np.nan_to_num(both_scores, posinf=0, neginf=0))
+        is_finite = np.isfinite(both_scores)
+        sizes = np.where(is_finite, np.abs(both_scores), 0)
         # A score that happens to be near 0 is rounded as coarsely as a typical one.
-        allowed = ROUNDING_NOISE * np.maximum(self._largest(sizes.max(0)), np.median(sizes))
+        typical_size = np.median(sizes[is_finite]) if is_finite.any() else 0
+        allowed = ROUNDING_NOISE * np.maximum(self._largest(sizes.max(0)), typical_size)
         spread = _difference(self._largest(margins), -self._largest(-margins))
         return bool((spread <= allowed).all())
 
