@@ -112,8 +112,16 @@ class Provenance(StoredRecord):
     """Stages that the splits went through, but not the stored annotations."""
     adverbs_left_out: dict[str, int] = {}
     """The rows of each adverb that was dropped, as it or its antonym has under `min_rows`."""
+    antonyms_left_out: dict[str, str] = {}
+    """The antonym of each of those."""
     min_rows: int | None = None
     summary: Summary | None = None
+
+    def of_stored_rows(self) -> Self:
+        """A copy without a restriction that only the splits went through."""
+        if not self.stages_before_splitting:
+            return self
+        return self.updated(only_clips=None, stages_before_splitting=[])
 
     def with_stage(self, stage: Stage) -> Self:
         """A copy with one more stage at the end."""

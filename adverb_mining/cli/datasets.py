@@ -1,20 +1,14 @@
 """The commands that make a dataset."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 import adverb_mining
 from adverb_mining import defaults
 from adverb_mining.cli import options
+from adverb_mining.cli.dataset_display import show_dataset, show_rare_adverbs, show_reading
 from adverb_mining.cli.display import progress_bars, say, table
-
-if TYPE_CHECKING:
-    from adverb_mining.dataset.dataset_folder import Dataset
-
-_SHOWN_RECORDS = 3
 
 
 @click.command()
@@ -37,9 +31,9 @@ def build(**settings: Any) -> None:
     """
     with progress_bars() as progress:
         dataset = adverb_mining.build(**settings, progress=progress)
-    for corpus, record in dataset.corpora.items():
-        _show_reading(corpus, record)
-        _show_left_out(corpus, record)
+    for corpus, provenance in dataset.corpora.items():
+        show_reading(corpus, provenance)
+        show_rare_adverbs(corpus, provenance)
     show_dataset(dataset)
 
 
@@ -52,8 +46,8 @@ def mine(**settings: Any) -> None:
     """Find the verb and adverb pairs of captions. A SOURCE is as for build."""
     with progress_bars() as progress:
         mined = adverb_mining.mine(**settings, progress=progress)
-    for corpus, record in mined.corpora.items():
-        _show_reading(corpus, record)
+    for corpus, provenance in mined.corpora.items():
+        show_reading(corpus, provenance)
     say(f"Wrote {mined.rows:,} rows to {mined.path}")
 
 
@@ -64,7 +58,7 @@ def mine(**settings: Any) -> None:
 @options.clusters
 @options.reading
 def split(**settings: Any) -> None:
-    """Split annotations: a folder that build wrote, or Parquet or CSV files."""
+    """Split annotations: a folder that build wrote, or tables."""
     with progress_bars() as progress:
         dataset = adverb_mining.split(**settings, progress=progress)
     show_dataset(dataset)
@@ -91,62 +85,19 @@ def export(**settings: Any) -> None:
 def explain(**settings: Any) -> None:
     """Show a sentence's parse, its pairs, and why others were rejected."""
     explanation = adverb_mining.explain(**settings)
-    words = explanation.words
-    table(
-        "Parse",
-        ["Word", "Tag", "Relation", "Head", "Cluster"],
-        ((*word[:3], words[word.head].text, word.cluster) for word in words),
-    )
+    parse = []
+    for word in explanation.words:
+        parse.append((word.text, word.tag, word.relation, explanation.words[word.head].text, word.cluster))
+    table("Parse", ["Word", "Tag", "Relation", "Head", "Cluster"], parse)
     if not explanation.candidates:
         say()
         say("No pair: no adverb of the vocabulary belongs to a verb of the vocabulary.")
         return
-    rows = (
-        (
-            f"{one.action} {one.adverb}",
-            f"{one.clustered_action}:{one.clustered_adverb}",
-            f"rejected by {one.rejected_by}" if one.rejected_by else "kept",
-        )
-        for one in explanation.candidates
-    )
-    table("Pairs", ["Words", "Clusters", "Verdict"], rows)
-
-
-def _show_reading(corpus: str, record: dict[str, Any]) -> None:
-    stages = {stage["stage"]: stage for stage in record["stages"]}
-    say(f"{corpus}: {stages['read']['kept']:,} captions, {stages['mine']['kept']:,} mentions")
-    if resumed := record.get("resumed_captions"):
-        say(f"{corpus}: resumed, with {resumed:,} captions already parsed")
-    for reason, count in stages["read"]["dropped"].items():
-        records = [f"{one['file']}, {one['record']}" for one in record["unusable_records"] if one["reason"] == reason]
-        more = "; ..." if count > _SHOWN_RECORDS else ""
-        say(f"{corpus}: {count:,} unusable, {reason}: {'; '.join(records[:_SHOWN_RECORDS])}{more}")
-
-
-def _show_left_out(corpus: str, record: dict[str, Any]) -> None:
-    left_out = record["adverbs_left_out"]
-    if rare := [f"{adverb} ({rows})" for adverb, rows in left_out.items() if rows]:
-        say(f"{corpus}: left out, as the adverb or its antonym has under {record['min_rows']} rows: {', '.join(rare)}")
-    if absent := [adverb for adverb, rows in left_out.items() if not rows]:
-        say(f"{corpus}: no rows of {', '.join(absent)}")
-
-
-def show_dataset(dataset: Dataset) -> None:
-    for name, reason in dataset.skipped_splits.items():
-        say(f"Skipped {name}: {reason}")
-    say(f"Report: {dataset.report}")
-    if dataset.splits:
-        rows = (
-            (name, *split["rows"].values(), sum(split["dropped"].values())) for name, split in dataset.splits.items()
-        )
-        table(
-            f"Splits in {dataset.folder / 'splits'}",
-            ["Split", "Train", "Validation", "Unlabelled", "Test", "Dropped"],
-            rows,
-        )
-    counts = ("clips", "rows", "adverbs", "actions", "pairs")
-    lines = ((name, *(record["summary"][count] for count in counts)) for name, record in dataset.corpora.items())
-    table(f"Annotations in {dataset.folder / 'annotations'}", ["Dataset", *map(str.title, counts)], lines)
+    pairs = []
+    for pair in explanation.candidates:
+        verdict = f"rejected by {pair.rejected_by}" if pair.rejected_by else "kept"
+        pairs.append((f"{pair.action} {pair.adverb}", f"{pair.clustered_action}:{pair.clustered_adverb}", verdict))
+    table("Pairs", ["Words", "Clusters", "Verdict"], pairs)
 
 
 COMMANDS = [build, mine, split, export, explain]

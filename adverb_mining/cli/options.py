@@ -75,6 +75,7 @@ scheduler = click.option("--scheduler", metavar="ADDRESS", help="Work on the Das
 mining = together(recipe, clusters, model, workers, scheduler, reading)
 splitting = together(
     click.option("--only-clips", metavar="FOLDER", help="Use only the clips of this clips folder or feature store."),
+    click.option("--kinds", default="", metavar="NAMES", help="Split only adverbs of manner, direction or place."),
     click.option("--definitions", metavar="FOLDER", help="Your own split definitions, in place of the bundled ones."),
     seed,
 )

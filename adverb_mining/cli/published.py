@@ -7,7 +7,7 @@ import click
 
 import adverb_mining
 from adverb_mining import defaults
-from adverb_mining.cli.datasets import show_dataset
+from adverb_mining.cli.dataset_display import show_dataset
 from adverb_mining.cli.display import progress_bars, say
 
 

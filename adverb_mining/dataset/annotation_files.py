@@ -34,6 +34,22 @@ _PLACES = ("annotations/*.parquet", "annotations.csv", "*/annotations.csv", "dat
 """Where a folder may keep its annotations: as a dataset does, as the authors do, or loose."""
 
 
+def annotations_name(corpus: str) -> str:
+    """Return where a `corpus` has its annotations, inside a dataset's folder."""
+    return f"annotations/{corpus}.parquet"
+
+
+def set_aside_name(corpus: str) -> str:
+    """Return where a `corpus` has the rows that the antonym filter removed, inside a dataset's folder."""
+    return f"set-aside/{corpus}.parquet"
+
+
+def read_set_aside(dataset: Path, corpus: str, clusters: Source | None = None) -> Annotations | None:
+    """Read the rows that a `dataset` has set aside of a `corpus`, if any, with the antonyms of `clusters` if given."""
+    path = dataset / set_aside_name(corpus)
+    return read_annotations([path], clusters)[0] if path.is_file() else None
+
+
 def write_annotations(annotations: Annotations, path: Path) -> None:
     """Write `annotations` to `path` as Parquet, with their antonyms and kinds in its metadata."""
     metadata = ANNOTATIONS.metadata | {_ANTONYMS_KEY: json.dumps(annotations.antonyms)}

@@ -18,13 +18,14 @@ from adverb_mining.schema import MENTIONS
 
 
 def annotate(
-    readings: Sequence[Reading], runner: Runner, folder: Path, replace: bool, progress: Progress
+    readings: Sequence[Reading], runner: Runner, kinds: dict[str, str], folder: Path, replace: bool, progress: Progress
 ) -> list[Annotations]:
     """Mine each corpus, and merge its mentions.
 
     Args:
         readings: The corpora.
         runner: What parses their captions.
+        kinds: The kind of each adverb.
         folder: The dataset that they will go to.
         replace: Whether they may replace corpora of the same names from other sources there.
         progress: Called with a task's name, the amount done and the total.
@@ -40,6 +41,7 @@ def annotate(
         corpus = merge_mentions(reading.corpus, mentions, runner.job.recipe, provenance)
         if not replace:
             refuse_namesake(folder, corpus.corpus, provenance, corpus)
+        corpus.kinds = kinds
         corpora.append(corpus)
     return corpora
 

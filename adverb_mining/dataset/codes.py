@@ -35,6 +35,11 @@ def grouped(keys: Codes, values: Codes) -> dict[int, Codes]:
     return dict(zip(keys[starts].tolist(), groups, strict=True))
 
 
+def occurring(codes: Codes, count: int) -> Mask:
+    """Return which of the numbers below `count` are among the `codes`."""
+    return np.bincount(codes, minlength=count) > 0
+
+
 def places_in_groups(sizes: Codes) -> Codes:
     """Number the members of consecutive groups of these `sizes`, each from 0: [2, 3] gives [0, 1, 0, 1, 2]."""
     starts = np.cumsum(sizes) - sizes

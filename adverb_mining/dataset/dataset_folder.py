@@ -6,18 +6,27 @@ from pathlib import Path
 from typing import Any
 
 from adverb_mining.corpora.known import in_order
-from adverb_mining.dataset.annotation_files import read_annotations, write_annotations
+from adverb_mining.dataset.annotation_files import (
+    annotations_name,
+    read_annotations,
+    read_set_aside,
+    set_aside_name,
+    write_annotations,
+)
 from adverb_mining.dataset.annotations import Annotations
 from adverb_mining.dataset.manifest import DatasetManifest, SkippedSplit, SplitEntry
 from adverb_mining.dataset.report.report_page import REPORT, write_report
-from adverb_mining.dataset.splits.definitions import Definition
-from adverb_mining.dataset.splits.plan import SplitOutcome, make_splits
+from adverb_mining.dataset.splits.plan import SplitOutcome, SplitPlan, make_splits
 from adverb_mining.dataset.splits.split_folder import write_split
 from adverb_mining.errors import InputError, OutputError
 from adverb_mining.io.output_folder import Update, read_manifest, updating
 from adverb_mining.progress import Progress
 
 KIND = "dataset"
+_NOT_MADE_AGAIN = (
+    "one of its corpora was split again, and either the definitions no longer have it or another of its corpora has "
+    "been edited. Split the whole folder to get it back"
+)
 
 
 @dataclass(frozen=True)
@@ -44,11 +53,6 @@ class Dataset:
         return self.folder / REPORT
 
 
-def annotations_name(corpus: str) -> str:
-    """Return where a `corpus` has its annotations, inside a dataset's folder."""
-    return f"annotations/{corpus}.parquet"
-
-
 def read_dataset_manifest(folder: Path) -> DatasetManifest:
     """Return the manifest of the dataset in a `folder`, or raise an error if it holds none."""
     stored = read_manifest(folder, KIND)
@@ -60,50 +64,44 @@ def read_dataset_manifest(folder: Path) -> DatasetManifest:
 def write_dataset(
     folder: Path,
     corpora: list[Annotations],
-    definitions: list[Definition],
-    seed: int,
+    plan: SplitPlan,
     progress: Progress,
-    in_place: Collection[str] = (),
+    in_place: Mapping[str, Annotations] | None = None,
 ) -> Dataset:
     """Split the corpora, and replace them and the splits that involve them in a dataset's folder.
 
     Args:
         folder: The dataset's folder. Its other corpora, and the splits of only those, stay.
         corpora: The annotations to write and to split.
-        definitions: The splits to make.
-        seed: Decides every draw.
+        plan: The splits to make.
         progress: Is told of each split.
-        in_place: The corpora whose files are in the folder already, and stay as they are.
+        in_place: The corpora whose files are in the folder already and stay as they are, each with all its rows.
     """
     fresh = {corpus.corpus: corpus for corpus in corpora}
+    in_place = in_place or {}
     with updating(folder, KIND) as update:
         earlier = DatasetManifest.parse(update.earlier, folder)
         if earlier.published:  # our splits would take its names, and pass for the authors'
             raise OutputError(f"{folder}: holds the published release, which is kept as it is. Give another `out`.")
         if earlier.cleaned:
             raise OutputError(f"{folder}: holds cleaned splits, which would be lost. Give another `out`.")
-        staying = _without(earlier, fresh)
+        staying = _without(earlier, fresh, plan)
         others = _read_unchanged_corpora(update, staying)
-        kept_files = _files_of(staying, earlier.files)
-
-        stored = dict(others)
+        kept_files = _files_of(staying, earlier.files) | set(map(annotations_name, in_place))
+        stored = others | fresh | dict(in_place)
         provenances = {}
         for name, corpus in fresh.items():
-            if name in in_place:  # the splits may use only some of its rows, but the file is what is described
-                kept_files.add(annotations_name(name))
-                stored[name] = _read_corpus(folder, name)
-            else:
-                write_annotations(corpus, update.stage(annotations_name(name)))
-                stored[name] = corpus
+            _stage_corpus(update, stored[name], with_annotations=name not in in_place)
             provenances[name] = corpus.provenance.updated(summary=stored[name].summary())
 
-        outcomes = make_splits(_in_usual_order(others | fresh), fresh, definitions, seed)
-        splits, skipped = _stage_splits(update, outcomes, staying.splits, seed, progress)
+        outcomes = make_splits(_in_usual_order(others | fresh), fresh, plan)
+        splits, skipped = _stage_splits(update, outcomes, staying.splits, plan.seed, progress)
+        skipped |= _vanished(earlier, staying.splits | splits, skipped)
         written = DatasetManifest(corpora=provenances, splits=splits, skipped_splits=skipped)
         whole = DatasetManifest(
             recipe=corpora[0].provenance.recipe,
             parser=corpora[0].provenance.parser,
-            seed=seed,
+            seed=plan.seed,
             corpora=staying.corpora | provenances,
             splits=staying.splits | splits,
             skipped_splits=staying.skipped_splits | skipped,
@@ -138,34 +136,55 @@ def publish_dataset(
     )
 
 
-def _without(manifest: DatasetManifest, replaced: Collection[str]) -> DatasetManifest:
-    """What is left of a manifest without some corpora and the splits that involve them."""
-    gone = set(replaced)
-    corpora = {name: entry for name, entry in manifest.corpora.items() if name not in gone}
-    splits = {name: entry for name, entry in manifest.splits.items() if gone.isdisjoint(entry.corpora)}
-    skipped = {name: entry for name, entry in manifest.skipped_splits.items() if gone.isdisjoint(entry.corpora)}
+def _stage_corpus(update: Update, corpus: Annotations, *, with_annotations: bool) -> None:
+    if with_annotations:
+        write_annotations(corpus, update.stage(annotations_name(corpus.corpus)))
+    if corpus.set_aside:
+        write_annotations(corpus.set_aside, update.stage(set_aside_name(corpus.corpus)))
+
+
+def _vanished(
+    earlier: DatasetManifest, made: Collection[str], skipped: Mapping[str, SkippedSplit]
+) -> dict[str, SkippedSplit]:
+    """The earlier splits across corpora that this run has neither made again nor skipped, each with the reason."""
+    vanished = {}
+    for name, entry in earlier.splits.items():
+        if len(entry.corpora) > 1 and name not in made and name not in skipped:
+            reasons = [base.reason for base_name, base in skipped.items() if name.startswith(f"{base_name}-")]
+            reason = reasons[0] if reasons else _NOT_MADE_AGAIN
+            vanished[name] = SkippedSplit(corpora=entry.corpora, reason=reason)
+    return vanished
+
+
+def _without(manifest: DatasetManifest, replaced: Collection[str], plan: SplitPlan) -> DatasetManifest:
+    """What is left of a manifest without some corpora, the splits that involve them, and those that pool all."""
+
+    def stays(name: str, involved: list[str]) -> bool:
+        is_pooled = len(involved) > 1 and name in plan.pooled_names()
+        return not is_pooled and set(replaced).isdisjoint(involved)
+
+    corpora = {name: entry for name, entry in manifest.corpora.items() if name not in replaced}
+    splits = {name: entry for name, entry in manifest.splits.items() if stays(name, entry.corpora)}
+    skipped = {name: entry for name, entry in manifest.skipped_splits.items() if stays(name, entry.corpora)}
     return DatasetManifest(corpora=corpora, splits=splits, skipped_splits=skipped)
 
 
 def _files_of(manifest: DatasetManifest, files: Iterable[str]) -> set[str]:
     """Those of the files that belong to a manifest's corpora and splits."""
-    prefixes = list(map(annotations_name, manifest.corpora))
+    prefixes = [*map(annotations_name, manifest.corpora), *map(set_aside_name, manifest.corpora)]
     for name in manifest.splits:
         prefixes.append(f"splits/{name}/")
     return {file for file in files if file.startswith(tuple(prefixes))}
-
-
-def _read_corpus(folder: Path, name: str) -> Annotations:
-    (corpus,) = read_annotations([folder / annotations_name(name)])
-    return corpus
 
 
 def _read_unchanged_corpora(update: Update, manifest: DatasetManifest) -> dict[str, Annotations]:
     corpora = {}
     for name, provenance in manifest.corpora.items():
         if update.is_as_written(annotations_name(name)):
-            corpora[name] = _read_corpus(update.folder, name)
-            corpora[name].provenance = provenance
+            (corpus,) = read_annotations([update.folder / annotations_name(name)])
+            corpus.provenance = provenance.of_stored_rows()
+            corpus.set_aside = read_set_aside(update.folder, name)
+            corpora[name] = corpus
     return corpora
 
 

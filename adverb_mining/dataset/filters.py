@@ -22,11 +22,13 @@ def drop_contradictions(corpus: Annotations) -> Annotations:
 def keep_clips(corpus: Annotations, clips: Collection[str]) -> Annotations:
     """Keep the rows of a `corpus` that are of these `clips`."""
     is_present = pc.is_in(corpus.rows["clip_id"], pa.array(clips, pa.string()))
+    if corpus.set_aside:
+        corpus = replace(corpus, set_aside=keep_clips(corpus.set_aside, clips))
     return _keep(corpus, is_present, "clips", "clip is not present")
 
 
 def drop_rare_adverbs(corpus: Annotations, min_rows: int) -> Annotations:
-    """Drop each adverb of a `corpus` that has under `min_rows` rows, and with it its antonym."""
+    """Set aside each adverb of a `corpus` that has under `min_rows` rows, and with it its antonym."""
     counts = counted(corpus.rows["clustered_adverb"])
     kept = {}
     left_out = {}
@@ -36,9 +38,21 @@ def drop_rare_adverbs(corpus: Annotations, min_rows: int) -> Annotations:
         else:
             left_out[adverb] = counts[adverb]
     is_kept = pc.is_in(corpus.rows["clustered_adverb"], pa.array(kept.keys(), pa.string()))
+    antonyms = {adverb: corpus.antonyms[adverb] for adverb in left_out}
+    set_aside = _set_aside(corpus, corpus.rows.filter(pc.invert(is_kept)), antonyms)
     corpus = _keep(corpus, is_kept, "rare adverbs", "adverb or its antonym is rare")
-    provenance = corpus.provenance.updated(adverbs_left_out=left_out, min_rows=min_rows)
-    return replace(corpus, antonyms=kept, provenance=provenance)
+    provenance = corpus.provenance.updated(adverbs_left_out=left_out, antonyms_left_out=antonyms, min_rows=min_rows)
+    return replace(corpus, antonyms=kept, provenance=provenance, set_aside=set_aside)
+
+
+def _set_aside(corpus: Annotations, rows: pa.Table, antonyms: dict[str, str]) -> Annotations | None:
+    """These rows of these adverbs, together with any that the corpus had set aside before."""
+    kinds = corpus.kinds
+    if corpus.set_aside:
+        rows = pa.concat_tables([corpus.set_aside.rows, rows])
+        antonyms = corpus.set_aside.antonyms | antonyms
+        kinds = corpus.set_aside.kinds | kinds
+    return Annotations(corpus.corpus, rows, antonyms, kinds=kinds) if rows.num_rows else None
 
 
 def refuse_if_empty(corpora: Sequence[Annotations], min_rows: int) -> None:

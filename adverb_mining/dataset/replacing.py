@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pyarrow.compute as pc
 
+from adverb_mining.dataset.annotation_files import annotations_name
 from adverb_mining.dataset.annotation_tables import read_rows
 from adverb_mining.dataset.annotations import Annotations
 from adverb_mining.errors import OutputError
@@ -31,7 +32,7 @@ def refuse_namesake(folder: Path, name: str, provenance: Provenance, mined: Anno
         mined: Its rows, once they are known. Only they can tell where the earlier corpus did not record its source.
     """
     record = (read_manifest(folder) or {}).get("corpora", {}).get(name)
-    path = folder / "annotations" / f"{name}.parquet"
+    path = folder / annotations_name(name)
     if record is None or not path.is_file():
         return
     earlier = Provenance(**record)

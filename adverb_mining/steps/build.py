@@ -10,7 +10,7 @@ from adverb_mining.corpora.sources import read_corpora
 from adverb_mining.dataset.building import annotate
 from adverb_mining.dataset.dataset_folder import KIND, Dataset, write_dataset
 from adverb_mining.dataset.filters import drop_rare_adverbs, refuse_if_empty
-from adverb_mining.dataset.splits.definitions import load_definitions
+from adverb_mining.dataset.splits.plan import SplitPlan
 from adverb_mining.errors import InputError
 from adverb_mining.io.executors import Workers
 from adverb_mining.io.output_folder import WORK, check_writable
@@ -19,6 +19,7 @@ from adverb_mining.mining.shards import make_job
 from adverb_mining.progress import Progress, silent
 from adverb_mining.resources import Source
 from adverb_mining.video.present_clips import present_clips
+from adverb_mining.vocabulary.kinds import load_kinds
 
 
 def build(
@@ -32,6 +33,7 @@ def build(
     encoding: str = defaults.ENCODING,
     min_rows: int = defaults.MIN_ROWS,
     only_clips: Source | None = None,
+    kinds: str | Iterable[str] = (),
     definitions: Source | None = None,
     seed: int = defaults.SEED,
     replace: bool = False,
@@ -52,6 +54,7 @@ def build(
         encoding: The encoding of the sources' text.
         min_rows: An adverb with fewer rows in its corpus is dropped, and its antonym with it.
         only_clips: A clips folder or feature store. Rows of other clips are dropped.
+        kinds: Any of manner, direction and place, as a list or with commas. The splits then hold only such adverbs.
         definitions: A folder of split definitions to use in place of the bundled ones.
         seed: Decides every random choice.
         replace: Whether a corpus may replace one of the same name that came from another source.
@@ -72,15 +75,16 @@ def build(
     check_writable(folder, KIND)
     options = TableOptions(columns, encoding)
     job = make_job(recipe, clusters, model)
-    wanted = load_definitions(definitions)
+    plan = SplitPlan.of(definitions, seed, kinds)
+    adverb_kinds = load_kinds(job.recipe.vocabulary.antonyms, clusters)
     present = present_clips(only_clips) if only_clips else None
     located = locate(sources, progress)
     pool = Workers(workers, scheduler)
     with open_runner(job, pool, all_files(located), folder / WORK / "shards") as runner:
-        corpora = annotate(read_corpora(located, options), runner, folder, replace, progress)
+        corpora = annotate(read_corpora(located, options), runner, adverb_kinds, folder, replace, progress)
         pool.close()  # the workers' memory is free again, and the shards stay until the dataset is written
         if present:
             corpora = present.restrict(corpora)
         corpora = [drop_rare_adverbs(corpus, min_rows) for corpus in corpora]
         refuse_if_empty(corpora, min_rows)
-        return write_dataset(folder, corpora, wanted, seed, progress)
+        return write_dataset(folder, corpora, plan, progress)

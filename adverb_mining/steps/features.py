@@ -4,16 +4,17 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from adverb_mining import defaults
+from adverb_mining.choices import chosen_names
 from adverb_mining.io.executors import Workers
 from adverb_mining.io.output_folder import check_writable
 from adverb_mining.progress import Progress, silent
 from adverb_mining.resources import Source
-from adverb_mining.video.choices import choose_streams, choose_views
 from adverb_mining.video.clips_to_store import extract_to_store, videos_to_extract
 from adverb_mining.video.encoder_files import find_encoder
 from adverb_mining.video.extraction import ExtractionJob, require_libraries
 from adverb_mining.video.importing import find_feature_files, import_to_store, source_folders
 from adverb_mining.video.run_report import StoredFeatures
+from adverb_mining.video.store import VIEWS
 from adverb_mining.video.store_files import KIND
 
 
@@ -57,8 +58,8 @@ def features(
         DownloadError: Hugging Face did not give the encoder.
     """
     folder = Path(out).expanduser()
-    streams = choose_streams(streams)
-    views = choose_views(views)
+    streams = chosen_names("streams", streams, defaults.STREAMS)
+    views = chosen_names("views", views, VIEWS, always=["plain"])
     require_libraries(streams)
     pool = Workers(workers, scheduler)
     videos = videos_to_extract(Path(clips).expanduser())
@@ -98,6 +99,6 @@ def import_features(
     """
     folder = Path(out).expanduser()
     folders = source_folders(sources, folder)
-    chosen_streams = None if streams is None else choose_streams(streams)
+    chosen_streams = None if streams is None else chosen_names("streams", streams, defaults.STREAMS)
     files = find_feature_files(folders, chosen_streams, extra_axis)
     return import_to_store(files, folder, replace=replace, progress=progress)

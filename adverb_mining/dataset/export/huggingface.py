@@ -3,8 +3,7 @@
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from adverb_mining.dataset.annotation_files import read_annotations
-from adverb_mining.dataset.dataset_folder import annotations_name
+from adverb_mining.dataset.annotation_files import annotations_name, read_annotations
 from adverb_mining.dataset.export.card import credit_lines, dataset_card
 from adverb_mining.dataset.export.croissant import croissant_metadata
 from adverb_mining.dataset.export.data_files import ConfigPart, class_names, write_part

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from adverb_mining.dataset.annotation_files import write_annotations
+from adverb_mining.dataset.annotation_files import annotations_name, write_annotations
 from adverb_mining.dataset.annotations import Annotations
-from adverb_mining.dataset.dataset_folder import KIND, Dataset, annotations_name, publish_dataset
+from adverb_mining.dataset.dataset_folder import KIND, Dataset, publish_dataset
 from adverb_mining.dataset.manifest import DatasetManifest, SplitEntry
 from adverb_mining.dataset.published.release import ORIGIN
 from adverb_mining.dataset.splits.promises import check_promises

@@ -25,6 +25,16 @@ VALIDATING = 1
 TESTING = 2
 
 
+def parts_of(role: Codes, held: Mask) -> dict[str, Mask]:
+    """Return which rows are in each part, by the `role` of each row's video and by whether the row is `held`."""
+    return {
+        TRAIN: (role == POOL) & ~held,
+        VALIDATION: (role == VALIDATING) & ~held,
+        UNLABELLED: (role == POOL) & held,
+        TEST: (role == TESTING) & held,
+    }
+
+
 class Demand(NamedTuple):
     """A demand that every label which occurs among some rows has one of those rows in a video of some role."""
 
@@ -99,7 +109,7 @@ class Assignment:
         """
         gain = self._gain[role]
         loss = self._loss[role]
-        videos = np.flatnonzero(self._free() & (gain > 0))
+        videos = np.flatnonzero(self.free_videos() & (gain > 0))
         loss_per_row = loss[videos] / gain[videos]
         videos = videos[np.lexsort((self._random_rank[videos], loss_per_row))]
 
@@ -116,7 +126,7 @@ class Assignment:
         Each goes to the part that has fewer rows of its pairs so far or, in a tie, fewer rows of its adverbs.
         """
         coded = self.coded
-        movable_videos = self._free() & (self._loss[TESTING] == 0)
+        movable_videos = self.free_videos() & (self._loss[TESTING] == 0)
         movable = movable_videos[coded.video]
         decided = self.held & ~movable
         pair_surplus = self._test_surplus(coded.pair, decided)
@@ -145,15 +155,9 @@ class Assignment:
 
     def parts(self) -> dict[str, Mask]:
         """Return which rows are in each part, as the roles now stand."""
-        role = self.role[self.coded.video]
-        return {
-            TRAIN: (role == POOL) & ~self.held,
-            VALIDATION: (role == VALIDATING) & ~self.held,
-            UNLABELLED: (role == POOL) & self.held,
-            TEST: (role == TESTING) & self.held,
-        }
+        return parts_of(self.role[self.coded.video], self.held)
 
-    def _free(self) -> Mask:
+    def free_videos(self) -> Mask:
         """Which videos are in the pool and may still leave it."""
         return ~self._settled & (self.role == POOL)
 

@@ -3,8 +3,7 @@
 import numpy as np
 import pyarrow.compute as pc
 
-from adverb_mining.dataset.codes import Mask
-from adverb_mining.dataset.splits.assignment import Assignment
+from adverb_mining.dataset.codes import Mask, occurring
 from adverb_mining.dataset.splits.coded_rows import CodedRows
 from adverb_mining.dataset.splits.split import SEEN, Split, TooSmall
 from adverb_mining.schema import ACTIONS_ONLY, TEST, TRAIN, UNLABELLED, VALIDATION, conform
@@ -14,22 +13,21 @@ LOST_ADVERB = "its adverb or the antonym cannot be in both train and validation"
 UNTRAINED_PAIR = "its pair is not in train"
 
 
-def cut_split(assignment: Assignment, task: str, min_survival: float) -> Split:
-    """Return the split that an assignment gives, without the rows that would break a promise. It has no name yet.
+def cut_split(coded: CodedRows, parts: dict[str, Mask], task: str, min_survival: float) -> Split:
+    """Return the split that some parts give, without the rows that would break a promise. It has no name yet.
 
     Args:
-        assignment: The rows, and the role of each video.
+        coded: The rows.
+        parts: Which of them are in each part.
         task: The task whose promises the split must keep.
         min_survival: The share of the rows that the split promises to keep.
 
     Raises:
         TooSmall: No row is left for train, validation or test.
     """
-    coded = assignment.coded
-    parts = assignment.parts()
     kept = np.ones(len(coded), bool)
     dropped = {}
-    for reason, unusable in _unusable_rows(coded, parts, task).items():
+    for reason, unusable in unusable_rows(coded, parts, task).items():
         count = int((kept & unusable).sum())  # a row counts under its first reason only
         if count:
             dropped[reason] = count
@@ -38,7 +36,7 @@ def cut_split(assignment: Assignment, task: str, min_survival: float) -> Split:
     tables = {part: coded.rows.filter(rows & kept) for part, rows in parts.items()}
     for part in (TRAIN, VALIDATION, TEST):
         if not tables[part].num_rows:
-            raise TooSmall(f"its {len(coded):,} rows from {assignment.video_count:,} videos leave none for {part}")
+            raise TooSmall(f"its {len(coded):,} rows from {coded.video.max() + 1:,} videos leave none for {part}")
 
     hidden = tables[UNLABELLED]
     tables[UNLABELLED] = conform(hidden, ACTIONS_ONLY)
@@ -55,13 +53,15 @@ def cut_split(assignment: Assignment, task: str, min_survival: float) -> Split:
     )
 
 
-def _unusable_rows(coded: CodedRows, parts: dict[str, Mask], task: str) -> dict[str, Mask]:
-    """Which rows must be dropped, for each reason."""
-    in_a_part = np.any(list(parts.values()), axis=0)
-    adverbs_in_both = np.intersect1d(coded.adverb[parts[TRAIN]], coded.adverb[parts[VALIDATION]])
-    lost_axes = coded.axis[~np.isin(coded.adverb, adverbs_in_both)]
-    unusable = {SHARED_VIDEO: ~in_a_part, LOST_ADVERB: np.isin(coded.axis, lost_axes)}
+def unusable_rows(coded: CodedRows, parts: dict[str, Mask], task: str) -> dict[str, Mask]:
+    """Which of the `coded` rows must be dropped from these `parts` to keep the promises of a `task`, by reason."""
+    in_a_part = parts[TRAIN] | parts[VALIDATION] | parts[UNLABELLED] | parts[TEST]
+    is_trained = occurring(coded.adverb[parts[TRAIN]], coded.adverb_count)
+    is_validated = occurring(coded.adverb[parts[VALIDATION]], coded.adverb_count)
+    is_covered = (is_trained & is_validated)[coded.adverb]
+    is_lost_axis = occurring(coded.axis[~is_covered], coded.adverb_count)
+    unusable = {SHARED_VIDEO: ~in_a_part, LOST_ADVERB: is_lost_axis[coded.axis]}
     if task == SEEN:
-        trained_pairs = coded.pair[parts[TRAIN]]
-        unusable[UNTRAINED_PAIR] = parts[TEST] & ~np.isin(coded.pair, trained_pairs)
+        is_trained_pair = occurring(coded.pair[parts[TRAIN]], coded.pair_count)
+        unusable[UNTRAINED_PAIR] = parts[TEST] & ~is_trained_pair[coded.pair]
     return unusable

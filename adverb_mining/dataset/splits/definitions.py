@@ -7,13 +7,13 @@ from typing import Annotated, Self
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from adverb_mining import resources
-from adverb_mining.dataset.splits.split import MIN_SURVIVAL, SEEN, UNSEEN_COMPOSITIONS, UNSEEN_DOMAINS
+from adverb_mining.dataset.splits.split import CONTRAST, MIN_SURVIVAL, SEEN, UNSEEN_COMPOSITIONS, UNSEEN_DOMAINS
 from adverb_mining.errors import InputError
 from adverb_mining.resources import Source
 
 WITH_LABELLED = "with-labelled"
 ALONE = "alone"
-_BASE_TASKS = (SEEN, UNSEEN_COMPOSITIONS, UNSEEN_DOMAINS)
+_BASE_TASKS = (SEEN, UNSEEN_COMPOSITIONS, UNSEEN_DOMAINS, CONTRAST)
 _NAME = re.compile(r"\w[\w-]*")
 
 Share = Annotated[float, Field(gt=0, lt=1, description="a number between 0 and 1")]
@@ -31,6 +31,7 @@ class Definition(BaseModel):
     task: str = Field(description=f"one of {', '.join(_BASE_TASKS)}")
     name: str = Field(description="letters, digits and hyphens around {corpus}")
     source: str = Field(default="", description="a corpus, for unseen domains only")
+    pooled: bool = Field(default=False, description="true or false, and not for unseen domains")
     test_share: Share = 0.2
     validation_share: Share = 0.1
     min_survival: Share = MIN_SURVIVAL
@@ -75,8 +76,10 @@ class Definition(BaseModel):
             raise _unsuitable("source")
         if self.labelled_percent and self.task != SEEN:
             raise _unsuitable("labelled_percent")
-        if self.upper_bounds and self.task == SEEN:
+        if self.upper_bounds and self.task in (SEEN, CONTRAST):
             raise _unsuitable("upper_bounds")
+        if self.pooled and self.task == UNSEEN_DOMAINS:
+            raise _unsuitable("pooled")
         return self
 
 

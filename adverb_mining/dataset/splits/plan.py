@@ -1,21 +1,35 @@
 """Make every split that the definitions ask of a set of corpora, and check each before it is handed on."""
 
 import zlib
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
-from typing import NamedTuple
+from functools import cache, partial
+from typing import Self
 
 from numpy.random import RandomState
 
-from adverb_mining.dataset.annotations import Annotations
+from adverb_mining.choices import chosen_names
+from adverb_mining.dataset.annotations import Annotations, counted
 from adverb_mining.dataset.splits import relabelling, tasks
 from adverb_mining.dataset.splits.cutting import LOST_ADVERB
-from adverb_mining.dataset.splits.definitions import ALONE, Definition
+from adverb_mining.dataset.splits.definitions import ALONE, Definition, load_definitions
+from adverb_mining.dataset.splits.offers import (
+    POOLED,
+    Offer,
+    described,
+    offer_of,
+    pooled_offer,
+    refuse_unlike,
+    with_pseudo_labels,
+)
 from adverb_mining.dataset.splits.promises import check_promises
-from adverb_mining.dataset.splits.split import SEEN, UNSEEN_COMPOSITIONS, Split, TooSmall
+from adverb_mining.dataset.splits.split import CONTRAST, SEEN, UNSEEN_COMPOSITIONS, UNSEEN_DOMAINS, Split, TooSmall
 from adverb_mining.dataset.splits.verdict import Verdict
+from adverb_mining.defaults import KINDS
+from adverb_mining.errors import InputError
+from adverb_mining.resources import Source
 
+_NOT_SHARED = "its adverb and the antonym are not both in each corpus"
 _MOST_DRAWS = 12
 """In a small corpus one draw can break a promise that the next keeps."""
 _MOST_REDRAWN_ROWS = 50_000
@@ -33,114 +47,187 @@ class SplitOutcome:
     skipped: str = ""
 
 
-class _PlannedSplit(NamedTuple):
-    name: str
-    corpora: list[str]
-    draw: Callable[[RandomState], Split]
-    stream: str
-    """Names the split's random numbers, so that no split depends on which others are made."""
+@dataclass(frozen=True)
+class SplitPlan:
+    """What a run is asked to draw.
+
+    Attributes:
+        definitions: The splits to make.
+        seed: Decides every draw.
+        kinds: The kinds of adverb to keep, or none for every adverb.
+    """
+
+    definitions: list[Definition]
+    seed: int
+    kinds: Sequence[str] = ()
+
+    @classmethod
+    def of(cls, definitions: Source | None, seed: int, kinds: str | Iterable[str]) -> Self:
+        """The plan of a folder of `definitions`, or of the bundled ones, with a `seed` and some `kinds` or none."""
+        return cls(load_definitions(definitions), seed, chosen_names("kinds", kinds, KINDS) if kinds else ())
+
+    def pooled_names(self) -> list[str]:
+        """The names of the splits that pool all corpora."""
+        return [definition.name_for(POOLED) for definition in self.definitions if definition.pooled]
+
+    def rng(self, stream: str, attempt: int = 0) -> RandomState:
+        """The random numbers of one `stream` and `attempt`, so that no split depends on which others are made."""
+        # numpy promises that this generator's numbers will never change.
+        return RandomState([zlib.crc32(f"{self.seed} {stream}".encode()), attempt])
 
 
-def make_splits(
-    corpora: Mapping[str, Annotations], fresh: Collection[str], definitions: list[Definition], seed: int
-) -> Iterator[SplitOutcome]:
+Draw = Callable[[RandomState], Split]
+_DRAWS_OF_TASK = {
+    SEEN: tasks.seen_compositions,
+    UNSEEN_COMPOSITIONS: tasks.unseen_compositions,
+    CONTRAST: tasks.contrast,
+}
+
+
+def make_splits(corpora: Mapping[str, Annotations], fresh: Collection[str], plan: SplitPlan) -> Iterator[SplitOutcome]:
     """Yield each base split that involves a fresh corpus, followed by its fractions and upper bounds.
 
     Args:
         corpora: Every corpus of the dataset, by name.
         fresh: The names of those that are new or have changed.
-        definitions: The splits to make.
-        seed: Decides every draw.
+        plan: What to draw.
     """
-    corpora = {name: _sorted_by_row_id(corpus) for name, corpus in corpora.items()}
-    for definition in definitions:
-        for planned in _base_splits(corpora, definition):
-            if set(planned.corpora).isdisjoint(fresh):
-                continue
-            base = _best_draw(planned, seed)
-            yield base
-            if base.split is not None:
-                for derived in _derived_splits(base.split, definition):
-                    yield _best_draw(derived, seed)
+    if plan.kinds and not any(_has_kind(corpora[name], plan.kinds) for name in fresh):
+        raise InputError(
+            f"No adverb is of the kind {' or '.join(plan.kinds)}. Give other `kinds`, or add to kinds.toml."
+        )
+    planner = _Planner(corpora, plan)
+    for definition in plan.definitions:
+        for name in corpora:
+            involved = [name]
+            if definition.task == UNSEEN_DOMAINS:
+                involved = [definition.source, name]
+                if definition.source == name or definition.source not in corpora:
+                    continue
+            if not set(involved).isdisjoint(fresh):
+                yield from planner.family(definition, name, involved)
+        if definition.pooled and len(corpora) > 1 and POOLED not in corpora:
+            yield from planner.pooled(definition)
 
 
-def _sorted_by_row_id(corpus: Annotations) -> Annotations:
-    """Sort the rows, so that the order in which they came changes no split."""
-    return replace(corpus, rows=corpus.rows.sort_by("row_id").combine_chunks())
+def _has_kind(corpus: Annotations, kinds: Collection[str]) -> bool:
+    return any(corpus.kinds.get(adverb) in kinds for adverb in counted(corpus.rows["clustered_adverb"]))
 
 
-def _base_splits(corpora: Mapping[str, Annotations], definition: Definition) -> Iterator[_PlannedSplit]:
-    for corpus_name, corpus in corpora.items():
-        involved = [corpus_name]
+class _Planner:
+    """Draws the splits of one run."""
+
+    def __init__(self, corpora: Mapping[str, Annotations], plan: SplitPlan) -> None:
+        self._corpora = corpora
+        self._plan = plan
+        self._offer = cache(lambda name: offer_of(corpora[name], plan.kinds))
+        self._pool = cache(lambda: pooled_offer(list(corpora.values()), plan.kinds))
+
+    def family(self, definition: Definition, corpus: str, involved: list[str]) -> Iterator[SplitOutcome]:
+        """Yield the base split that a `definition` gives a `corpus`, from those `involved`, and those derived from it."""
+        offers = list(map(self._offer, involved))
+        outcome, base = self._base(definition, definition.name_for(corpus), involved, lambda: offers)
+        yield outcome
+        if base is None:
+            return
+        draw: Draw
+        for percent in definition.labelled_percent:
+            # The fractions share one stream, which makes each hold the smaller ones.
+            draw = partial(relabelling.labelled_fraction, base, percent)
+            yield self._derived(f"{base.name}-{percent:g}pct", base, draw, stream=f"{base.name} fractions")
+        for suffix, training in definition.upper_bounds.items():
+            name = f"{base.name}-{suffix}"
+            if training == ALONE:
+                draw = partial(_alone, base, definition, offers)
+                yield self._derived(name, base, draw, stream=name)
+            else:
+                yield self._derived(name, base, lambda rng: relabelling.with_labels_back(base), stream=name)
+
+    def pooled(self, definition: Definition) -> Iterator[SplitOutcome]:
+        """Yield the split that a `definition` gives all corpora together."""
+        outcome, _ = self._base(definition, definition.name_for(POOLED), list(self._corpora), lambda: [self._pool()])
+        yield outcome
+
+    def _base(
+        self, definition: Definition, name: str, involved: list[str], get_offers: Callable[[], list[Offer]]
+    ) -> tuple[SplitOutcome, Split | None]:
+        """The outcome of a base split, and the split as it was drawn, which others are derived from."""
+        try:
+            refuse_unlike([self._corpora[corpus] for corpus in involved])
+            offers = get_offers()
+            if definition.task == UNSEEN_DOMAINS:
+                shared = tasks.shared_adverbs(offers[0].require_rows(), offers[1].require_rows())
+                offers = [offer.only(shared, _NOT_SHARED) for offer in offers]
+                draw = partial(tasks.unseen_domains, offers[0].corpus, offers[1].corpus, definition)
+            else:
+                draw = partial(_DRAWS_OF_TASK[definition.task], offers[0].require_rows(), definition)
+            base, verdicts = _best_draw(draw, name, self._plan)
+        except TooSmall as refusal:
+            return SplitOutcome(name, involved, skipped=str(refusal)), None
+        base = described(replace(base, name=name, corpora=involved), offers)
+        split = self._budgeted(base, name)
         if definition.task == SEEN:
-            draw = partial(tasks.seen_compositions, corpus, definition)
-        elif definition.task == UNSEEN_COMPOSITIONS:
-            draw = partial(tasks.unseen_compositions, corpus, definition)
-        else:
-            source = corpora.get(definition.source)
-            if source is None or source is corpus or not _made_alike(source, corpus):
-                continue
-            involved = [source.corpus, corpus_name]
-            draw = partial(tasks.unseen_domains, source, corpus, definition)
-        name = definition.name_for(corpus_name)
-        yield _PlannedSplit(name, involved, draw, stream=name)
+            split = with_pseudo_labels(split, offers[0])
+        if split is not base:
+            verdicts = check_promises(split)
+        return _outcome(split, verdicts), base
+
+    def _derived(self, name: str, base: Split, draw: Draw, stream: str) -> SplitOutcome:
+        try:
+            split, verdicts = _best_draw(lambda rng: self._budgeted(draw(rng), base.name), stream, self._plan)
+        except TooSmall as refusal:
+            return SplitOutcome(name, base.corpora, skipped=str(refusal))
+        return _outcome(replace(split, name=name, corpora=base.corpora), verdicts)
+
+    def _budgeted(self, split: Split, family: str) -> Split:
+        return relabelling.within_label_budget(split, self._plan.rng(f"{family} validation"))
 
 
-def _made_alike(source: Annotations, target: Annotations) -> bool:
-    """Whether two corpora may meet in a split: they have one recipe, parser and set of clips, and are equally real."""
-    return (
-        source.provenance.recipe == target.provenance.recipe
-        and source.provenance.parser == target.provenance.parser
-        and source.provenance.only_clips == target.provenance.only_clips
-        and source.provenance.sample == target.provenance.sample
-    )
+def _alone(base: Split, definition: Definition, offers: list[Offer], rng: RandomState) -> Split:
+    """The upper bound that uses only the target, and so says only what it leaves of that."""
+    split = described(tasks.unlabelled_alone(base, definition, rng), offers[-1:])
+    left_out = {adverb: base.adverbs_left_out.get(adverb, entry) for adverb, entry in split.adverbs_left_out.items()}
+    return replace(split, adverbs_left_out=left_out)
 
 
-def _derived_splits(base: Split, definition: Definition) -> Iterator[_PlannedSplit]:
-    draw: Callable[[RandomState], Split]
-    for percent in definition.labelled_percent:
-        draw = partial(relabelling.labelled_fraction, base, percent)
-        # The fractions share one stream, which makes each hold the smaller ones.
-        yield _PlannedSplit(f"{base.name}-{percent:g}pct", base.corpora, draw, stream=f"{base.name} fractions")
-    for suffix, training in definition.upper_bounds.items():
-        name = f"{base.name}-{suffix}"
-        if training == ALONE:
-            draw = partial(tasks.unlabelled_alone, base, definition)
-            yield _PlannedSplit(name, base.corpora, draw, stream=name)
-        else:
-            yield _PlannedSplit(name, base.corpora, lambda rng: relabelling.with_labels_back(base), stream=name)
+def _outcome(split: Split, verdicts: list[Verdict]) -> SplitOutcome:
+    fault = _first_fault(verdicts)
+    if fault:
+        return SplitOutcome(split.name, split.corpora, skipped=fault)
+    return SplitOutcome(split.name, split.corpora, split, verdicts)
 
 
-def _best_draw(planned: _PlannedSplit, seed: int) -> SplitOutcome:
+def _first_fault(verdicts: list[Verdict]) -> str | None:
+    for verdict in verdicts:
+        if not verdict.kept:
+            return f"it cannot promise that {verdict.promise}: {verdict.detail}"
+    return None
+
+
+def _best_draw(draw: Draw, stream: str, plan: SplitPlan) -> tuple[Split, list[Verdict]]:
     """Draw until a split keeps every promise and every adverb.
 
     Failing that, take the draw that keeps the promises and loses the fewest rows with its lost adverbs.
     """
-    stream = zlib.crc32(f"{seed} {planned.stream}".encode())
     sound_draws: list[tuple[Split, list[Verdict]]] = []
     reason = ""
     for attempt in range(_MOST_DRAWS):
-        rng = RandomState([stream, attempt])  # numpy promises that this generator's numbers will never change
         try:
-            split = planned.draw(rng)
+            split = draw(plan.rng(stream, attempt))
         except TooSmall as refusal:
-            if not reason:
-                reason = str(refusal)
+            reason = reason or str(refusal)
             continue
         verdicts = check_promises(split)
-        broken = [verdict for verdict in verdicts if not verdict.kept]
-        if broken:
-            reason = f"it cannot promise that {broken[0].promise}: {broken[0].detail}"
+        fault = _first_fault(verdicts)
+        if fault:
+            reason = fault
         else:
             sound_draws.append((split, verdicts))
-            if LOST_ADVERB not in split.dropped:
+            if LOST_ADVERB not in split.dropped or split.was_searched:
                 break
         rows_per_draw = split.eligible or 0
         if attempt * rows_per_draw > _MOST_REDRAWN_ROWS:
             break
-
     if not sound_draws:
-        return SplitOutcome(planned.name, planned.corpora, skipped=reason)
-    split, verdicts = min(sound_draws, key=lambda draw: draw[0].dropped.get(LOST_ADVERB, 0))
-    split = replace(split, name=planned.name, corpora=planned.corpora)
-    return SplitOutcome(planned.name, planned.corpora, split, verdicts)
+        raise TooSmall(reason)
+    return min(sound_draws, key=lambda sound: sound[0].dropped.get(LOST_ADVERB, 0))

@@ -1,14 +1,15 @@
 """The promises of a split. A build checks them before it writes, and `check` on any folder."""
 
-from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from adverb_mining.dataset.annotations import is_pseudo_label, joined, opposites
+from adverb_mining.dataset.splits.coded_rows import CodedRows
 from adverb_mining.dataset.splits.leaks import rows_without_video, videos_apart
-from adverb_mining.dataset.splits.split import SEEN, UNSEEN_COMPOSITIONS, Split
+from adverb_mining.dataset.splits.one_sided import one_sided_words
+from adverb_mining.dataset.splits.split import CONTRAST, SEEN, UNSEEN_COMPOSITIONS, Split
 from adverb_mining.dataset.splits.verdict import Verdict, broken, verdict_on, within
 from adverb_mining.schema import ACTIONS_ONLY, PARTS, TEST, TRAIN, UNLABELLED, VALIDATION
 
@@ -16,9 +17,6 @@ _ACTION = "clustered_action"
 _ADVERB = "clustered_adverb"
 _PAIRS_TRAINED = "every test pair is in the fully labelled training rows"
 _IDS_JOIN = "row ids join unlabelled to the annotations"
-
-Word = tuple[str, str]
-"""An action or an adverb, as its column and its label."""
 
 
 def check_promises(split: Split) -> list[Verdict]:
@@ -34,6 +32,8 @@ def check_promises(split: Split) -> list[Verdict]:
     if split.task == UNSEEN_COMPOSITIONS:
         verdicts += _sides_apart(split)
         verdicts.append(_words_on_both_sides(split))
+    if split.task == CONTRAST:
+        verdicts += _contrast(split)
     verdicts += _no_pseudo_labels_scored(split)
     verdicts += _action_only(split)
     verdicts += _survival(split)
@@ -117,39 +117,32 @@ def _sides_apart(split: Split) -> Iterator[Verdict]:
 
 def _words_on_both_sides(split: Split) -> Verdict:
     promise = "each action and adverb is on both sides where the data allows"
-    one_sided = sorted(_needlessly_one_sided(split))
-    if not one_sided:
+    trained = split.parts[TRAIN].group_by([_ACTION, _ADVERB]).aggregate([])
+    tested = split.parts[TEST].group_by([_ACTION, _ADVERB]).aggregate([])
+    coded = CodedRows(pa.concat_tables([trained, tested]), split.antonyms)
+    one_sided = one_sided_words(coded, coded.pair[: len(trained)], coded.pair[len(trained) :])
+    actions = sorted(coded.action_names.filter(one_sided.actions).to_pylist())
+    adverbs = sorted(coded.adverb_names.filter(one_sided.adverbs).to_pylist())
+    if not actions and not adverbs:
         return Verdict(promise, True)
     test = split.parts[TEST]
-    actions = [label for column, label in one_sided if column == _ACTION]
-    adverbs = [label for column, label in one_sided if column == _ADVERB]
     touched = test.filter(pc.or_(_is_among(test[_ACTION], actions), _is_among(test[_ADVERB], adverbs)))
-    names = [f"{column.removeprefix('clustered_')} {label}" for column, label in one_sided]
+    names = [f"action {action}" for action in actions] + [f"adverb {adverb}" for adverb in adverbs]
     return broken(promise, touched, detail=f"only in train or only in test: {', '.join(names)}")
 
 
-def _needlessly_one_sided(split: Split) -> set[Word]:
-    """The words that one side lacks, although the other could give it a unit and still have all that unit's words."""
-    units = {part: _units(split.parts[part], split.antonyms) for part in (TRAIN, TEST)}
-    counts: dict[str, Counter[Word]] = {TRAIN: Counter(), TEST: Counter()}
-    for part in (TRAIN, TEST):
-        for words in units[part]:
-            counts[part].update(words)
-    one_sided = set()
-    for part, other in ((TRAIN, TEST), (TEST, TRAIN)):
-        for words in units[part]:
-            if all(counts[part][word] > 1 for word in words):
-                one_sided |= words - counts[other].keys()
-    return one_sided
-
-
-def _units(rows: pa.Table, antonyms: dict[str, str]) -> list[set[Word]]:
-    """The words of each unit, which is an action with an adverb, its antonym, or both."""
-    units = defaultdict(set)
-    for pair in rows.group_by([_ACTION, _ADVERB]).aggregate([]).to_pylist():
-        adverb = pair[_ADVERB]
-        units[pair[_ACTION], min(adverb, antonyms.get(adverb, adverb))].update(pair.items())
-    return list(units.values())
+def _contrast(split: Split) -> Iterator[Verdict]:
+    test = split.parts[TEST]
+    sides = joined(test, "corpus", _ACTION, _ADVERB)
+    other_sides = joined(opposites(test, split.antonyms), "corpus", _ACTION, _ADVERB)
+    counts = pc.value_counts(sides)
+    own = counts.field("counts").take(pc.index_in(sides, counts.field("values")))
+    other = counts.field("counts").take(pc.index_in(other_sides, counts.field("values")))
+    unbalanced = test.filter(pc.not_equal(own, other.fill_null(0)))
+    yield verdict_on("each test action has as many rows of an adverb as of its antonym", unbalanced)
+    if test["division"].null_count < test.num_rows:
+        strays = test.filter(pc.equal(test["division"], TRAIN))
+        yield verdict_on("no test row is of its corpus's training division", strays)
 
 
 def _no_pseudo_labels_scored(split: Split) -> Iterator[Verdict]:

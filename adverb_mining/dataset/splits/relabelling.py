@@ -8,7 +8,9 @@ from numpy.random import RandomState
 
 from adverb_mining.dataset.codes import Codes, encode, places_in_groups
 from adverb_mining.dataset.splits.split import UPPER_BOUND, Split, TooSmall
-from adverb_mining.schema import ACTIONS_ONLY, ANNOTATIONS, TRAIN, UNLABELLED, conform
+from adverb_mining.schema import ACTIONS_ONLY, ANNOTATIONS, TRAIN, UNLABELLED, VALIDATION, conform
+
+_OVER_BUDGET = "validation may be no larger than the labelled part"
 
 
 def labelled_fraction(base: Split, percent: float, rng: RandomState) -> Split:
@@ -35,6 +37,26 @@ def labelled_fraction(base: Split, percent: float, rng: RandomState) -> Split:
     hidden = rows.filter(~labelled)
     parts = base.parts | {TRAIN: rows.filter(labelled), UNLABELLED: conform(hidden, ACTIONS_ONLY)}
     return replace(base, parts=parts, hidden=hidden)
+
+
+def within_label_budget(split: Split, rng: RandomState) -> Split:
+    """Cut the validation part of a `split` to the size of its labelled part, or to one row an adverb if that is more.
+
+    From the same state of `rng`, a smaller budget keeps some of the rows that a larger one keeps.
+    """
+    rows = split.parts[VALIDATION]
+    adverb, adverb_names = encode(rows["clustered_adverb"])
+    budget = max(len(split.parts[TRAIN]), len(adverb_names))
+    if len(rows) <= budget:
+        return split
+    kept = np.sort(_stratified_order(adverb, rng)[:budget])
+    surplus = len(rows) - budget
+    return replace(
+        split,
+        parts=split.parts | {VALIDATION: rows.take(kept)},
+        eligible=(split.eligible or 0) - surplus,
+        unused=split.unused | {_OVER_BUDGET: split.unused.get(_OVER_BUDGET, 0) + surplus},
+    )
 
 
 def with_labels_back(base: Split) -> Split:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import RandomState
 
-from adverb_mining.dataset.codes import Codes, Mask, renumber
+from adverb_mining.dataset.codes import Mask
 from adverb_mining.dataset.splits.coded_rows import CodedRows
 
 _TRAINING = 0
@@ -35,11 +35,9 @@ _ADVERB_MINIMUM = _Minimum(training=2, held=1)  # validation takes one of the tw
 
 def held_side(coded: CodedRows, rng: RandomState) -> Mask:
     """Return which of the `coded` rows are on the held side, in a division that `rng` draws."""
-    axis_count = coded.axis.max() + 1
-    unit_of_row = renumber(coded.action * axis_count + coded.axis)
-    sizes = np.bincount(unit_of_row)
+    sizes = np.bincount(coded.unit)
     minimums = [_ACTION_MINIMUM] * coded.action_count + [_ADVERB_MINIMUM] * coded.adverb_count
-    sides = _Sides(_words_of_units(coded, unit_of_row), sizes.tolist(), minimums)
+    sides = _Sides(_words_of_units(coded), sizes.tolist(), minimums)
 
     # Large units are dealt first, so that small ones can even out the sides. The noise makes each draw differ.
     noisy_sizes = sizes * rng.uniform(0.5, 1.5, len(sizes))
@@ -48,17 +46,17 @@ def held_side(coded: CodedRows, rng: RandomState) -> Mask:
 
     smallest_first = np.argsort(sizes, kind="stable")
     sides.improve(smallest_first.tolist(), rng)
-    return np.array(sides.side_of_unit)[unit_of_row] == _HELD
+    return np.array(sides.side_of_unit)[coded.unit] == _HELD
 
 
-def _words_of_units(coded: CodedRows, unit_of_row: Codes) -> list[Counter[int]]:
+def _words_of_units(coded: CodedRows) -> list[Counter[int]]:
     """Count each unit's rows of each word. The actions are numbered first, and the adverbs after them."""
-    units: list[Counter[int]] = [Counter() for _ in range(unit_of_row.max() + 1)]
+    units: list[Counter[int]] = [Counter() for _ in range(coded.unit_count)]
     _, first_rows, pair_sizes = np.unique(coded.pair, return_index=True, return_counts=True)
     for row, size in zip(first_rows, pair_sizes.tolist(), strict=True):
         action_word = int(coded.action[row])
         adverb_word = coded.action_count + int(coded.adverb[row])
-        words = units[unit_of_row[row]]
+        words = units[coded.unit[row]]
         words[action_word] += size
         words[adverb_word] += size
     return units

@@ -80,6 +80,8 @@ class Split:
     """What a user has to know of it, such as that its test part is small."""
     not_promised: dict[str, str] = field(default_factory=dict)
     """The promises that a cleaned split does not make, each with the way in which it does not hold."""
+    was_searched: bool = False
+    """Whether a search has found it, so that drawing again would gain little."""
     unread_files: list[str] = field(default_factory=list)
     """The tables of its folder that are no part."""
 

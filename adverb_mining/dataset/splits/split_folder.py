@@ -13,8 +13,9 @@ import pyarrow.parquet as pq
 from pydantic import ValidationError
 
 from adverb_mining.corpora.clip_columns import NO_OPTIONS, TableOptions
-from adverb_mining.dataset.annotation_files import read_antonyms
+from adverb_mining.dataset.annotation_files import annotations_name, read_antonyms, set_aside_name
 from adverb_mining.dataset.annotation_tables import read_rows
+from adverb_mining.dataset.annotations import joined
 from adverb_mining.dataset.part_files import holds_split, part_files, split_folders, tables_in
 from adverb_mining.dataset.spelling import with_one_spelling
 from adverb_mining.dataset.splits.split import CONTRAST, SEEN, UNSEEN_COMPOSITIONS, UNSEEN_DOMAINS, Split, SplitRecord
@@ -184,12 +185,17 @@ def _read_record(path: Path) -> SplitRecord:
 
 def _join_back(unlabelled: pa.Table, folder: Path) -> pa.Table | None:
     """Return the rows of the dataset's annotations that the unlabelled rows name, if the dataset is there."""
-    root = folder.resolve().parent.parent / "annotations"
-    paths = [root / f"{corpus}.parquet" for corpus in pc.unique(unlabelled["corpus"]).to_pylist()]
-    if not all(path.is_file() for path in paths):
-        return None
-    rows = pa.concat_tables(read_rows(path, path.stem) for path in paths)
-    return rows.take(pc.index_in(unlabelled["row_id"], rows["row_id"].combine_chunks()).drop_null())
+    dataset = folder.resolve().parent.parent
+    tables = []
+    for corpus in pc.unique(unlabelled["corpus"]).to_pylist():
+        if not (dataset / annotations_name(corpus)).is_file():
+            return None
+        for name in (annotations_name(corpus), set_aside_name(corpus)):
+            if (dataset / name).is_file():
+                tables.append(read_rows(dataset / name, corpus))
+    rows = pa.concat_tables(tables)
+    places = pc.index_in(joined(unlabelled, "corpus", "row_id"), joined(rows, "corpus", "row_id").combine_chunks())
+    return rows.take(places.drop_null())
 
 
 def infer_task(folder: Path, parts: dict[str, pa.Table]) -> str:

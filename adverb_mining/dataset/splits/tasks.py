@@ -4,6 +4,7 @@ Each draw goes the same way: decide which rows are held, reserve videos for the 
 fill test and validation to their sizes, and cut. Each raises `TooSmall` if the rows cannot give the split.
 """
 
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -12,19 +13,37 @@ import pyarrow.compute as pc
 from numpy.random import RandomState
 
 from adverb_mining.dataset.annotations import Annotations
-from adverb_mining.dataset.codes import Mask, grouped
+from adverb_mining.dataset.codes import Mask
 from adverb_mining.dataset.splits.assignment import POOL, TESTING, VALIDATING, Assignment, Demand
 from adverb_mining.dataset.splits.coded_rows import CodedRows
+from adverb_mining.dataset.splits.contrast import UNMATCHED, contrast_sides
 from adverb_mining.dataset.splits.cutting import cut_split
 from adverb_mining.dataset.splits.definitions import Definition
+from adverb_mining.dataset.splits.filling import (
+    TEST_SHARE_OF_HELD,
+    adverbs_in_train_and_validation,
+    around_test,
+    draw_test,
+    fill_test,
+    fill_validation,
+    with_validation,
+)
+from adverb_mining.dataset.splits.refining import refined
 from adverb_mining.dataset.splits.sides import held_side
-from adverb_mining.dataset.splits.split import SEEN, UNSEEN_COMPOSITIONS, UNSEEN_DOMAINS, UPPER_BOUND, Split, TooSmall
-from adverb_mining.schema import TEST, TRAIN, VALIDATION
+from adverb_mining.dataset.splits.split import (
+    CONTRAST,
+    SEEN,
+    UNSEEN_COMPOSITIONS,
+    UNSEEN_DOMAINS,
+    UPPER_BOUND,
+    Split,
+    TooSmall,
+)
+from adverb_mining.schema import TEST, VALIDATION
 
-_TEST_SHARE_OF_HELD = 0.45
-# A split may lose the rows beyond its min_survival. Filling a part may use up only a share of that allowance.
-_ALLOWANCE_FOR_TEST = 0.5
-_ALLOWANCE_FOR_VALIDATION = 0.25
+_SOURCE_TEST = "it is of the source's test division"
+_SMALL_TEST = 0.75
+"""A test part that has less of its share than this is pointed out."""
 
 
 def seen_compositions(corpus: Annotations, definition: Definition, rng: RandomState) -> Split:
@@ -36,33 +55,17 @@ def seen_compositions(corpus: Annotations, definition: Definition, rng: RandomSt
         rng: Decides the draw.
     """
     coded = CodedRows(corpus.rows, corpus.antonyms)
-    unknown = corpus.rows["division"].null_count
-    if 0 < unknown < len(coded):
-        raise TooSmall(f"{unknown:,} rows do not say whether they are train, validation or test, and the others do")
+    _refuse_partial_divisions(corpus.rows)
     test = coded.in_division(TEST)
     if test.all():
         raise TooSmall("all its rows are in the corpus's test division")
-    own_test = bool(test.any())
-    if not own_test:
-        test = _draw_test(coded, definition.test_share, rng)
-
-    assignment = Assignment(coded, test, rng)
-    assignment.assign(test, TESTING, settle=True)
-    assignment.assign(coded.in_division(VALIDATION), VALIDATING, settle=False)
-
-    # A test row is dropped unless train has its pair, so the videos that train such a pair should stay in the pool.
-    in_pool = assignment.role[coded.video] == POOL
-    test_rows_of_pair = np.bincount(coded.pair[test], minlength=coded.pair_count)
-    for pair, videos in grouped(coded.pair[in_pool], coded.video[in_pool]).items():
-        if len(videos) == 1:
-            assignment.dependent_rows[videos] += test_rows_of_pair[pair]
-    has_tested_pair = test_rows_of_pair[coded.pair] > 0
-
-    assignment.reserve(_adverbs_in_train_and_validation(assignment))
-    assignment.reserve([Demand(coded.pair, in_pool & has_tested_pair, POOL)], may_move=False)
-    _fill_validation(assignment, definition)
-    split = cut_split(assignment, SEEN, definition.min_survival)
-    return replace(split, own_test=own_test)
+    if not test.any():
+        parts = around_test(coded, draw_test(coded, definition.test_share, rng), definition, rng)
+        return _with_test_share(coded, parts, SEEN, definition, rng)
+    drawn = _test_rows_of_other_corpora(corpus, definition, rng)
+    test = test | np.isin(coded.video, coded.video[drawn])
+    split = cut_split(coded, around_test(coded, test, definition, rng), SEEN, definition.min_survival)
+    return replace(split, own_test=not drawn.any())
 
 
 def unseen_compositions(corpus: Annotations, definition: Definition, rng: RandomState) -> Split:
@@ -77,19 +80,19 @@ def unseen_compositions(corpus: Annotations, definition: Definition, rng: Random
     held = held_side(coded, rng)
     assignment = Assignment(coded, held, rng)
     demands = [
-        *_adverbs_in_train_and_validation(assignment),
+        *adverbs_in_train_and_validation(assignment),
         Demand(coded.action, ~held, POOL),
         Demand(coded.adverb, held, TESTING),
         Demand(coded.action, held, TESTING),
     ]
     assignment.reserve(demands)
-    _fill_test(assignment, definition)
-    _fill_validation(assignment, definition)
-    return cut_split(assignment, UNSEEN_COMPOSITIONS, definition.min_survival)
+    fill_test(assignment, definition)
+    fill_validation(assignment, definition)
+    return _with_test_share(coded, assignment.parts(), UNSEEN_COMPOSITIONS, definition, rng)
 
 
 def unseen_domains(source: Annotations, target: Annotations, definition: Definition, rng: RandomState) -> Split:
-    """Draw a split that trains on one corpus and tests on another, for the adverbs that both have.
+    """Draw a split that trains on one corpus and tests on another. Both have only their `shared_adverbs`.
 
     Args:
         source: The corpus to train on. Its test division is not used.
@@ -97,22 +100,48 @@ def unseen_domains(source: Annotations, target: Annotations, definition: Definit
         definition: The sizes of the parts.
         rng: Decides the draw.
     """
-    outside_test = pc.not_equal(source.rows["division"], TEST).fill_null(True)
-    source = replace(source, rows=source.rows.filter(outside_test))
-    antonyms = _shared_antonyms(source, target)
-    if not antonyms:
-        raise TooSmall(f"{target.corpus} and the training rows of {source.corpus} share no adverb and its antonym")
-    rows = pa.concat_tables([source.rows, target.rows])
-    rows = rows.filter(pc.is_in(rows["clustered_adverb"], pa.array(antonyms.keys())))
-
-    coded = CodedRows(rows, antonyms)
+    source_rows = _outside_test(source.rows)
+    rows = pa.concat_tables([source_rows, target.rows])
+    coded = CodedRows(rows, target.antonyms)
     held = np.asarray(pc.equal(rows["corpus"], target.corpus))
     assignment = Assignment(coded, held, rng)
     assignment.assign(coded.in_division(VALIDATION) & ~held, VALIDATING, settle=False)
-    assignment.reserve([*_adverbs_in_train_and_validation(assignment), Demand(coded.adverb, held, TESTING)])
-    _fill_test(assignment, definition)
-    _fill_validation(assignment, definition)
-    return cut_split(assignment, UNSEEN_DOMAINS, definition.min_survival)
+    assignment.reserve([*adverbs_in_train_and_validation(assignment), Demand(coded.adverb, held, TESTING)])
+    fill_test(assignment, definition)
+    fill_validation(assignment, definition)
+    split = cut_split(coded, assignment.parts(), UNSEEN_DOMAINS, definition.min_survival)
+    split = _noting_small_test(split, TEST_SHARE_OF_HELD * held.sum())
+    return replace(split, unused={_SOURCE_TEST: len(source.rows) - len(source_rows)})
+
+
+def shared_adverbs(source: Annotations, target: Annotations) -> list[str]:
+    """The adverbs that have rows in the training rows of a `source` and in a `target`, as do their antonyms."""
+    source_adverbs = set(pc.unique(_outside_test(source.rows)["clustered_adverb"]).to_pylist())
+    in_both = source_adverbs & set(pc.unique(target.rows["clustered_adverb"]).to_pylist())
+    adverbs = []
+    for adverb, antonym in target.antonyms.items():
+        if adverb in in_both and antonym in in_both and source.antonyms.get(adverb) == antonym:
+            adverbs.append(adverb)
+    if not adverbs:
+        raise TooSmall(f"{target.corpus} and the training rows of {source.corpus} share no adverb and its antonym")
+    return adverbs
+
+
+def contrast(corpus: Annotations, definition: Definition, rng: RandomState) -> Split:
+    """Draw a split of the `corpus` whose test has, for each action, as many rows of an adverb as of its antonym.
+
+    Args:
+        corpus: The annotations. Their training division, if they have one, is never tested on.
+        definition: The sizes of the parts.
+        rng: Decides the draw.
+    """
+    _refuse_partial_divisions(corpus.rows)
+    training_side, test = contrast_sides(CodedRows(corpus.rows, corpus.antonyms), definition.test_share, rng)
+    used = training_side | test
+    coded = CodedRows(corpus.rows.filter(used), corpus.antonyms)
+    parts = with_validation(coded, test[used], definition, rng)
+    split = cut_split(coded, parts, CONTRAST, definition.min_survival)
+    return replace(split, unused={UNMATCHED: int((~used).sum())})
 
 
 def unlabelled_alone(base: Split, definition: Definition, rng: RandomState) -> Split:
@@ -128,57 +157,52 @@ def unlabelled_alone(base: Split, definition: Definition, rng: RandomState) -> S
     rows = pa.concat_tables([base.hidden, base.parts[TEST]])
     coded = CodedRows(rows, base.antonyms)
     test = np.asarray(pc.is_in(rows["row_id"], base.parts[TEST]["row_id"].combine_chunks()))
-    assignment = Assignment(coded, test, rng)
-    assignment.assign(test, TESTING, settle=True)
-    assignment.reserve(_adverbs_in_train_and_validation(assignment))
-    _fill_validation(assignment, definition)
-    return cut_split(assignment, UPPER_BOUND, definition.min_survival)
+    split = cut_split(coded, with_validation(coded, test, definition, rng), UPPER_BOUND, definition.min_survival)
+    return replace(split, notes=base.notes)
 
 
-def _draw_test(coded: CodedRows, share: float, rng: RandomState) -> Mask:
-    """Choose test rows, by video, leaving a video of each pair for train and one of each adverb for validation."""
-    all_rows = np.ones(len(coded), bool)
-    assignment = Assignment(coded, held=all_rows, rng=rng)
-    assignment.assign(coded.in_division(VALIDATION), VALIDATING, settle=True)
-    assignment.reserve([Demand(coded.pair, all_rows, POOL)])
-    assignment.reserve([Demand(coded.adverb, all_rows, VALIDATING)])
-    assignment.fill(TESTING, share * len(coded))
-    return assignment.parts()[TEST]
+def _with_test_share(
+    coded: CodedRows, parts: dict[str, Mask], task: str, definition: Definition, rng: RandomState
+) -> Split:
+    """Cut a split whose test is drawn. Where long videos have kept it from its share, search for better parts."""
+    better = refined(coded, parts, task, definition, rng)
+    split = replace(cut_split(coded, better, task, definition.min_survival), was_searched=better is not parts)
+    return _noting_small_test(split, definition.test_share * len(coded))
 
 
-def _shared_antonyms(source: Annotations, target: Annotations) -> dict[str, str]:
-    """The adverbs that have rows in both corpora, as do their antonyms, each with its antonym."""
-    source_adverbs = set(pc.unique(source.rows["clustered_adverb"]).to_pylist())
-    target_adverbs = set(pc.unique(target.rows["clustered_adverb"]).to_pylist())
-    shared = source_adverbs & target_adverbs
-    antonyms = {}
-    for adverb, antonym in target.antonyms.items():
-        if adverb in shared and antonym in shared and source.antonyms.get(adverb) == antonym:
-            antonyms[adverb] = antonym
-    return antonyms
+def _noting_small_test(split: Split, wanted_rows: float) -> Split:
+    rows = len(split.parts[TEST])
+    if rows >= _SMALL_TEST * wanted_rows:
+        return split
+    note = f"test has only {rows:,} rows, where its share is {wanted_rows:,.0f}: too few videos or pairs can be spared"
+    return replace(split, notes=[note])
 
 
-def _adverbs_in_train_and_validation(assignment: Assignment) -> list[Demand]:
-    adverbs = assignment.coded.adverb
-    training_side = ~assignment.held
-    return [Demand(adverbs, training_side, POOL), Demand(adverbs, training_side, VALIDATING)]
+def _test_rows_of_other_corpora(pool: Annotations, definition: Definition, rng: RandomState) -> Mask:
+    """Among pooled corpora, each that has no test division gives the test rows that it would have alone."""
+    drawn = np.zeros(len(pool.rows), bool)
+    for name in pc.unique(pool.rows["corpus"]).to_pylist():
+        is_own = np.asarray(pc.equal(pool.rows["corpus"], name))
+        if is_own.all():
+            break
+        rows = pool.rows.filter(is_own)
+        if TEST not in pc.unique(rows["division"]).to_pylist():
+            with suppress(TooSmall):
+                alone = seen_compositions(replace(pool, rows=rows), definition, rng)
+                drawn[is_own] = np.asarray(pc.is_in(rows["row_id"], pc.unique(alone.parts[TEST]["row_id"])))
+    return drawn
 
 
-def _allowance(assignment: Assignment, definition: Definition) -> float:
-    """How many rows the split may lose."""
-    return (1 - definition.min_survival) * len(assignment.coded)
+def _refuse_partial_divisions(rows: pa.Table) -> None:
+    """Raise `TooSmall` if a corpus gives the division of only some of its `rows`."""
+    if rows["division"].null_count in (0, len(rows)):
+        return
+    is_unknown = rows["division"].is_null()
+    divided = pc.unique(rows["corpus"].filter(pc.invert(is_unknown)))
+    unknown = pc.sum(pc.and_(is_unknown, pc.is_in(rows["corpus"], divided))).as_py()
+    if unknown:
+        raise TooSmall(f"{unknown:,} rows do not say whether they are train, validation or test, and the others do")
 
 
-def _fill_test(assignment: Assignment, definition: Definition) -> None:
-    assignment.halve_held_rows()
-    # Where most videos have rows on both sides, a test part near half has to be paid for with training rows.
-    wanted_rows = _TEST_SHARE_OF_HELD * assignment.held.sum()
-    most_lost = _ALLOWANCE_FOR_TEST * _allowance(assignment, definition)
-    assignment.fill(TESTING, wanted_rows, most_lost)
-
-
-def _fill_validation(assignment: Assignment, definition: Definition) -> None:
-    parts = assignment.parts()
-    wanted_rows = definition.validation_share * (parts[TRAIN] | parts[VALIDATION]).sum()
-    most_lost = _ALLOWANCE_FOR_VALIDATION * _allowance(assignment, definition)
-    assignment.fill(VALIDATING, wanted_rows, most_lost)
+def _outside_test(rows: pa.Table) -> pa.Table:
+    return rows.filter(pc.not_equal(rows["division"], TEST).fill_null(True))

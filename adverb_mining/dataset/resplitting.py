@@ -1,0 +1,78 @@
+"""Take up annotations that exist already, in order to split them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from adverb_mining import defaults
+from adverb_mining.corpora.clip_columns import TableOptions
+from adverb_mining.dataset.annotation_files import (
+    all_annotation_files,
+    annotations_name,
+    read_annotations,
+    read_set_aside,
+    recorded_provenance,
+)
+from adverb_mining.dataset.annotations import Annotations, counted
+from adverb_mining.dataset.filters import drop_rare_adverbs
+from adverb_mining.errors import InputError, OutputError
+from adverb_mining.resources import Source
+
+
+def read_for_splitting(
+    paths: Sequence[Path], folder: Path, clusters: Source | None, options: TableOptions
+) -> tuple[list[Annotations], dict[str, Annotations]]:
+    """Read corpora, each with all that its dataset knows of it.
+
+    Args:
+        paths: Datasets' folders and tables.
+        folder: The dataset that the splits will go to.
+        clusters: A folder of tables whose antonyms and kinds replace those that the annotations carry.
+        options: What the user has said of the columns and the encoding.
+
+    Returns:
+        The corpora, and by name those of them that the folder holds already.
+    """
+    files = all_annotation_files(paths)
+    corpora = read_annotations(files, clusters, options)
+    in_place = {}
+    for corpus in corpora:
+        _require_antonyms(corpus)
+        target = folder / annotations_name(corpus.corpus)
+        homes = list(files)
+        if target.exists():
+            if not any(map(target.samefile, files)) and not read_annotations([target])[0].rows.equals(corpus.rows):
+                raise OutputError(f"{target}: holds other annotations, which would be lost. Give another `out`.")
+            in_place[corpus.corpus] = corpus
+            homes.append(target)
+        _add_records(corpus, homes, clusters)
+    return corpora, in_place
+
+
+def after_restriction(corpus: Annotations, in_place: Mapping[str, Annotations]) -> Annotations:
+    """Set aside the adverbs of a `corpus` that have become rare. If it is `in_place`, its stored rows stay whole."""
+    corpus = drop_rare_adverbs(corpus, corpus.provenance.min_rows or defaults.MIN_ROWS)
+    if corpus.corpus not in in_place:
+        return corpus
+    provenance = in_place[corpus.corpus].provenance.updated(
+        only_clips=corpus.provenance.only_clips, stages_before_splitting=corpus.provenance.stages[-2:]
+    )
+    return replace(corpus, provenance=provenance)
+
+
+def _add_records(corpus: Annotations, files: Sequence[Path], clusters: Source | None) -> None:
+    """Give a corpus the provenance and the rows set aside of the first dataset that has it among these files."""
+    for file in files:
+        provenance = recorded_provenance([file]).get(corpus.corpus) if file.stem == corpus.corpus else None
+        if provenance:
+            corpus.provenance = provenance.of_stored_rows()
+            corpus.set_aside = read_set_aside(file.resolve().parent.parent, corpus.corpus, clusters)
+            return
+
+
+def _require_antonyms(corpus: Annotations) -> None:
+    unpaired = counted(corpus.rows["clustered_adverb"]).keys() - corpus.antonyms.keys()
+    if unpaired:
+        raise InputError(
+            f"{corpus.corpus}: the adverb {min(unpaired)!r} has no antonym. Give your tables with `clusters`."
+        )
