@@ -120,7 +120,7 @@ class _Groups:
 
 
 def _drawn_by_video(coded: CodedRows, groups: _Groups, rows: Mask, share: float, rng: RandomState) -> Mask:
-    """Hold out the videos of a share of each group's rarer side, and of their partners, up to that share of all rows."""
+    """Hold out the videos of a share of each group's rarer side and of its partners, up to that share of all rows."""
     assignment = Assignment(coded, np.zeros(len(coded), bool), rng)
     assignment.reserve(adverbs_in_train_and_validation(assignment))
     budget = share * rows.sum()

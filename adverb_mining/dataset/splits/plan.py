@@ -124,7 +124,7 @@ class _Planner:
         self._pool = cache(lambda: pooled_offer(list(corpora.values()), plan.kinds))
 
     def family(self, definition: Definition, corpus: str, involved: list[str]) -> Iterator[SplitOutcome]:
-        """Yield the base split that a `definition` gives a `corpus`, from those `involved`, and those derived from it."""
+        """Yield the base split that a `definition` gives a `corpus`, from those `involved`, and its derived ones."""
         offers = list(map(self._offer, involved))
         outcome, base = self._base(definition, definition.name_for(corpus), involved, lambda: offers)
         yield outcome

@@ -7,7 +7,7 @@ from a plain draw instead, and keeps each small change that brings the parts nea
 import numpy as np
 from numpy.random import RandomState
 
-from adverb_mining.dataset.codes import Codes, Mask
+from adverb_mining.dataset.codes import Codes, Mask, occurring
 from adverb_mining.dataset.splits.assignment import POOL, TESTING, VALIDATING, parts_of
 from adverb_mining.dataset.splits.coded_rows import CodedRows
 from adverb_mining.dataset.splits.cutting import unusable_rows
@@ -19,8 +19,9 @@ from adverb_mining.schema import TEST, TRAIN, UNLABELLED, VALIDATION
 _LONG_VIDEO_ROWS = 2
 """With fewer rows a video, on average, a search finds nothing better."""
 _NEAR_ENOUGH = 0.03
-_MOST_TRIALS = 6000
+_MOST_TRIALS = 4000
 _FEWEST_TRIALS = 300
+_TRIALS_BETWEEN_LOOKS = 20
 _TRIAL_CELLS = 20_000_000
 """A trial's time grows with the cells, so a large corpus gets fewer trials."""
 _TEST_VIDEOS_PER_SHARE = 1.6
@@ -31,7 +32,8 @@ _COST_OF_TEST_SIZE = 4.0
 _COST_OF_VALIDATION_SIZE = 1.0
 _COST_OF_UNEVEN_SIDES = 0.3
 _COST_OF_BROKEN_SURVIVAL = 20.0
-_COST_OF_ONE_SIDED_WORD = 0.03
+_COST_OF_ONE_SIDED_PAIR = 0.05
+_COST_OF_LOST_ADVERB = 0.005
 
 
 def refined(
@@ -71,7 +73,8 @@ class _Judge:
         shares = self._shares(kept)
         surplus = shares[TEST] - self._definition.test_share
         is_sized = abs(surplus) <= _NEAR_ENOUGH or (surplus > 0 and self._task != SEEN)
-        return is_sized and sum(shares.values()) >= self._definition.min_survival and not self._one_sided(kept)
+        survives = sum(shares.values()) >= self._definition.min_survival
+        return is_sized and survives and not len(self._one_sided_pairs(kept))
 
     def cost(self, parts: dict[str, Mask]) -> float:
         """How far the `parts` are from the ideal."""
@@ -83,9 +86,10 @@ class _Judge:
         cost += _COST_OF_TEST_SIZE * abs(shares[TEST] - self._definition.test_share)
         cost += _COST_OF_VALIDATION_SIZE * abs(shares[VALIDATION] - self._definition.validation_share * training_side)
         cost += _COST_OF_BROKEN_SURVIVAL * max(self._definition.min_survival - survival + 0.001, 0)
+        cost += _COST_OF_LOST_ADVERB * (~occurring(self._coded.adverb[kept[TRAIN]], self._coded.adverb_count)).sum()
         if self._task == UNSEEN_COMPOSITIONS:
             cost += _COST_OF_UNEVEN_SIDES * abs(training_side - shares[TEST] - shares[UNLABELLED])
-            cost += _COST_OF_ONE_SIDED_WORD * self._one_sided(kept)
+            cost += _COST_OF_ONE_SIDED_PAIR * len(self._one_sided_pairs(kept))
         return cost
 
     def _kept(self, parts: dict[str, Mask]) -> dict[str, Mask]:
@@ -96,11 +100,18 @@ class _Judge:
         # Rounded, so that the order in which a machine adds cannot tip a trial.
         return {part: round(float(self._weights[rows].sum()), 9) for part, rows in parts.items()}
 
-    def _one_sided(self, parts: dict[str, Mask]) -> int:
+    def units_to_mend(self, parts: dict[str, Mask]) -> Codes:
+        """The units that have a word which the `parts` needlessly have on one side only."""
+        return self._coded.unit_of_pair[self._one_sided_pairs(self._kept(parts))]
+
+    def _one_sided_pairs(self, parts: dict[str, Mask]) -> Codes:
+        """Pairs are counted, and not words, since a word may need several moves and each has to pay."""
         if self._task != UNSEEN_COMPOSITIONS:
-            return 0
-        words = one_sided_words(self._coded, self._coded.pair[parts[TRAIN]], self._coded.pair[parts[TEST]])
-        return int(words.actions.sum() + words.adverbs.sum())
+            return np.zeros(0, np.int64)
+        coded = self._coded
+        words = one_sided_words(coded, coded.pair[parts[TRAIN]], coded.pair[parts[TEST]])
+        has_word = words.actions[coded.action_of_pair] | words.adverbs[coded.adverb_of_pair]
+        return np.flatnonzero(has_word & occurring(coded.pair[parts[TRAIN] | parts[TEST]], coded.pair_count))
 
 
 class _Search:
@@ -132,10 +143,12 @@ class _Search:
         if not len(self._movable):
             return
         cost = self._judge.cost(self.parts(self._cells))
-        for _ in range(np.clip(_TRIAL_CELLS // len(self._cells), _FEWEST_TRIALS, _MOST_TRIALS)):
+        for trial in range(np.clip(_TRIAL_CELLS // len(self._cells), _FEWEST_TRIALS, _MOST_TRIALS)):
+            if trial % _TRIALS_BETWEEN_LOOKS == 0:
+                to_mend = self._judge.units_to_mend(self.parts(self._cells))
             role = self._role.copy()
             is_held = self._is_held.copy()
-            self._change()
+            self._change(to_mend)
             new_cost = self._judge.cost(self.parts(self._cells))
             if new_cost <= cost:
                 cost = new_cost
@@ -143,10 +156,13 @@ class _Search:
                 self._role = role
                 self._is_held = is_held
 
-    def _change(self) -> None:
-        """Move a unit to the other side, swap the roles of two videos, or give one video another role."""
+    def _change(self, units_to_mend: Codes) -> None:
+        """Move one or two units to the other side, swap the roles of two videos, or give one video another role."""
         if self._task == UNSEEN_COMPOSITIONS and self._rng.rand() < 0.7:
-            self._is_held[self._rng.randint(len(self._is_held), size=self._rng.randint(1, 3))] ^= True
+            units = self._rng.randint(len(self._is_held), size=self._rng.randint(1, 3))
+            if len(units_to_mend) and self._rng.rand() < 0.5:
+                units[0] = self._rng.choice(units_to_mend)
+            self._is_held[units] ^= True
             return
         first, second = self._rng.choice(self._movable, 2)
         if self._role[first] != self._role[second]:
