@@ -14,8 +14,7 @@ from adverb_mining.video.encoder_files import find_encoder
 from adverb_mining.video.extraction import ExtractionJob, require_libraries
 from adverb_mining.video.importing import find_feature_files, import_to_store, source_folders
 from adverb_mining.video.run_report import StoredFeatures
-from adverb_mining.video.store import VIEWS
-from adverb_mining.video.store_files import KIND
+from adverb_mining.video.store_files import KIND, VIEWS
 
 
 def features(

@@ -77,7 +77,9 @@ def test_it_uses_every_match_outside_the_training_division_and_none_inside(tmp_p
     assert set(test.division) == {"validation", "test"}
     assert set(part(dataset, "t-contrast", "train").division) == {"train"}
     held = frame[frame.split != "train"].groupby(["action", "adverb"]).size().to_dict()
-    assert len(test) == sum(min(rows, held.get((action, ANTONYMS[adverb]), 0)) for (action, adverb), rows in held.items())
+    assert len(test) == sum(
+        min(rows, held.get((action, ANTONYMS[adverb]), 0)) for (action, adverb), rows in held.items()
+    )
     record = dataset.splits["t-contrast"]
     assert sum(record["rows"].values()) + sum(record["dropped"].values()) + sum(record["unused"].values()) == 3000
 
