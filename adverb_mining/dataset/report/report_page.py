@@ -18,8 +18,9 @@ from adverb_mining.corpora.known import CORPORA, in_order
 from adverb_mining.dataset.annotations import Annotations
 from adverb_mining.dataset.manifest import DatasetManifest
 from adverb_mining.dataset.report.charts import FEW_ROWS, Balance, Charts
-from adverb_mining.dataset.scoring.labels import rows_by_kind
+from adverb_mining.dataset.scoring.labels import NO_KIND, rows_by_kind
 from adverb_mining.dataset.splits.split import LeftOutAdverb
+from adverb_mining.defaults import KINDS
 from adverb_mining.provenance import Provenance
 from adverb_mining.schema import PARTS
 from adverb_mining.vocabulary.recipe import load_recipe
@@ -85,6 +86,7 @@ def write_report(manifest: DatasetManifest, annotations: Mapping[str, Annotation
         splits=manifest.splits,
         skipped=manifest.skipped_splits,
         parts=PARTS,
+        kinds=[*KINDS, NO_KIND],
         few_rows=FEW_ROWS,
         version=__version__,
         data=script_data,

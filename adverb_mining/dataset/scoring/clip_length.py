@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from adverb_mining.dataset.codes import encode
+from adverb_mining.dataset.codes import Codes, encode
 from adverb_mining.dataset.scoring.labels import ACTION, ADVERB, Labels
 from adverb_mining.dataset.scoring.metrics import Floats
 from adverb_mining.dataset.scoring.paired import Comparisons, PairedGroups
@@ -52,14 +52,14 @@ def _fit_directions(labels: Labels, training: pa.Table) -> Floats:
     shape = (len(labels.actions), len(labels.adverbs))
     cells = labels.pair_codes(training)
     counts = np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape)
-    sums = np.bincount(cells, log_lengths, counts.size).reshape(shape)
+    sums = np.asarray(np.bincount(cells, log_lengths, counts.size), np.float64).reshape(shape)
     of_action = _lead_over_antonym(labels, sums, counts, MIN_SIDE_ROWS)
     of_pair = _lead_over_antonym(labels, sums.sum(0), counts.sum(0), 1)
     leads = np.where(np.isnan(of_action), np.nan_to_num(of_pair), of_action)
     return np.sign(leads.round(_MEAN_DECIMALS))
 
 
-def _lead_over_antonym(labels: Labels, sums: Floats, counts: np.ndarray, min_rows: int) -> Floats:
+def _lead_over_antonym(labels: Labels, sums: Floats, counts: Codes, min_rows: int) -> Floats:
     """Each adverb's mean less its antonym's, or NaN where either has too few rows."""
     means = np.divide(sums, counts, out=np.full(sums.shape, np.nan), where=counts >= min_rows)
     return means - means[..., labels.opposite]

@@ -62,7 +62,7 @@ class PairedGroups:
 
     def sums(self, values: Floats | Codes) -> Floats:
         """Return each group's sum of the `values`, which has one for each member."""
-        return np.bincount(self.group, values, len(self))
+        return np.asarray(np.bincount(self.group, values, len(self)), np.float64)
 
     def margins(self, scores: Floats) -> Floats:
         """Return each member's margin, from the `scores` of every row for every adverb.
