@@ -19,6 +19,7 @@ from .corpora.corpus import Clip as Clip
 from .corpora.corpus import Corpus as Corpus
 from .corpora.corpus import Unusable as Unusable
 from .corpora.locating import download as download
+from .dataset.cleaning.cleaned_folder import Cleaned as Cleaned
 from .dataset.comparison.compared import Compared as Compared
 from .dataset.comparison.compared import ComparedCorpus as ComparedCorpus
 from .dataset.dataset_folder import Dataset as Dataset
@@ -40,6 +41,7 @@ from .steps.audit import audit_review as audit_review
 from .steps.audit import audit_sample as audit_sample
 from .steps.build import build as build
 from .steps.check import check as check
+from .steps.clean import clean as clean
 from .steps.clips import download_clips as download_clips
 from .steps.clusters import copy_clusters as copy_clusters
 from .steps.clusters import suggest_clusters as suggest_clusters

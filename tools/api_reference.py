@@ -43,7 +43,9 @@ SECTIONS = {
     "Checking and comparing": [
         "steps.published",
         "steps.check",
+        "steps.clean",
         "steps.compare",
+        "dataset.cleaning",
         "dataset.comparison",
         "dataset.splits.checked",
     ],

@@ -9,6 +9,7 @@ from adverb_mining.cli import (
     audit,
     baseline,
     check,
+    clean,
     clips,
     clusters,
     compare,
@@ -55,7 +56,7 @@ def main() -> None:
 
 
 audit.audit.add_command(consensus.consensus)
-for _module in (datasets, clusters, check, compare, clips, features, baseline, search):
+for _module in (datasets, clusters, check, clean, compare, clips, features, baseline, search):
     for _command in _module.COMMANDS:
         main.add_command(_command)
 for _command in (*published.DOWNLOADS, *clips.DOWNLOADS):

@@ -22,8 +22,10 @@ def published(**settings: Any) -> None:
     with progress_bars() as progress:
         dataset = adverb_mining.download_published(**settings, progress=progress)
     show_dataset(dataset)
+    folder = shlex.quote(str(dataset.folder))
     say()
-    say(f"The splits keep their faults. To list them: adverb-mining check {shlex.quote(str(dataset.folder))}")
+    say(f"The splits keep their faults. To list them: adverb-mining check {folder}")
+    say(f"To mend them: adverb-mining clean {folder} --out cleaned")
 
 
 DOWNLOADS = [published]

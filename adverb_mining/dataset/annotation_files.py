@@ -29,7 +29,7 @@ from adverb_mining.vocabulary.recipe import load_recipe
 _ANTONYMS_KEY = b"adverb_mining.antonyms"
 _KINDS_KEY = b"adverb_mining.kinds"
 _ANTONYM_COLUMNS = Columns({"adverb": (), "antonym": ()}, [["adverb"], ["antonym"]])
-_CORPUS_NAME = re.compile(r"\w[\w. -]{0,99}")
+CORPUS_NAME = re.compile(r"\w[\w. -]{0,99}")
 _PLACES = ("annotations/*.parquet", "annotations.csv", "*/annotations.csv", "datasets/*/annotations.csv", "*.parquet")
 """Where a folder may keep its annotations: as a dataset does, as the authors do, or loose."""
 
@@ -74,7 +74,7 @@ def read_annotations(
             name = annotations.corpus
             if name in corpora:
                 raise InputError(f"{path}: the corpus {name} was already read from another file. Give only one.")
-            if not _CORPUS_NAME.fullmatch(name):
+            if not CORPUS_NAME.fullmatch(name):
                 raise InputError(f"{path}: {name!r} cannot name a corpus. Use letters, digits and hyphens.")
             corpora[name] = annotations
     adverbs = set().union(*(corpus.antonyms for corpus in corpora.values()))

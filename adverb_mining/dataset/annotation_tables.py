@@ -21,7 +21,9 @@ from adverb_mining.schema import ACTIONS_ONLY, ANNOTATIONS, TABLE_KEY, VERSION_K
 _TEXTS = ("row_id", "corpus", "action", "adverb", "caption", "clustered_action", "clustered_adverb")
 
 
-def read_rows(path: Path, corpus: str, options: TableOptions = NO_OPTIONS, *, labelled: bool = True) -> pa.Table:
+def read_rows(
+    path: Path, corpus: str, options: TableOptions = NO_OPTIONS, *, labelled: bool = True, quiet: bool = False
+) -> pa.Table:
     """Return a file's rows in our layout.
 
     Args:
@@ -29,6 +31,7 @@ def read_rows(path: Path, corpus: str, options: TableOptions = NO_OPTIONS, *, la
         corpus: The corpus of rows that name none.
         options: What the user has said of its columns and its encoding.
         labelled: Whether every row must have an adverb.
+        quiet: Whether to leave unsaid which column was taken for what.
     """
     file = File(path, encoding=options.encoding)
     needed = ["clip_id", "clustered_action", "clustered_adverb"] if labelled else ["clip_id", "clustered_action"]
@@ -42,7 +45,8 @@ def read_rows(path: Path, corpus: str, options: TableOptions = NO_OPTIONS, *, la
         return ANNOTATIONS.empty_table()
     reader = ClipReader(wanted, Layout(), id_names_clip=True)
     cells = reader.read(rows, Label(file.name, file.stem)) | _labels(rows, corpus)
-    reader.report(f"{corpus}, {file.name}")
+    if not quiet:
+        reader.report(f"{corpus}, {file.name}")
     for name in needed:
         rows.flag(cells[name].is_null(), f"no {name}", "Fill it in, or delete the row")
     rows.refuse_faults()
@@ -87,7 +91,8 @@ def _as_we_wrote_it(file: File, needed: list[str]) -> pa.Table | None:
             table = pq.ParquetFile(raw).read(use_threads=False)
     except (pa.ArrowException, OSError):
         return None
-    if table.schema not in (ANNOTATIONS, ACTIONS_ONLY):
+    # The release's unlabelled parts have some of the other columns too.
+    if not set(ACTIONS_ONLY) <= set(table.schema) <= set(ANNOTATIONS) or len(set(table.schema)) < table.num_columns:
         return None
     table = padded(table, ANNOTATIONS)
     is_whole = not any(table[name].null_count for name in ("corpus", *needed))

@@ -26,6 +26,7 @@ WRITERS = {
     "split": ("split dataset/annotations/msr-vtt.parquet", "result"),
     "export": ("export dataset", "result"),
     "compare": ("compare dataset/annotations/msr-vtt.parquet fewer.parquet", "result.csv"),
+    "clean": ("clean dataset/splits/vatex-seen", "result"),
     "clusters copy": ("clusters copy", "result"),
     "audit sample": ("audit sample dataset --count 50", "result"),
     "audit consensus": ("audit consensus votes.csv", "result.csv"),

@@ -1,39 +1,17 @@
 """Find where a build lost each row, by mining the row's caption with the build's recipe."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from adverb_mining.corpora.reading import MAX_CAPTION, Reading
+from adverb_mining.corpora.reading import MAX_CAPTION
 from adverb_mining.dataset.annotations import Annotations
+from adverb_mining.dataset.comparison.judging import CaptionJudge, Claim, claims_of
 from adverb_mining.dataset.comparison.reasons import UNSETTLED, Reason, reasons_table
-from adverb_mining.mining.mentions import CorpusMiner
 from adverb_mining.mining.runner import Runner
-from adverb_mining.mining.words import split_words
 from adverb_mining.progress import Progress
-from adverb_mining.schema import CAPTIONS, padded
-
-
-class _MissingRow(NamedTuple):
-    clip_id: str
-    clustered_action: str
-    clustered_adverb: str
-    action: str | None
-    adverb: str | None
-    caption: str | None
-
-
-class _MinedPair(NamedTuple):
-    """A verb and an adverb that the miner found in a caption, and the rule that rejected them, if any."""
-
-    caption: str
-    clustered_action: str
-    clustered_adverb: str
-    action: str
-    adverb: str
-    rejected_by: str | None
 
 
 class _Evidence(NamedTuple):
@@ -58,12 +36,10 @@ class RowTracer:
 
     def __init__(self, lacking: Annotations, runner: Runner, progress: Progress) -> None:
         self._lacking = lacking
-        self._runner = runner
-        self._progress = progress
+        self._judge = CaptionJudge(runner, lacking.corpus, progress)
         self._recipe = runner.job.recipe
         self._vocabulary = runner.job.recipe.vocabulary
         self._screen = runner.job.miner().screen
-        self._pairs_of_caption: dict[str, list[_MinedPair]] = {}
         self._kept_clips: set[str] | None = None
         if lacking.provenance.only_clips:
             self._kept_clips = set(pc.unique(lacking.rows["clip_id"]).to_pylist())
@@ -77,17 +53,12 @@ class RowTracer:
             own_captions: Gives the captions that the build read, if they are at hand. Reading them takes long,
                 so it is called only if the miner accepts a missing row.
         """
-        rows = [_MissingRow(**row) for row in missing.select(_MissingRow._fields).to_pylist()]
-        captions = [_usable_caption(row) for row in rows]
-        self._mine(captions)
-        objections = self._screen.objections(captions)
-
+        rows = claims_of(missing)
         reasons = {}
         accepted = {}
-        for place, (row, caption, objected) in enumerate(zip(rows, captions, objections, strict=True)):
-            reason = self._lost_in_mining(row, caption, objected)
+        for place, reason in enumerate(self._judge.reasons(rows)):
             if reason is None:
-                accepted[place] = row
+                accepted[place] = rows[place]
             else:
                 reasons[place] = reason
         if accepted:
@@ -96,61 +67,6 @@ class RowTracer:
             for place, row in accepted.items():
                 reasons[place] = self._lost_after_mining(row, evidence)
         return reasons_table([reasons[place] for place in range(len(rows))])
-
-    def _mine(self, captions: list[str]) -> None:
-        """Find the pairs of those captions that have not been mined yet."""
-        new = []
-        for caption in captions:
-            if caption and caption not in self._pairs_of_caption:
-                self._pairs_of_caption[caption] = []
-                new.append(caption)
-        if not new:
-            return
-        batch = padded(pa.table({"caption": new}), CAPTIONS)
-        reading = Reading(self._lacking.corpus, [iter([batch])])
-        for mentions in CorpusMiner(reading, self._runner, self._progress).mentions():
-            for mention in mentions.select(_MinedPair._fields).to_pylist():
-                pair = _MinedPair(**mention)
-                self._pairs_of_caption[pair.caption].append(pair)
-
-    def _lost_in_mining(self, row: _MissingRow, caption: str, objections: Mapping[int, str]) -> Reason | None:
-        """Say why the miner does not give the row, or return None if it does.
-
-        The objections are the rules of wording that reject a word of the caption, by the word's place.
-        """
-        if not caption:
-            return Reason("no usable caption")
-        pairs = self._pairs_of_caption[caption]
-        same_label = [pair for pair in pairs if _label(pair) == _label(row)]
-        if same_label:
-            if _first_accepted(same_label):
-                return None
-            return Reason("rejected", rule=same_label[0].rejected_by)
-
-        vocabulary = self._vocabulary
-        words = [word.lower() for word in split_words(caption)]
-        base_forms = [vocabulary.forms.get(word, word) for word in words]
-        adverbs = _spellings(row.adverb, row.clustered_adverb, words, vocabulary.adverbs)
-        verbs = _spellings(row.action, row.clustered_action, base_forms, vocabulary.actions)
-        same_adverb = [pair for pair in pairs if pair.adverb in adverbs]
-        same_words = [pair for pair in same_adverb if pair.action in verbs]
-        if same_words:
-            accepted = _first_accepted(same_words)
-            if accepted:
-                return Reason("other clusters", detail=" ".join(_label(accepted)))
-            return Reason("rejected", rule=same_words[0].rejected_by)
-
-        if not adverbs & vocabulary.adverbs.keys():
-            return Reason("adverb not in the vocabulary", detail=row.adverb)
-        if not verbs & vocabulary.actions.keys():
-            return Reason("verb not in the vocabulary", detail=row.action)
-        # A rule of wording rejects its adverb under any parse.
-        rules = [objections.get(place) for place, word in enumerate(words) if word in adverbs]
-        if rules and all(rules):
-            return Reason("rejected", rule=rules[0])
-        if same_adverb:
-            return Reason("adverb goes with another verb", detail=f"{same_adverb[0].action} {same_adverb[0].adverb}")
-        return Reason("no candidate")
 
     def _gather_evidence(self, clips: list[str], other: pa.Table, own_captions: pa.Table | None) -> _Evidence:
         """Mine all the known captions of these clips."""
@@ -165,18 +81,19 @@ class RowTracer:
         known = known.filter(pc.less_equal(pc.utf8_length(known["caption"]), MAX_CAPTION))
         known = known.filter(self._screen.passes(known["caption"].to_pylist()))
         captions = known["caption"].to_pylist()
-        self._mine(captions)
+        self._judge.mine(captions)
         mentions = {}
         for clip, caption in zip(known["clip_id"].to_pylist(), captions, strict=True):
-            for pair in self._pairs_of_caption[caption]:
+            for pair in self._judge.pairs_of_caption[caption]:
                 if not pair.rejected_by:
                     mentions[clip, pair.clustered_action, pair.clustered_adverb] = caption
         return _Evidence(captioned_clips, mentions, complete=own_captions is not None)
 
-    def _lost_after_mining(self, row: _MissingRow, evidence: _Evidence) -> Reason:
+    def _lost_after_mining(self, row: Claim, evidence: _Evidence) -> Reason:
         """Say why the build lacks a row that its miner accepts."""
         clip = row.clip_id
-        action, adverb = _label(row)
+        action = row.clustered_action
+        adverb = row.clustered_adverb
         if clip not in evidence.clips:
             return Reason("clip not in the corpus")
         if evidence.complete and (clip, action, adverb) not in evidence.mentions:
@@ -191,34 +108,3 @@ class RowTracer:
         if self._kept_clips is not None and clip not in self._kept_clips:
             return Reason("clip left out by --only-clips")  # a stored value, so it is the same in Python
         return Reason("unknown" if evidence.complete else UNSETTLED)
-
-
-def _usable_caption(row: _MissingRow) -> str:
-    """The row's caption, or nothing if a build would not read it."""
-    if row.caption is None or len(row.caption) > MAX_CAPTION:
-        return ""
-    return row.caption
-
-
-def _label(row: _MissingRow | _MinedPair) -> tuple[str, str]:
-    return row.clustered_action, row.clustered_adverb
-
-
-def _first_accepted(pairs: list[_MinedPair]) -> _MinedPair | None:
-    for pair in pairs:
-        if not pair.rejected_by:
-            return pair
-    return None
-
-
-def _spellings(own_word: str | None, cluster: str, words: list[str], cluster_of: Mapping[str, str]) -> set[str]:
-    """The words that may stand for a row's action or adverb in its caption.
-
-    That is the row's own word if the caption has it. Some tables give only clusters, so otherwise it is also
-    each word of the caption that is in the row's cluster.
-    """
-    if own_word and own_word.lower() in words:
-        return {own_word.lower()}
-    spellings = {word for word in words if cluster_of.get(word) == cluster}
-    spellings.add((own_word or cluster).lower())
-    return spellings

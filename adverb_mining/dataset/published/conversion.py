@@ -30,6 +30,7 @@ _TASK_OF_FOLDER = {
     "unseen_domains": UNSEEN_DOMAINS,
 }
 _CONTENT_COLUMNS = [name for name in ANNOTATIONS.names if name not in ("row_id", "division", "caption_count")]
+_TIME_DIGITS = 6
 _MSR_VTT_LAST_CLIPS = {TRAIN: 6512, VALIDATION: 7009, TEST: 9999}
 
 _RowReader = Callable[[Path, str], pa.Table]
@@ -66,7 +67,7 @@ def _folders(release: Release, prefix: str) -> list[str]:
 
 
 def _read_rows(path: Path, corpus: str) -> pa.Table:
-    return read_rows(path, corpus)
+    return read_rows(path, corpus, quiet=True)  # the checksums vouch for the columns
 
 
 def _read_split(release: Release, folder: str, read: _RowReader) -> Split:
@@ -80,7 +81,7 @@ def _read_split(release: Release, folder: str, read: _RowReader) -> Split:
     target = corpus_of(title, TEST)
     antonyms = read_antonyms(release[f"{folder}/antonyms.csv"])
     return Split(
-        name=_split_name(variant, task, title),
+        name=split_name(variant, task, title),
         task=task,
         parts=parts,
         antonyms=antonyms,
@@ -90,8 +91,8 @@ def _read_split(release: Release, folder: str, read: _RowReader) -> Split:
     )
 
 
-def _split_name(variant: str, task: str, title: str) -> str:
-    """Name one of the authors' splits as a build would."""
+def split_name(variant: str, task: str, title: str) -> str:
+    """Name the authors' split of a `variant` and a `task`, whose folder has this `title`, as a build would."""
     target = corpus_of(title, TEST)
     if task == SEEN:
         percent = re.search(r"_(\d+)$", title)
@@ -129,14 +130,14 @@ def _train_and_test(split: Split) -> pa.Table:
 def _ids_by_content(corpora: Iterable[Annotations]) -> pa.Table:
     """The id and the division of every annotation, beside its content."""
     rows = pa.concat_tables([corpus.rows for corpus in corpora])
-    return rows.select(["row_id", "division"]).append_column("content", _content(rows)).combine_chunks()
+    return rows.select(["row_id", "division"]).append_column("content", row_contents(rows)).combine_chunks()
 
 
 def _linked(split: Split, annotated: pa.Table) -> Split:
     """Give each row of a split the id and the division of the annotation with the same content."""
     parts = {}
     for part, rows in split.parts.items():
-        matches = annotated.take(pc.index_in(_content(rows), annotated["content"]))
+        matches = annotated.take(pc.index_in(row_contents(rows), annotated["content"]))
         # Two rows of the unseen domains' training file are in no dataset, and keep what they have.
         parts[part] = with_columns(
             rows,
@@ -148,8 +149,11 @@ def _linked(split: Split, annotated: pa.Table) -> Split:
     return replace(split, parts=parts, hidden=hidden)
 
 
-def _content(rows: pa.Table) -> pa.ChunkedArray:
-    """One key for all that the authors' files say of a row."""
+def row_contents(rows: pa.Table) -> pa.ChunkedArray:
+    """One key for all that the authors' files say of each of the `rows`."""
+    # Two of their files can differ in the last digits of one row's time.
+    times = {name: pc.round(rows[name], _TIME_DIGITS) for name in ("start_time", "end_time")}
+    rows = with_columns(rows, **times)
     texts = {name: rows[name].cast(pa.string()).fill_null("") for name in _CONTENT_COLUMNS}
     return joined(pa.table(texts), *_CONTENT_COLUMNS)
 

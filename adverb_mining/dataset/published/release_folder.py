@@ -48,5 +48,10 @@ def write_release(folder: Path, corpora: Mapping[str, Annotations], splits: list
 
 
 def _refuse_a_build(folder: Path, stored: Mapping[str, Any] | None) -> None:
-    if stored and not DatasetManifest.parse(stored, folder).published:
+    if not stored:
+        return
+    earlier = DatasetManifest.parse(stored, folder)
+    if earlier.cleaned:
+        raise OutputError(f"{folder}: holds cleaned splits, which would be lost. Give another `out`.")
+    if not earlier.published:
         raise OutputError(f"{folder}: holds a dataset of your own, which would be lost. Give another `out`.")

@@ -10,6 +10,7 @@ WAIVABLE = frozenset(
         "validation has every adverb",
         "every test pair is in the fully labelled training rows",
         "each action and adverb is on both sides where the data allows",
+        "each test action has as many rows of an adverb as of its antonym",
         "row ids join unlabelled to the annotations",
     }
 )

@@ -1,0 +1,1 @@
+"""Splits that others made, without their wrong rows and their leaks."""

@@ -1,0 +1,113 @@
+"""Write cleaned splits as a dataset folder, which they share with neither a build nor the release."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from adverb_mining.dataset.annotation_files import annotations_name, write_annotations
+from adverb_mining.dataset.annotations import Annotations
+from adverb_mining.dataset.cleaning.cleaned_splits import CleanedSplits
+from adverb_mining.dataset.cleaning.originals import Originals
+from adverb_mining.dataset.dataset_folder import KIND, Dataset, publish_dataset
+from adverb_mining.dataset.manifest import DatasetManifest, SplitEntry
+from adverb_mining.dataset.replacing import source_digest
+from adverb_mining.dataset.splits.split_folder import write_split
+from adverb_mining.errors import OutputError
+from adverb_mining.io.output_folder import check_writable, read_manifest, updating
+from adverb_mining.io.tables.spreadsheet import write_csv
+from adverb_mining.provenance import Cleaning
+
+DROPPED_FILE = "dropped.csv"
+
+
+@dataclass(frozen=True)
+class Cleaned(Dataset):
+    """What `clean` wrote. It has all that a `Dataset` has.
+
+    Attributes:
+        dropped: Each row that a split lost, with its "split", "part", "reason", "rule" and "detail".
+    """
+
+    dropped: pa.Table
+
+    @property
+    def dropped_file(self) -> Path:
+        """The path of the CSV file that lists the dropped rows."""
+        return self.folder / DROPPED_FILE
+
+
+class CleanedFolder:
+    """The place for cleaned splits. One that they could not go to is refused at once, before any long work.
+
+    Args:
+        folder: Where they go.
+        source: The folder of the splits that are cleaned.
+        replace: Whether they may replace splits that were cleaned from another source.
+    """
+
+    def __init__(self, folder: Path, source: Path, replace: bool) -> None:
+        self._folder = folder
+        self._source = source.resolve()
+        self._replace = replace
+        # Inside the input, the result would be read as more splits the next time.
+        if folder.resolve().is_relative_to(self._source) or self._source.is_relative_to(folder.resolve()):
+            raise OutputError(f"{folder}: overlaps the input {source}, which is kept as it is. Give another `out`.")
+        check_writable(folder, KIND)
+        self._earlier_cleaning(read_manifest(folder))
+
+    def record(self, originals: Originals, recipe: str) -> Cleaning:
+        """Return the record of cleaning these `originals` with a `recipe`, if that would lose no other result."""
+        source = source_digest(self._source, self._folder)
+        cleaning = Cleaning(folder=self._source.name, source=source, rows_sha256=originals.digest(), recipe=recipe)
+        self._refuse_another_source(read_manifest(self._folder), cleaning)
+        return cleaning
+
+    def write(
+        self, cleaned: CleanedSplits, corpora: Mapping[str, Annotations], cleaning: Cleaning, seed: int
+    ) -> Cleaned:
+        """Write the dataset, in place of all that an earlier cleaning wrote.
+
+        Args:
+            cleaned: Its splits.
+            corpora: Its annotations, by name.
+            cleaning: The record of this run.
+            seed: The seed that carved validation.
+        """
+        with updating(self._folder, KIND) as update:
+            self._refuse_another_source(update.earlier, cleaning)  # another run may have finished in the meantime
+            for name, corpus in corpora.items():
+                write_annotations(corpus, update.stage(annotations_name(name)))
+            entries = {}
+            for split in cleaned.splits:
+                write_split(split, seed, update.stage)
+                entries[split.name] = SplitEntry.of(split, cleaned.verdicts[split.name], seed)
+            write_csv(cleaned.dropped, update.stage(DROPPED_FILE), for_excel=True)
+            provenances = {name: corpus.provenance for name, corpus in corpora.items()}
+            manifest = DatasetManifest(
+                cleaned=cleaning, seed=seed, corpora=provenances, splits=entries, skipped_splits=cleaned.skipped
+            )
+            dataset = publish_dataset(update, whole=manifest, written=manifest, corpora=corpora)
+        return Cleaned(**vars(dataset), dropped=cleaned.dropped)
+
+    def _earlier_cleaning(self, stored: Mapping[str, Any] | None) -> Cleaning | None:
+        """Return the record of the cleaning that the folder holds, and refuse any other dataset."""
+        if not stored:
+            return None
+        earlier = DatasetManifest.parse(stored, self._folder)
+        if not earlier.cleaned:
+            what = "the published release" if earlier.published else "a dataset of your own"
+            raise OutputError(f"{self._folder}: holds {what}, which would be lost. Give another `out`.")
+        return earlier.cleaned
+
+    def _refuse_another_source(self, stored: Mapping[str, Any] | None, cleaning: Cleaning) -> None:
+        earlier = self._earlier_cleaning(stored)
+        if earlier is None or self._replace:
+            return
+        if earlier.source != cleaning.source and earlier.rows_sha256 != cleaning.rows_sha256:
+            raise OutputError(
+                f"{self._folder}: holds splits cleaned from another folder, {earlier.folder}, which would be lost. "
+                "Give another `out`, or add `replace=True`."
+            )
