@@ -93,7 +93,9 @@ def _show_left_out(splits: dict[str, Record]) -> None:
         shown[name] = left_out
         by_reason = defaultdict(list)
         for adverb, entry in left_out.items():
-            if adverb < entry["antonym"] or entry["antonym"] not in left_out:
+            if entry["antonym"] not in left_out:  # cleaning can take one side of a pair
+                by_reason[entry["reason"]].append(f"{adverb} ({entry['rows']:,})")
+            elif adverb < entry["antonym"]:
                 pair = _with_antonym(adverb, entry["rows"], entry["antonym"], entry["antonym_rows"])
                 by_reason[entry["reason"]].append(pair)
         for reason, pairs in by_reason.items():

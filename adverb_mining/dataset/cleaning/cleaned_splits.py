@@ -122,7 +122,7 @@ def _lost_adverbs(draft: Draft) -> dict[str, LeftOutAdverb]:
     for adverb in sorted(before.keys() - after.keys()):
         antonym = draft.original.antonyms.get(adverb, "")
         lost[adverb] = LeftOutAdverb(
-            rows=before[adverb], antonym=antonym, antonym_rows=before[antonym], reason="cleaning drops all its rows"
+            rows=before[adverb], antonym=antonym, antonym_rows=before[antonym], reason="cleaning leaves no row"
         )
     return lost
 
