@@ -7,17 +7,22 @@ from dataclasses import dataclass
 from adverb_mining import defaults
 from adverb_mining.corpora import column_names as names
 from adverb_mining.corpora.column_names import BARE_ID, CAPTION, CLIP, DIVISION, DURATION, END, MOMENT, START, VIDEO
-from adverb_mining.corpora.times import is_moment, parse_span
-from adverb_mining.corpora.video_column import mostly, video_columns
+from adverb_mining.corpora.times import holds_moments, holds_spans
+from adverb_mining.corpora.video_column import record_name, video_columns
 from adverb_mining.errors import InputError
-from adverb_mining.io.tables.columns import KEY, Column, Columns, named
+from adverb_mining.io.tables.columns import KEY, Column, Columns, mostly, named, plain_name
 from adverb_mining.io.tables.lists import SPAN
 from adverb_mining.io.user_file import File
 from adverb_mining.schema import DIVISIONS
 
-_CAPTION_HINT = re.compile(r"(?i)cap|narration|sentence|description|text|conversation|message|answer|response")
-_PROMPT_HINT = re.compile(r"(?i)question|prompt|instruction|title|licen[cs]e")
-_PROSE = re.compile(r"[^\W\d_]\S* +\S*[^\W\d_]")
+_CAPTION_HINT = re.compile(r"(?i)cap|narration|sentence|desc|text|conversation|message|answer|response")
+_PROMPT_HINT = re.compile(r"(?i)question|prompt|instruction|title|token|licen[cs]e")
+_PROSE = re.compile(r"[^\W\d_]\S{0,9} {1,9}\S{0,9}[^\W\d_]")
+_OTHER_START = re.compile(
+    r"(|video|clip|segment|seg|event|action|step|caption|moment|scene|shot)(start|begin|onset|from)"
+    r"((?:time|timestamp|offset)?(?:s|secs?|seconds|ms)?)"
+)
+_END_WORDS = ("end", "stop", "finish", "offset", "to")
 _OTHER_ID = re.compile(r"(?i:.*[\W_]u?id)|.*[a-z](Id|ID)")
 _ID_OF_NO_CLIP = re.compile(r"(?i)user|worker|annot|author|rater|cap|sen|text|query|categ|label|class|task|row|lang")
 _PICKED_BY_CONTENT = (VIDEO, BARE_ID, SPAN, MOMENT, DURATION)
@@ -72,12 +77,15 @@ class ClipColumns(Columns):
         picked = self._by_name(beside, anchor, file)
         unused = [column for column in self.unchosen(beside) if column not in picked.values()]
         if VIDEO not in self.chosen:
-            picked |= video_columns(unused)
-        picked |= _outermost(BARE_ID, named([BARE_ID], unused) or self.candidates(BARE_ID, unused))
+            picked |= video_columns(unused, anchor)
+        picked |= _outermost(BARE_ID, named([BARE_ID], unused) + named(self.usual_names[BARE_ID], unused))
         picked |= _outermost(KEY, [column for column in unused if column.path[-1] == KEY])
         self.require(picked, columns, file)
         if START in self.usual_names:
             _add_times(picked, self, unused)
+            times = picked.get(START) or picked.get(SPAN)
+            if times and VIDEO not in self.chosen and not _has_outer_id(picked, times):
+                picked |= record_name(unused, times)
             if DIVISION not in picked and DIVISION not in self.chosen:
                 picked |= _outermost(DIVISION, list(filter(_holds_divisions, unused)))
             self._refuse_doubtful_id(picked, unused, file)
@@ -92,6 +100,8 @@ class ClipColumns(Columns):
             candidates = list(filter(_may_be_captions, candidates)) or _prose_columns(self.unchosen(columns))
             # A document's own description is one text, where its records have many.
             candidates = [column for column in candidates if not _describes_document(column, candidates)]
+            # Ego4D has summaries beside its narrations.
+            candidates = [column for column in candidates if "summar" not in column.name.lower()] or candidates
         if len(candidates) > 1:
             raise self.ambiguous(CAPTION, candidates, file)
         return candidates[0] if candidates else None
@@ -127,36 +137,51 @@ def _outermost(field: str, candidates: Sequence[Column]) -> dict[str, Column]:
     return {field: min(candidates, key=lambda column: len(column.level))} if candidates else {}
 
 
+def _has_outer_id(picked: Mapping[str, Column], times: Column) -> bool:
+    ids = [picked[field] for field in (CLIP, BARE_ID, KEY) if field in picked]
+    return VIDEO in picked or any(len(column.level) < len(times.level) for column in ids)
+
+
 def _add_times(picked: dict[str, Column], wanted: Columns, unused: Sequence[Column]) -> None:
     """Times under names that could also mean a date or a video's length count only if the cells bear them out."""
-    if START in picked and END not in picked and _holds_spans(picked[START]):
+    if START not in wanted.chosen and END not in wanted.chosen:
+        inner = [column for column in unused if START not in picked or len(column.level) > len(picked[START].level)]
+        times = _other_times(inner, wanted, CLIP in picked)
+        if times:  # an inner record's times are the caption's own
+            picked.pop(START, None)
+            picked.pop(END, None)
+            picked |= times
+    if START not in picked:
+        return
+    if picked[START] is picked.get(END) or (END not in picked and holds_spans(picked[START])):
         picked[SPAN] = picked.pop(START)
-    elif START in picked and picked[START] is picked.get(END):
-        picked[SPAN] = picked.pop(START)
-        del picked[END]
-    elif START in picked:
-        if END not in picked and END not in wanted.chosen:
-            durations = wanted.candidates(DURATION, unused)
-            picked |= _outermost(DURATION, [column for column in durations if column.level == picked[START].level])
-    elif START not in wanted.chosen:
-        spans = list(filter(_holds_spans, wanted.candidates(SPAN, unused)))
-        moments = list(filter(_holds_moments, wanted.candidates(MOMENT, unused)))
-        if spans:
-            picked[SPAN] = max(spans, key=lambda column: len(column.level))
-        elif moments and (CLIP not in picked or named([MOMENT], moments)):
-            picked[MOMENT] = max(moments, key=lambda column: len(column.level))
+        picked.pop(END, None)
+    elif END not in picked and END not in wanted.chosen:
+        durations = wanted.candidates(DURATION, unused)
+        picked |= _outermost(DURATION, [column for column in durations if column.level == picked[START].level])
 
 
-def _holds_spans(column: Column) -> bool:
-    return mostly(parse_span(cell, first_of_several=True) for cell in column.sample)
-
-
-def _holds_moments(column: Column) -> bool:
-    return mostly(map(is_moment, column.sample))
+def _other_times(columns: Sequence[Column], wanted: Columns, has_clips: bool) -> dict[str, Column]:
+    """A column of spans, or else a pair such as `clip_start` and `clip_end`, or else a column of moments."""
+    innermost_first = sorted(columns, key=lambda column: (-len(column.level), "video" not in column.path[-1].lower()))
+    for column in wanted.candidates(SPAN, innermost_first):
+        if holds_spans(column):
+            return {SPAN: column}
+    for column in innermost_first:
+        start = _OTHER_START.fullmatch(plain_name(column.path[-1]))
+        if start and holds_moments(column):
+            siblings = [other for other in columns if other.path[:-1] == column.path[:-1]]
+            ends = named([start[1] + word + start[3] for word in _END_WORDS], siblings)
+            if ends:
+                return {START: column, END: ends[0]}
+    for column in wanted.candidates(MOMENT, innermost_first):
+        if holds_moments(column) and (not has_clips or named([MOMENT], [column])):
+            return {MOMENT: column}
+    return {}
 
 
 def _holds_divisions(column: Column) -> bool:
-    return bool(column.sample) and all(cell.lower() in DIVISIONS for cell in column.sample) and column.path[-1] != KEY
+    return mostly(cell.lower() in DIVISIONS for cell in column.sample) and column.path[-1] != KEY
 
 
 def _may_be_captions(column: Column) -> bool:

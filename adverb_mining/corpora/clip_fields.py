@@ -1,12 +1,7 @@
 """Give each row of a user's table its clip, video, span and division."""
 
 import logging
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -21,11 +16,11 @@ from adverb_mining.corpora.column_names import (
     START_FRAME,
     VIDEO,
 )
+from adverb_mining.corpora.containers import Layout, layout_of_keys
 from adverb_mining.corpora.file_names import Label, division_in
 from adverb_mining.corpora.times import Spans, read_spans
 from adverb_mining.corpora.video_column import CLIP_STEM, RivalCheck
 from adverb_mining.corpora.video_ids import stored_videos
-from adverb_mining.errors import InputError
 from adverb_mining.io.tables.columns import KEY, Columns, MissingColumns
 from adverb_mining.io.tables.lists import SPAN
 from adverb_mining.io.tables.rows import Rows
@@ -37,87 +32,7 @@ _TIME_FIELDS = (START, SPAN, MOMENT)
 _FIELD_WORDS = {VIDEO: "video", CLIP: "clip", START: "start", END: "end", DIVISION: "division", MOMENT: "moment"}
 _UNREPORTED = (CLIP, BARE_ID, VIDEO, KEY, START_FRAME, END_FRAME, "row_id", "corpus", "caption_count")
 """Ids are reported by the role that they get, and our own columns need no report."""
-_WHOLE_NUMBER = r"^\d{1,9}$"
-_MANY_CONTAINERS = 10
-"""So many files or keys are hardly categories, and splitting by them costs little if they are."""
-_IN_ORDER = 0.9
 _log = logging.getLogger(__name__)
-
-
-class Glimpse(NamedTuple):
-    """What the first rows of a container show. A container is a file, a sheet, or a key of a JSON object."""
-
-    is_collection: bool
-    has_ids: bool
-    has_times: bool
-    is_timeline: bool
-    """Whether the rows follow one another in time, as those of one video do."""
-    first_number: int | None
-    """The first id, if the ids only count the rows."""
-    ids_hold_name: bool
-    has_header: bool
-
-
-@dataclass(frozen=True)
-class Layout:
-    """What containers mean in one source, where no column names the video."""
-
-    are_videos: bool = False
-    ids_restart: bool = False
-    """Whether each numbers its rows afresh, so that an id is no name for a clip."""
-
-
-def glimpse(rows: Rows, name: str, is_collection: bool, places: slice = slice(None)) -> Glimpse:
-    """Look at the `rows` in these `places`, which are of the container `name`, that `is_collection` or not."""
-    ids = rows.get(CLIP if CLIP in rows.cells else BARE_ID)[places].drop_null()
-    starts = np.asarray(read_spans(rows.sliced(places)).start.drop_null())
-    steps = np.diff(starts)
-    is_timeline = len(starts) == 1 or bool(steps.any() and (steps >= 0).mean() >= _IN_ORDER)
-    ids_hold_name = len(ids) > 0 and len(name) > 2 and pc.all(pc.match_substring(ids, name)).as_py()
-    return Glimpse(
-        is_collection=is_collection,
-        has_ids=len(ids) > 0,
-        has_times=len(starts) > 0,
-        is_timeline=is_timeline,
-        first_number=_first_number(ids),
-        ids_hold_name=ids_hold_name,
-        has_header=rows.has_header,
-    )
-
-
-def _first_number(ids: pa.Array) -> int | None:
-    if not len(ids) or not pc.all(pc.match_substring_regex(ids, _WHOLE_NUMBER)).as_py():
-        return None
-    numbers = np.asarray(ids.cast(pa.int64()))
-    return int(numbers[0]) if (np.diff(numbers) >= 0).all() else None
-
-
-def layout_of(glimpses: Sequence[Glimpse], has_clip_column: bool) -> Layout:
-    """Judge a source by the `glimpses` of its containers, and by whether it `has_clip_column` and no bare id."""
-    firsts = Counter(seen.first_number for seen in glimpses if seen.first_number is not None)
-    ids_restart = any(count > 1 for count in firsts.values())
-    if len(glimpses) == 1:
-        seen = glimpses[0]
-        only_counts = seen.first_number is not None and not has_clip_column
-        return Layout(are_videos=seen.has_times and (not seen.has_ids or (only_counts and seen.is_timeline)))
-    if all(seen.is_collection for seen in glimpses):
-        return Layout(ids_restart=ids_restart)
-    one_video_each = all(seen.is_timeline or seen.ids_hold_name for seen in glimpses)
-    lacks_ids = not any(seen.has_ids for seen in glimpses)
-    return Layout(lacks_ids or ids_restart or one_video_each or len(glimpses) >= _MANY_CONTAINERS, ids_restart)
-
-
-def layout_of_keys(rows: Rows) -> Layout:
-    """What the keys of a JSON object mean, by the first `rows` under them."""
-    if not rows.cells.keys() & {CLIP, BARE_ID}:
-        return Layout(are_videos=True)
-    runs = pc.run_end_encode(rows.get(KEY).fill_null(""))
-    glimpses = []
-    start = 0
-    for key, end in zip(runs.values[:_MANY_CONTAINERS].to_pylist(), runs.run_ends.to_pylist(), strict=False):
-        glimpses.append(glimpse(rows, key, False, slice(start, end)))
-        start = end
-    return layout_of(glimpses, CLIP in rows.cells)
 
 
 class ClipReader:
@@ -170,6 +85,9 @@ class ClipReader:
         layout, containers, container_origin = self._containers(rows, label)
         id_field = next((field for field in (CLIP, BARE_ID) if field in rows.cells), None)
         video_field = VIDEO if VIDEO in rows.cells else None
+        if not id_field and not video_field and _keys_are_clips(rows):
+            id_field = KEY
+            layout = Layout()
         if id_field and _encloses_spans(rows, id_field):  # one id for several spans names their video
             video_field = video_field or id_field
             id_field = None
@@ -188,11 +106,13 @@ class ClipReader:
             clips = self._ids(rows, id_field, CLIP)
             if layout.ids_restart and not video_field:
                 clips = pc.binary_join_element_wise(containers, clips, "_")
-        elif video_field and KEY in rows.cells and not has_times:
+        elif video_field and KEY in rows.cells and not has_times and not rows.columns[KEY].sample[0].isdecimal():
             clips = self._ids(rows, KEY, CLIP)
         elif has_video:
             self.taken.setdefault(CLIP, "the video and the span" if has_times else "the video")
-            clips = _named_by_span(rows.cells.get(CLIP_STEM, videos), rows, spans)
+            # With no span, only an address's moment may tell two clips apart.
+            stems = stored_videos(videos) if has_times else videos
+            clips = _named_by_span(pc.coalesce(rows.get(CLIP_STEM), stems), rows, spans)
         else:
             fix = f', or name one with `columns["{CLIP}"]`' if self._wanted.choosable else ""
             raise MissingColumns(f"{rows.file}: no column is named {CLIP}, and none names the video. Add one{fix}.")
@@ -214,7 +134,7 @@ class ClipReader:
         layout = self._layout
         if not rows.has_header and not rows.cells.keys() & {CLIP, VIDEO}:
             layout = Layout(are_videos=True)
-        return layout, pa.repeat(name, len(rows)), "the file's name"
+        return layout, pa.repeat(pa.scalar(name, pa.string()), len(rows)), "the file's name"
 
     def _ids(self, rows: Rows, field: str, role: str) -> pa.Array:
         self.taken.setdefault(role, "the keys" if field == KEY else repr(rows.columns[field].name))
@@ -234,13 +154,11 @@ class ClipReader:
         return pa.repeat(division, len(rows))
 
 
-def refuse_restarting_clip_ids(layout: Layout, glimpses: Sequence[Glimpse], source: object) -> None:
-    """Stop at a `source` whose `layout` and `glimpses` leave open whether its files share their clips."""
-    if layout.ids_restart and layout.are_videos and not any(seen.has_times for seen in glimpses):
-        raise InputError(
-            f"{source}: its files have the same numbers for their clips. If they are the same clips, say "
-            f'`columns["{VIDEO}"]=""`. If each file is a video, add a column video_id, or rename the clips\' to id.'
-        )
+def _keys_are_clips(rows: Rows) -> bool:
+    """Whether each key of a JSON object has only its own captions, with one span at most."""
+    if KEY not in rows.cells or _encloses_spans(rows, KEY):
+        return False
+    return all(column.level == rows.columns[KEY].level for column in rows.columns.values())
 
 
 def _encloses_spans(rows: Rows, id_field: str) -> bool:
@@ -258,6 +176,7 @@ def _named_by_span(stems: pa.Array, rows: Rows, spans: Spans) -> pa.Array:
     ends = (spans.start, spans.end)
     if spans.start.null_count == len(rows):
         ends = (rows.get(START_FRAME), pc.coalesce(rows.get(END_FRAME), spans.end.cast(pa.string())))
+    separator = pa.scalar("_", pa.string())
     for times in ends:
-        stems = pc.coalesce(pc.binary_join_element_wise(stems, times.cast(pa.string()), "_"), stems)
+        stems = pc.coalesce(pc.binary_join_element_wise(stems, times.cast(pa.string()), separator), stems)
     return stems

@@ -2,15 +2,20 @@
 
 import re
 import statistics
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from xml.etree.ElementTree import ParseError
 
+import pyarrow.compute as pc
 import pysubs2
 import webvtt
 
+from adverb_mining.corpora.clip_columns import NO_OPTIONS
+from adverb_mining.corpora.column_names import CAPTION, END, START
+from adverb_mining.corpora.corpus import is_time
 from adverb_mining.errors import InputError
-from adverb_mining.io.tables.columns import Columns
-from adverb_mining.io.tables.reader import read_whole
+from adverb_mining.io.tables.columns import MissingColumns, plain_name
+from adverb_mining.io.tables.reader import read_batches, read_whole
+from adverb_mining.io.tables.values import seconds
 from adverb_mining.io.user_file import File
 
 _PYSUBS2_FORMATS = {
@@ -30,10 +35,16 @@ UNREAD_SUFFIXES = (".sub", ".idx", ".lrc", ".scc", ".stl", ".sup", ".srv1", ".sr
 
 _ARROW = "-->"
 _WHOLE_SECONDS = re.compile(r"(?m)^(\d+:\d\d:\d\d) *--> *(\d+:\d\d:\d\d)(?![.,:\d])")
-_WHISPER_HEADER = re.compile(r"start([\t,])end\1text\s*\n")
-_WHISPER_ROW = re.compile(r"(?m)^(\d+)[\t,](\d+)[\t,]")
-_WHISPER_COLUMNS = Columns({"start": (), "end": (), "text": ()}, [["start"], ["end"], ["text"]])
-_WHISPER_KEYS = {"text", "language", "segments", "word_segments", "duration", "task", "words", "usage"}
+_TIMING = re.compile(rf"\d *{_ARROW}")
+_UNREAD_CUE = re.compile(rf"(?m)^(?:\d+ *\n)?.*\d *{_ARROW}")
+_THOUSANDS = re.compile(r"(?<![\w.])\d{4}|\de\+?\d", re.IGNORECASE)
+_WHISPER_COLUMNS = NO_OPTIONS.caption_columns()
+_WHISPER_NAMES = {"start", "end", "text"}
+_WHISPER_KEYS = {"text", "language", "word_segments", "words", "seek", "tokens", "avg_logprob", "systeminfo"}
+"""What only a transcript has. The last is from whisper.cpp."""
+_ID_KEY = re.compile(r"(?i)vid|clip|url|youtube|split")
+_MOST_STYLES = 1000
+_SECONDS_A_LINE = 4
 _SHORTEST_MILLISECONDS = 500
 """A line that lasts this long is timed in milliseconds: nobody says one for eight minutes."""
 
@@ -56,9 +67,9 @@ class Cues(NamedTuple):
 def is_speech(file: File) -> bool:
     """Whether a `file` holds subtitles, or a transcript as Whisper writes one."""
     if file.suffix == ".json":
-        return _is_whisper_document(file.json)
+        return bool(_whisper_segments(file.json))
     if file.suffix in (".tsv", ".csv"):
-        return _is_whisper_table(file.head)
+        return _is_whisper_table(file)
     return file.suffix in SUFFIXES
 
 
@@ -85,11 +96,17 @@ def _from_webvtt(text: str, suffix: str) -> Cues:
 def _from_pysubs2(text: str, suffix: str) -> Cues:
     text = _WHOLE_SECONDS.sub(r"\1,000 --> \2,000", "\n".join(text.splitlines()))
     cues = []
-    for event in pysubs2.SSAFile.from_string(text, _PYSUBS2_FORMATS[suffix]).get_text_events():
-        # The library takes a cue whose times it cannot read for more text of the cue before.
-        shown = re.split(rf"(?m)^(?:\d+\s*\n)?.*\d *{_ARROW}", event.plaintext)[0]
+    # Tags are removed later, and for less than the library takes to translate them.
+    for event in pysubs2.SSAFile.from_string(text, _PYSUBS2_FORMATS[suffix], keep_html_tags=True):
+        if event.text.count("{") > _MOST_STYLES:  # the library takes quadratic time over unclosed ones
+            continue
+        if event.is_comment or ("{" in event.text and event.is_drawing):
+            continue
+        shown = event.plaintext
+        if _ARROW in shown:  # the library takes a cue whose times it cannot read for more text of the cue before
+            shown = _UNREAD_CUE.split(shown)[0]
         cues.append(Cue(event.start / 1000, event.end / 1000, shown.splitlines()))
-    timings = [number for number, line in enumerate(text.splitlines(), 1) if re.search(rf"\d *{_ARROW}", line)]
+    timings = [number for number, line in enumerate(text.splitlines(), 1) if _ARROW in line and _TIMING.search(line)]
     if not cues and timings:
         raise ValueError(f"line {timings[0]} lacks times such as 00:01:02,500 --> 00:01:04,000")
     if not cues:
@@ -98,37 +115,63 @@ def _from_pysubs2(text: str, suffix: str) -> Cues:
     return Cues(sorted(cues, key=lambda cue: cue.start), unread)
 
 
-def _is_whisper_document(document: object) -> bool:
-    if not isinstance(document, dict) or not document.keys() <= _WHISPER_KEYS or len(document) < 2:
-        return False
-    segments = document.get("segments")
-    if not isinstance(segments, list):
-        return False
-    return all(isinstance(segment, dict) and {"start", "end", "text"} <= segment.keys() for segment in segments[:1])
+def _whisper_segments(document: Any) -> list[Any]:
+    """The segments of a transcript. A document that names its own video is a table of captions, and has none."""
+    match document:
+        case (
+            {"segments": [dict(first), *_] as segments}
+            | {"chunks": [dict(first), *_] as segments}
+            | {"transcription": [dict(first), *_] as segments}
+        ):
+            keys = document.keys() | first.keys() - {"text"}
+        case [dict(first), *_] as segments:
+            keys = first.keys() - {"text", "language", "words", "tokens"}
+        case _:
+            return []
+    is_transcript = keys & _WHISPER_KEYS and _cue_of(first) and not any(map(_ID_KEY.search, keys))
+    return segments if is_transcript else []
+
+
+def _cue_of(segment: Any) -> Cue | None:
+    """A segment of Whisper, of whisper.cpp or of Transformers, whose last one may have no end."""
+    match segment:
+        case {"offsets": {"from": int(first), "to": int(last)}, "text": str(text)}:
+            return Cue(first / 1000, last / 1000, [text])
+        case {"timestamp": [start, None], "text": str(text)} if is_time(start):
+            return Cue(start, start + _SECONDS_A_LINE, [text])
+        case {"start": start, "end": end, "text": str(text)} | {"timestamp": [start, end], "text": str(text)}:
+            if is_time(start) and is_time(end) and start <= end:
+                return Cue(start, end, [text])
+    return None
 
 
 def _from_whisper_document(file: File) -> Cues:
-    cues = []
-    segments = file.json["segments"]
+    segments = _whisper_segments(file.json)
     file.forget()
-    for segment in segments:
-        match segment:
-            case {"start": int(start) | float(start), "end": int(end) | float(end), "text": str(text)} if start <= end:
-                cues.append(Cue(start, end, [text]))
+    cues = list(filter(None, map(_cue_of, segments)))
     return Cues(cues, len(segments) - len(cues))
 
 
-def _is_whisper_table(head: str) -> bool:
+def _is_whisper_table(file: File) -> bool:
     """HowTo100M's tables have the same header, but their times are seconds."""
-    lengths = [int(end) - int(start) for start, end in _WHISPER_ROW.findall(head)]
-    return bool(_WHISPER_HEADER.match(head) and lengths and statistics.median(lengths) >= _SHORTEST_MILLISECONDS)
+    head = file.head.lower()
+    if not all(name in head[:2000] for name in _WHISPER_NAMES) or not _THOUSANDS.search(head):
+        return False
+    try:
+        rows = next(read_batches(file, _WHISPER_COLUMNS))
+    except MissingColumns:
+        return False
+    if {plain_name(column.name) for column in rows.columns.values()} != _WHISPER_NAMES:
+        return False
+    lengths = pc.subtract(seconds(rows, END), seconds(rows, START)).drop_null().to_pylist()
+    return bool(lengths) and statistics.median(lengths) >= _SHORTEST_MILLISECONDS
 
 
 def _from_whisper_table(file: File) -> Cues:
     rows = read_whole(file, _WHISPER_COLUMNS)
     cues = []
-    columns = [rows.get(name).fill_null("").to_pylist() for name in ("start", "end", "text")]
-    for start, end, text in zip(*columns, strict=True):
-        if start.isdecimal() and end.isdecimal():
-            cues.append(Cue(int(start) / 1000, int(end) / 1000, [text]))
+    columns = [seconds(rows, START), seconds(rows, END), rows.get(CAPTION).fill_null("")]
+    for start, end, text in zip(*[column.to_pylist() for column in columns], strict=True):
+        if is_time(start) and is_time(end):
+            cues.append(Cue(start / 1000, end / 1000, [text]))
     return Cues(cues, len(rows) - len(cues))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from adverb_mining.corpora import youtube
-from adverb_mining.corpora.video_ids import VIDEO_FILE
+from adverb_mining.corpora.video_ids import MEDIA_FILE
 from adverb_mining.io.user_file import File
 from adverb_mining.schema import DIVISIONS
 
@@ -29,7 +29,7 @@ _TAG_FOLDER = re.compile(rf"(?i){_QUALIFIER}|srt|vtt|json3?|tsv|{_LANGUAGE}")
 _TITLED = re.compile(rf"(?s).*\[({youtube.ID})\]")
 _COLLECTION_WORDS = {
     *("all", "annotation", "annotations", "batch", "caption", "captions", "chunk", "data", "export", "file", "of"),
-    *("part", "set", "shard", "sheet", "split", *DIVISIONS),
+    *("metadata", "part", "set", "shard", "sheet", "split", *DIVISIONS),
 }
 
 
@@ -52,14 +52,15 @@ def labels_of(files: Sequence[File], source: Path) -> list[Label]:
     paths = [PurePosixPath(relative_name(file, source)) for file in files]
     untagged = _without_loose_tags([_without_tags(file.stem) for file in files])
     videos = _with_folders([video for video, _ in untagged], paths)
-    # "how to train a dog.csv" is no division, unless the files beside it name theirs too.
-    all_divided = len(files) > 1 and all(division_in(file.stem) for file in files)
+    stem_divisions = _divisions_among([file.stem for file in files])
+    folder_divisions = _divisions_among([str(path.parent) for path in paths])
     labels = []
     for file, path, video, (_, language) in zip(files, paths, videos, untagged, strict=True):
-        is_collection = all_divided or is_collection_name(video)
+        is_collection = file.stem in stem_divisions or is_collection_name(video)
         division = division_in(file.stem) if is_collection and len(files) > 1 else None
+        division = _folder_division(path) or division or folder_divisions.get(str(path.parent))
         is_foreign = not re.fullmatch(f"(?i){_ENGLISH}|", language)
-        labels.append(Label(str(path), video, is_foreign, is_collection, _folder_division(path) or division))
+        labels.append(Label(str(path), video, is_foreign, is_collection, division))
     return labels
 
 
@@ -88,7 +89,19 @@ def is_division_folder(name: str) -> bool:
 
 
 def _words(name: str) -> list[str]:
-    return re.findall("[a-z]+", name.lower())
+    return re.findall("[a-z]+", re.sub(r"(?<=[a-z])(set|data)\b", r" \1", name.lower().replace("_", " ")))
+
+
+def _divisions_among(names: Sequence[str]) -> dict[str, str | None]:
+    """The division of each name that has one. "how to train a dog" has none, unless the names beside it do too."""
+    divisions = {name: division_in(name) for name in names}
+    if len(divisions) > 1 and all(divisions.values()):
+        return divisions
+    rests = {name: " ".join(word for word in _words(name) if word not in DIVISIONS) for name in divisions}
+    siblings = defaultdict(set)
+    for name, rest in rests.items():
+        siblings[rest].add(divisions[name])
+    return {name: division for name, division in divisions.items() if division and len(siblings[rests[name]]) > 1}
 
 
 def _folder_division(path: PurePosixPath) -> str | None:
@@ -106,7 +119,7 @@ def _without_tags(stem: str) -> tuple[str, str]:
         stem = tag["rest"]
         language = tag["language"] or language
         tag = _DOTTED_TAG.fullmatch(stem)
-    video = VIDEO_FILE.fullmatch(stem)
+    video = MEDIA_FILE.fullmatch(stem)
     stem = video[1] if video else stem
     titled = _TITLED.fullmatch(stem)
     return titled[1] if titled else stem, language

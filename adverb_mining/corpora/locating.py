@@ -75,8 +75,9 @@ def files_in(folder: Path) -> list[Path]:
     """The files of a `folder`, and of those subfolders that are its divisions or are all that it holds."""
     entries = _entries(folder)
     files = [entry for entry in entries if entry.is_file()]
-    for entry in entries:
-        if entry.is_dir() and (is_division_folder(entry.name) or (len(entries) == 1 and not entry.is_symlink())):
+    contents = [entry for entry in entries if not entry.name.upper().startswith(("README", "LICENSE"))]
+    for entry in contents:
+        if entry.is_dir() and (is_division_folder(entry.name) or (len(contents) == 1 and not entry.is_symlink())):
             files += files_in(entry)
     return files
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -44,9 +45,10 @@ class Reading:
     """Whether its files are those of a known corpus."""
 
     def batches(self) -> Iterator[pa.Table]:
-        """Yield the usable captions, once. The counts are complete when this ends."""
+        """Yield the usable captions, mended, once. The counts are complete when this ends."""
         for part in self.parts:
             for batch in _gathered(part):
+                batch = with_columns(batch, caption=mended(batch["caption"]))
                 self.captions += batch.num_rows
                 yield batch
         if not self.captions:
@@ -70,25 +72,36 @@ class Reading:
             self.unusable_records.append(UnusableRecord(file=file.name, record=printable, reason=reason))
 
     def usable(self, captions: pa.Table, file: File, record_of: Callable[[int], str]) -> pa.Table:
-        """Return the rows that can be mined, with their text mended, and count the others.
+        """Return the rows that can be mined, and count the others.
 
         Args:
             captions: A batch of captions.
             file: The file that they come from.
             record_of: Names the record at a position of the batch.
         """
-        reasons = _reasons_unusable(captions)
-        if reasons.null_count < len(reasons):
+        if not _is_sound(captions):
+            reasons = _reasons_unusable(captions)
             for place in pc.indices_nonzero(reasons.is_valid()).to_pylist():
                 self.leave_out(file, record_of(place), reasons[place].as_py())
             captions = captions.filter(reasons.is_null())
-        return with_columns(captions, caption=mended(captions["caption"]))
+        return captions
 
     def provenance(self) -> Provenance:
         """What the manifest records of the reading."""
         inputs = [InputFile(file=name, sha256=digest) for digest, name in self.inputs.items()]
         provenance = Provenance(inputs=inputs, unusable_records=self.unusable_records, skipped_files=self.skipped_files)
         return provenance.updated(columns=self.columns) if self.columns else provenance
+
+
+def _is_sound(captions: pa.Table) -> bool:
+    """Whether a quick look shows that no row has a fault. A missing value is NaN here, and fails any comparison."""
+    sizes = pc.binary_length(captions["caption"]).to_numpy()
+    has_texts = ((sizes > 0) & (sizes <= MAX_CAPTION) & (pc.binary_length(captions["clip_id"]).to_numpy() > 0)).all()
+    if captions["start_time"].null_count == captions["end_time"].null_count == len(captions):
+        return bool(has_texts)
+    starts = captions["start_time"].to_numpy()
+    ends = captions["end_time"].to_numpy()
+    return bool(has_texts and ((starts >= 0) & (starts < ends) & (ends < np.inf)).all())
 
 
 def _reasons_unusable(captions: pa.Table) -> pa.ChunkedArray:

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from adverb_mining.corpora.column_names import DURATION, END, MILLISECONDS, MOMENT, START
-from adverb_mining.io.tables.columns import plain_name
+from adverb_mining.io.tables.columns import Column, mostly, plain_name
 from adverb_mining.io.tables.lists import SPAN, parse_list
 from adverb_mining.io.tables.rows import Fault, Rows
 from adverb_mining.io.tables.values import parse_time, seconds, without_gaps
@@ -16,6 +16,7 @@ REACH = 10
 """The seconds before and after a single moment that make its clip, as in HowTo100M Adverbs."""
 _LATEST_MOMENT = 1e8
 """A larger number is a date."""
+_MOST_EMPTY_SPANS = 0.25
 _RANGE = re.compile(r"([\d:.]+) *(?:-+>?|\u2013|to) *([\d:.]+)")
 
 
@@ -53,8 +54,19 @@ def parse_span(text: str, *, first_of_several: bool = False) -> tuple[float, flo
     return None if start is None or end is None else (start, end)
 
 
-def is_moment(text: str) -> bool:
-    """Whether `text` is a time within a video, and no date."""
+def holds_spans(column: Column) -> bool:
+    """Whether the cells of a `column` are spans. DiDeMo's `[4, 4]` counts chunks of video, and is none."""
+    spans = [parse_span(cell, first_of_several=True) for cell in column.sample]
+    empty = [span for span in spans if span and span[0] == span[1]]
+    return mostly(spans) and len(empty) <= len(spans) * _MOST_EMPTY_SPANS
+
+
+def holds_moments(column: Column) -> bool:
+    """Whether the cells of a `column` are times within a video."""
+    return mostly(map(_is_moment, column.sample))
+
+
+def _is_moment(text: str) -> bool:
     moment = parse_time(text, decimal_comma=True)
     return moment is not None and moment < _LATEST_MOMENT
 

@@ -1,16 +1,16 @@
 """Decide which column names the video, and make sure that no other one knows better."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from adverb_mining.corpora import youtube
-from adverb_mining.corpora.column_names import VIDEO, VIDEO_IDS, VIDEO_PLACES
-from adverb_mining.corpora.video_ids import VIDEO_FILE, WEB_ADDRESS, video_keys
+from adverb_mining.corpora.column_names import BARE_ID, VIDEO, VIDEO_IDS, VIDEO_PLACES
+from adverb_mining.corpora.video_ids import BARE_ADDRESS, MEDIA_FILE, is_youtube_name, video_keys
 from adverb_mining.errors import InputError
-from adverb_mining.io.tables.columns import Column, named
+from adverb_mining.io.tables.columns import Column, mostly, named, plain_name
 from adverb_mining.io.tables.rows import Rows
 from adverb_mining.io.tables.values import is_destroyed
 
@@ -19,38 +19,69 @@ CLIP_STEM = "clip stem"
 _RIVAL = "rival "
 _VIDEO_NAME = re.compile(
     r"(source|src|parent|orig|original|raw|long|full|main)?(video|vid|youtube|yt|movie|film|recording|episode|media)+"
-    r"(source|src)?(id|uid|uuid|idx|index|no|num|number|key|name|title|code|path|file|filename|url|uri|link)?"
-    r"|source(id|url|file)|file(name|id)"
+    r"(source|src)?(id|uid|uuid|idx|index|no|num|number|key|hash|name|title|code|path|file|filename|url|uri|link)?"
+    r"|videos|(source|parent)(id|url|file)|file(name|id)"
 )
+_RECORD_NAMES = ("name", "title", "key", "file", "path")
+"""What may name a record that holds a list of timed captions."""
+_ADDRESS = re.compile(r"(?i)[a-z][a-z0-9]{1,5}://[^\s/]+/\S+")
 _NOT_A_VIDEO = re.compile(r"thumb|image|img|poster|licen[cs]e|channel|author|uploader|user|avatar|playlist")
-_PICTURE = re.compile(r"(?i).*\.(jpe?g|png|webp)(\?.*)?")
+_PICTURE = re.compile(r"(?is).*\.(jpe?g|png|webp)(\?.*)?")
 _MOST_REMEMBERED = 1_000_000
 
 
-def video_columns(unused: Sequence[Column]) -> dict[str, Column]:
-    """Return the video's column among the `unused` ones, and as further fields any that might be it too."""
-    candidates = _candidates(unused)
+def video_columns(unused: Sequence[Column], anchor: Column | None) -> dict[str, Column]:
+    """Return the video's column among the `unused` ones, and as further fields any that might be it too.
+
+    Args:
+        unused: The columns that no other field has.
+        anchor: The column whose records are the rows.
+    """
+    outer = [column for column in unused if anchor and len(column.level) < len(anchor.level)]
+    about_document = [column for column in outer if not column.level and len(column.sample) == 1]
+    candidates = _candidates([column for column in unused if column not in about_document or _is_one_video(column)])
     if not candidates:
         return {}
     first, *others = candidates
-    if VIDEO.replace("_", "") in first.plain_names:
+    is_full = all(len(other.sample) <= len(first.sample) for other in others)
+    if is_full and VIDEO.replace("_", "") in first.plain_names:
         return {VIDEO: first}
     rivals = [other for other in others if not _repeats(other, first) and not _is_constant_address(other, first)]
     for rival in rivals:
         if mostly(map(_is_youtube_address, rival.sample)):  # as in MSR-VTT, whose video_id names a clip
             return {VIDEO: rival, CLIP_STEM: first}
+        if mostly(map(MEDIA_FILE.fullmatch, rival.sample)) and _groups(rival, first):  # as in ShareGPT4Video
+            return {VIDEO: rival, CLIP_STEM: first, _RIVAL + first.name: first}
     return {VIDEO: first} | {_RIVAL + rival.name: rival for rival in rivals}
+
+
+def record_name(unused: Sequence[Column], start: Column) -> dict[str, Column]:
+    """The video's column, if one of the `unused` ones names the records that hold the times of `start`."""
+    for column in named(_RECORD_NAMES, unused):
+        if len(column.level) < len(start.level) and len(set(column.sample)) > 1:
+            return {VIDEO: column}
+    return {}
 
 
 def _candidates(unused: Sequence[Column]) -> list[Column]:
     """The columns that look like the video's, by their names or by what they hold, the likeliest first."""
-    ranked = named([VIDEO], unused)
-    for name in (*VIDEO_IDS, *VIDEO_PLACES):
-        ranked += named([name], unused)
+    usual = named([VIDEO, *VIDEO_IDS, *VIDEO_PLACES], unused)
+    ranked = list(usual) if len(usual) == 1 else []
+    if len(usual) > 1:
+        for name in (VIDEO, *VIDEO_IDS, *VIDEO_PLACES):
+            ranked += named([name], usual)
     ranked += filter(_has_video_name, unused)
-    ranked += filter(_holds_videos, unused)
-    ranked = [column for column in dict.fromkeys(ranked) if not mostly(map(_is_no_id, column.sample))]
+    others = [column for column in unused if column not in ranked]
+    ranked += filter(_holds_videos, others)
+    ranked += filter(_holds_youtube_ids, others)
+    ranked = [column for column in dict.fromkeys(ranked) if not mostly(map(_is_no_id, set(column.sample)))]
     return sorted(ranked, key=lambda column: not column.sample)
+
+
+def _is_one_video(column: Column) -> bool:
+    """A document's own address, such as COCO's `info.url`, is more often its publisher's."""
+    cell = column.sample[0]
+    return _has_video_name(column) or bool(MEDIA_FILE.fullmatch(cell)) or _is_youtube_address(cell)
 
 
 def _has_video_name(column: Column) -> bool:
@@ -60,11 +91,16 @@ def _has_video_name(column: Column) -> bool:
 def _holds_videos(column: Column) -> bool:
     if not mostly(map(_is_video, column.sample)):
         return False
-    return not _NOT_A_VIDEO.search(column.path[-1].lower()) or mostly(map(VIDEO_FILE.fullmatch, column.sample))
+    return not _NOT_A_VIDEO.search(column.path[-1].lower()) or mostly(map(MEDIA_FILE.fullmatch, column.sample))
+
+
+def _holds_youtube_ids(column: Column) -> bool:
+    ids = set(map(youtube.without_address, column.sample))
+    return len(ids) > 1 and plain_name(column.path[-1]) not in (BARE_ID, "key") and all(map(is_youtube_name, ids))
 
 
 def _is_video(cell: str) -> bool:
-    return bool(WEB_ADDRESS.fullmatch(cell) or VIDEO_FILE.fullmatch(cell) or _is_youtube_address(cell))
+    return any(pattern.fullmatch(cell) for pattern in (_ADDRESS, BARE_ADDRESS, MEDIA_FILE)) or _is_youtube_address(cell)
 
 
 def _is_no_id(cell: str) -> bool:
@@ -75,10 +111,10 @@ def _is_youtube_address(cell: str) -> bool:
     return youtube.without_address(cell) != cell
 
 
-def mostly(answers: Iterable[object]) -> bool:
-    """Whether there are `answers`, and more than half of them are true."""
-    truths = list(map(bool, answers))
-    return 2 * sum(truths) > len(truths)
+def _groups(other: Column, first: Column) -> bool:
+    """Whether some cell of the other column stands beside several ids of the first, and never the reverse."""
+    pairs = set(zip(first.sample, other.sample, strict=False))
+    return len(first.sample) == len(other.sample) and len(set(other.sample)) < len(pairs) == len(set(first.sample))
 
 
 def _repeats(other: Column, first: Column) -> bool:
@@ -91,7 +127,7 @@ def _repeats(other: Column, first: Column) -> bool:
 def _is_constant_address(other: Column, first: Column) -> bool:
     """Whether the other column only says where the whole table comes from."""
     is_constant = len(set(other.sample)) == 1 and len(set(first.sample)) > 1
-    return is_constant and not _has_video_name(other) and not VIDEO_FILE.fullmatch(other.sample[0])
+    return is_constant and not _is_one_video(other) and not named(VIDEO_PLACES, [other])
 
 
 class RivalCheck:
@@ -101,9 +137,10 @@ class RivalCheck:
         self._video_of: dict[tuple[str, str], str] = {}
 
     def add(self, rows: Rows) -> None:
-        """Hold these `rows` against all earlier ones."""
+        """Hold these `rows` against all earlier ones. A row with no video gets that of the unused column."""
         for field in rows.cells:
             if field.startswith(_RIVAL):
+                rows.cells[VIDEO] = pc.coalesce(rows.get(VIDEO), rows.get(field))
                 self._compare(rows, field)
 
     def _compare(self, rows: Rows, field: str) -> None:

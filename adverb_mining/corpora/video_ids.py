@@ -1,6 +1,7 @@
 """What counts as one video. Splits, checks and runs all ask `video_keys`."""
 
 import re
+import unicodedata
 from typing import TypeAlias
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
@@ -8,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from adverb_mining.corpora import youtube
+from adverb_mining.io.tables.scanning import may_hold
 
 VIDEO_SUFFIXES = (
     *(".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".mpg", ".mpeg"),
@@ -15,11 +17,14 @@ VIDEO_SUFFIXES = (
 )
 """In order of preference, where a video is there in two formats."""
 VIDEO_FILE = re.compile(rf"(?i)(.+)(?:{'|'.join(map(re.escape, VIDEO_SUFFIXES))}|\.gif)")
+MEDIA_FILE = re.compile(rf"(?i)(.+)(?:{'|'.join(map(re.escape, VIDEO_SUFFIXES))}|\.(?:gif|wav|mp3|m4a|flac|opus|ogg))")
+"""A video, or its sound."""
+BARE_ADDRESS = re.compile(r"(?i)[\w.-]{1,60}\.(com|org|net|tv|edu)/\S{1,2000}")
 WEB_ADDRESS = re.compile(r"https?://[^\s/]\S{0,2000}", re.IGNORECASE)
 
-_MAY_BE_SPELLED_OTHERWISE = r"[/\\.\[]|^v_|^0\d+$"
+_MAY_BE_SPELLED_OTHERWISE = r"[/\\.\[]|^v_|^0\d+$|[^\x00-\x7f]"
 _MOMENT_PARAMETERS = {"t", "start", "end", "time", "starttime", "endtime", "from", "to", "si", "feature", "share"}
-_WHOLE_NUMBER = re.compile(r"0*([0-9]+)(?:\.0+)?")
+_WHOLE_NUMBER = re.compile(r"([0-9]+)(?:\.0+)?")
 _TITLED = re.compile(rf".*\[({youtube.ID})\]")
 """As yt-dlp names a download."""
 _EXCERPT = rf"^(?:v_)?({youtube.ID})_[0-9]+(?:\.[0-9]+)?_[0-9]+(?:\.[0-9]+)?$"
@@ -60,32 +65,35 @@ def names_excerpt(ids: Cells) -> Cells:
 
 def stored_videos(videos: pa.Array) -> pa.Array:
     """The `videos` as a dataset keeps them. A YouTube address becomes its id, and any other is kept for downloads."""
-    if not pc.any(pc.match_substring(videos, "/")).as_py():
+    if not may_hold(videos, b"/"):
         return videos
     return pc.replace_substring_regex(videos, rf"^{youtube.ADDRESS}$", r"\1")
 
 
 def _key(video: str) -> str:
-    video = youtube.without_address(video)
+    video = youtube.without_address(unicodedata.normalize("NFKC", video))  # macOS stores accents apart
     if WEB_ADDRESS.fullmatch(video):
         return _address_key(video)
+    if BARE_ADDRESS.fullmatch(video):
+        return _address_key(f"https://{video}")
     path = video.replace("\\", "/").partition("#t=")[0].removeprefix("./")
     file = VIDEO_FILE.fullmatch(path)
     path = file[1] if file else path
     number = _WHOLE_NUMBER.fullmatch(path)
     if number:  # a spreadsheet turns 007 into 7, and pandas 7 into 7.0
-        return number[1]
+        return number[1].lstrip("0") or "0"
     name = path.rpartition("/")[2]
     titled = _TITLED.fullmatch(name)
     if titled:
         return titled[1]
     # Two folders may each have a take1, but a YouTube id is the same video wherever its file lies.
-    if name == path or _is_youtube_name(name):
+    if name == path or is_youtube_name(name):
         return youtube.youtube_id(name) or name
     return path
 
 
-def _is_youtube_name(name: str) -> bool:
+def is_youtube_name(name: str) -> bool:
+    """Whether a `name` is a YouTube id, alone or with a span, and not merely as long as one."""
     has_shape = youtube.youtube_id(name) or re.match(_EXCERPT, name)
     return bool(has_shape and re.match(_LAST_LETTER, name) and not re.match(_WORDS, name))
 
@@ -96,8 +104,9 @@ def _address_key(address: str) -> str:
         parts = urlsplit(address)
     except ValueError:
         return address
+    query = "" if VIDEO_FILE.fullmatch(parts.path) else parts.query  # after a file's name, it is a signature
     parameters = []
-    for name, value in sorted(parse_qsl(parts.query, keep_blank_values=True)):
+    for name, value in sorted(parse_qsl(query, keep_blank_values=True)):
         if name.lower() not in _MOMENT_PARAMETERS and not name.startswith("utm_"):
             parameters.append((name, value))
     host = parts.netloc.lower().removeprefix("www.").removeprefix("m.")

@@ -7,7 +7,8 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from adverb_mining.corpora.clip_columns import NO_OPTIONS, TableOptions
-from adverb_mining.corpora.clip_fields import ClipReader, Layout
+from adverb_mining.corpora.clip_fields import ClipReader
+from adverb_mining.corpora.containers import Layout
 from adverb_mining.corpora.file_names import Label
 from adverb_mining.dataset.annotations import row_ids
 from adverb_mining.io.tables.reader import read_whole

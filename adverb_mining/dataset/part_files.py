@@ -10,13 +10,13 @@ from adverb_mining.schema import DIVISIONS, PARTS, TEST, TRAIN, UNLABELLED
 
 _PART_NAMES = DIVISIONS | dict.fromkeys(("unlabelled", "unlabeled"), UNLABELLED)
 _PART_FILE = re.compile(r"([a-z]+)([^a-z].*)?")
-_SUFFIXES = [suffix for suffix in READERS if suffix != ".txt"]
+_SUFFIXES = list(READERS)
 _DEEPEST_SPLIT = 4
 """The authors' repository holds its splits four folders down."""
 
 
 class PartFiles(NamedTuple):
-    """The files that begin with one part's name."""
+    """The files that begin with one part's name, or that lie in a folder of that name."""
 
     used: list[Path]
     """The file of exactly that name, or else all of them, as with `train-00000.parquet`."""
@@ -32,9 +32,13 @@ def part_files(folder: Path) -> dict[str, PartFiles]:
         if name and name[1] in _PART_NAMES:
             paths = longer if name[2] else exact
             paths[_PART_NAMES[name[1]]].append(path)
+    in_folders = {}
+    for inner in sorted(filter(Path.is_dir, folder.glob("[!.]*"))):
+        if inner.name.lower() in _PART_NAMES:
+            in_folders[_PART_NAMES[inner.name.lower()]] = tables_in(inner)
     files = {}
     for part in PARTS:
-        used = exact[part][:1] or longer[part]
+        used = exact[part][:1] or longer[part] or in_folders.get(part, [])
         files[part] = PartFiles(used, [path for path in exact[part] + longer[part] if path not in used])
     return files
 
@@ -50,9 +54,12 @@ def tables_in(folder: Path) -> list[Path]:
 
 
 def holds_split(folder: Path) -> bool:
-    """Whether a `folder` has the files of a train part and a test part."""
+    """Whether a `folder` has the files of a train part and a test part. A .txt alone is more often a list of ids."""
     files = part_files(folder)
-    return bool(files[TRAIN].used and files[TEST].used)
+    for part in (TRAIN, TEST):
+        if all(path.suffix.lower() == ".txt" for path in files[part].used):
+            return False
+    return True
 
 
 def split_folders(folder: Path) -> list[Path]:

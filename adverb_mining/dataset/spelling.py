@@ -1,6 +1,7 @@
 """Give each label one spelling, so that `Cut` and `cut` are never two actions."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
@@ -28,7 +29,8 @@ def _changes(labels: set[str], known: set[str]) -> dict[str, str]:
     """The new spelling of each label that needs one. A known spelling wins, and then one in lower case."""
     spellings = defaultdict(list)
     for label in sorted(labels | known, key=lambda label: (label not in known, not label.islower(), label)):
-        spellings[re.sub(r"[\s_-]+", " ", label.casefold()).strip()].append(label)
+        folded = unicodedata.normalize("NFKC", label).casefold()
+        spellings[re.sub(r"[\s_-]+", " ", folded).strip()].append(label)
     changes: dict[str, str] = {}
     for best, *others in spellings.values():
         changes |= dict.fromkeys(set(others) - known, best)

@@ -23,7 +23,7 @@ MAX_ZIP_BYTES = 1 << 33
 MAX_ZIP_MEMBERS = 200_000
 _HEAD_CHARACTERS = 1 << 16
 _CHUNK_BYTES = 1 << 24
-_TWO_OBJECTS = re.compile(r"\s*\{.*\}\s*\n\s*\{")
+_TWO_OBJECTS = re.compile(r"\s*\{.*\}[ \t\r]*\n\s*\{")
 _ENCRYPTED = 1
 """The flag of a zip's member that needs a password."""
 
@@ -41,7 +41,7 @@ class File:
     def __str__(self) -> str:
         return f"{self.path}, {self.member.filename}" if self.member else str(self.path)
 
-    @property
+    @cached_property
     def name(self) -> str:
         """The file's name, without a final .gz."""
         return re.sub(r"(?i)\.gz$", "", self._stored_name)
@@ -59,6 +59,11 @@ class File:
         if suffix == ".json" and _TWO_OBJECTS.match(self.head):
             return ".jsonl"
         return suffix
+
+    @property
+    def size(self) -> int:
+        """The file's bytes, once it is out of its zip."""
+        return self.member.file_size if self.member else self.path.stat().st_size
 
     @property
     def _stored_name(self) -> str:
@@ -94,8 +99,7 @@ class File:
     def read(self) -> bytes:
         """Return the whole unpacked content, or refuse a file that is too large for that."""
         too_large = InputError(f"{self}: over {MAX_WHOLE_BYTES:,} bytes. Save it as JSON Lines, CSV or Parquet.")
-        size = self.member.file_size if self.member else self.path.stat().st_size
-        if size > MAX_WHOLE_BYTES:
+        if self.size > MAX_WHOLE_BYTES:
             raise too_large
         content = io.BytesIO()
         with self.open() as raw:

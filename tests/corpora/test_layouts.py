@@ -2,17 +2,21 @@
 
 import json
 import shutil
+import time
 import zipfile
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 import openpyxl
 import pandas as pd
+import pyarrow as pa
 import pytest
 from inputs import read, saved
 
 import adverb_mining
 from adverb_mining import InputError
+from adverb_mining.corpora.video_ids import video_keys
 
 LAYOUTS = Path(__file__).with_name("layouts")
 STIR = "A cook slowly stirs the soup."
@@ -300,7 +304,15 @@ def test_a_workbook_reads_as_its_csv_does(tmp_path):
 
 @pytest.mark.parametrize(
     "negation",
-    ["doesn&#39;t", "doesn&amp;#x27;t", "doesn&rsquo;t", "doesn\ufffdt", "doesn\\'t", "doesn\u00e2\u20ac\u2122t"],
+    [
+        "doesn&#39;t",
+        "doesn&amp;#x27;t",
+        "doesn&rsquo;t",
+        "doesn\ufffdt",
+        "doesn\\'t",
+        "doesn%27t",
+        "doesn\u00e2\u20ac\u2122t",
+    ],
 )
 def test_a_garbled_negation_still_negates(tmp_path, negation):
     path = saved(tmp_path, "t.csv", f"clip_id,caption\na,He {negation} run quickly\nb,Zoë runs quickly at R&D\n")
@@ -310,10 +322,10 @@ def test_a_garbled_negation_still_negates(tmp_path, negation):
 
 @pytest.mark.parametrize("field", ["clip_id", "video_id"])
 def test_destroyed_ids_are_named_and_merge_nothing(tmp_path, field):
-    ids = ["1e5", "#NAME?", "#NAME?", "7.12346E+18"]
+    ids = ["1e5", "#NAME?", "#¿NOMBRE?", "7.12346E+18", "7.12346E18"]
     reading, rows = read(saved(tmp_path, "t.csv", f"{field},caption\n" + "".join(f"{id},{STIR}\n" for id in ids)))
     assert [row["clip_id"] for row in rows] == ["1e5"]
-    assert [record.record for record in reading.unusable_records] == ["row 3", "row 4", "row 5"]
+    assert [record.record for record in reading.unusable_records] == ["row 3", "row 4", "row 5", "row 6"]
 
 
 def test_whole_floats_are_ids_until_they_lose_digits(tmp_path):
@@ -346,3 +358,162 @@ def test_a_run_names_its_columns_and_all_that_it_passes_over(tmp_path, cli):
     shown = cli("mine", tmp_path / "in", "--out", tmp_path / "m.parquet", "--clip-column", "key")
     assert "in: video from 'url'; clip from 'Key'; caption from 'sentence'" in shown
     assert "README.txt, notes.docx, more/" in shown
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("t.csv", f"video,clip_start,clip_end,text\nv1,0.5,4,{STIR}\nv1,40,44,{WALK}\n"),
+        ("t.csv", f"video,from,to,text\nv1,0.5,4,{STIR}\nv1,40,44,{WALK}\n"),
+        ("t.csv", f"video,start_offset_ms,end_offset_ms,text\nv1,500,4000,{STIR}\nv1,40000,44000,{WALK}\n"),
+        ("t.csv", f'vid_name,ts,desc\nv1,"[0.5, 4]",{STIR}\nv1,"[40, 44]",{WALK}\n'),
+        ("t.json", [{"uid": "v1", "segments": NUMBERED}]),
+        ("t.json", [{"name": "v1", "segments": NUMBERED}, {"name": "v2", "segments": []}]),
+        (
+            "t.json",
+            [
+                {
+                    "video": "v1",
+                    "start": 0,
+                    "end": 99,
+                    "steps": [{"span": [0.5, 4], "text": STIR}, {"span": [40, 44], "text": WALK}],
+                }
+            ],
+        ),
+        ("t.json", {"v1": {"narrations": SEGMENTS, "summaries": [{"text": "He cooks a meal."}]}}),
+        ("t.json", {f"gone{number}": {"notes": []} for number in range(300)} | {"v1": {"notes": SEGMENTS}}),
+    ],
+)
+def test_times_and_videos_under_other_names(tmp_path, name, content):
+    assert clips(saved(tmp_path, name, content)) == TWO_CLIPS
+
+
+def test_the_address_of_cocos_publisher_is_no_video(tmp_path):
+    annotations = [{"id": 8, "image_id": 1, "caption": STIR}, {"id": 9, "image_id": 2, "caption": WALK}]
+    path = saved(tmp_path, "t.json", {"info": {"url": "http://coco.example/2017"}, "annotations": annotations})
+    assert column(path, "youtube_id") == [None, None]
+
+
+def test_didemos_votes_on_chunks_are_no_spans(tmp_path):
+    path = saved(tmp_path, "t.json", [{"video": "v1", "description": STIR, "times": [[4, 4], [0, 1], [4, 4]]}])
+    assert clips(path) == [("v1", None, None, STIR)]
+
+
+def test_a_key_with_only_its_own_captions_is_the_clip(tmp_path):
+    for content in ({"c1": [STIR]}, {"c1": SEGMENTS[0]}):
+        row = read(saved(tmp_path, "t.json", content))[1][0]
+        assert (row["clip_id"], row["youtube_id"]) == ("c1", None)
+
+
+def test_a_file_that_several_ids_share_is_their_video(tmp_path):
+    records = [
+        {"video_id": clip, "video_path": "a/v1.mp4", "timestamp": [], "captions": [{"content": STIR}]} for clip in "ab"
+    ]
+    path = saved(tmp_path, "t.json", records)
+    assert column(path, "clip_id") == ["a", "b"]
+    assert column(path, "youtube_id") == ["a/v1.mp4"] * 2
+
+
+def test_a_chat_of_several_turns_may_list_its_video(tmp_path):
+    turns = [{"role": "user", "content": "What now?"}, {"role": "assistant", "content": WALK}] * 2
+    assert (
+        clips(saved(tmp_path, "t.json", [{"videos": ["v1.mp4"], "messages": turns}]))
+        == [("v1.mp4", None, None, WALK)] * 2
+    )
+
+
+def test_records_spelled_in_a_cell_are_no_caption(tmp_path):
+    with pytest.raises(InputError, match="row 2: caption holds a list or an object"):
+        read(saved(tmp_path, "t.tsv", f"video\tcaptions\nv1\t{json.dumps(SEGMENTS)}\n"))
+
+
+def test_a_repository_of_hugging_face(tmp_path):
+    saved(tmp_path, "README.md", "# Soup")
+    (tmp_path / "data").mkdir()
+    frame = pd.DataFrame({"video": [{"bytes": b"\xff", "path": "v1.mp4"}], "caption": [[STIR, WALK]]})
+    frame.to_parquet(tmp_path / "data/train-00000-of-00001.parquet")
+    assert clips(tmp_path) == [("v1.mp4", None, None, STIR), ("v1.mp4", None, None, WALK)]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("v1.json", {"language_probability": 1, "language": "en", "segments": SEGMENTS}),
+        ("v1.json", [segment | {"seek": 0} for segment in NUMBERED]),
+        (
+            "v1.json",
+            {"text": "", "chunks": [{"timestamp": [0.5, 4], "text": STIR}, {"timestamp": [40, None], "text": WALK}]},
+        ),
+        (
+            "v1.wav.json",
+            {
+                "systeminfo": "",
+                "transcription": [
+                    {"offsets": {"from": 500, "to": 4000}, "text": STIR},
+                    {"offsets": {"from": 40000, "to": 44000}, "text": WALK},
+                ],
+            },
+        ),
+        ("v1.csv", f'Start;End;Speaker;Text\r500.0;4000.0;0;"{STIR}"\r40000;44000;1;{WALK}\r'),
+    ],
+)
+def test_whispers_relatives_are_narration_too(tmp_path, name, content):
+    whisper = saved(tmp_path, "whisper/v1.json", {"text": "", "segments": SEGMENTS})
+    for field in ("youtube_id", "caption", "word_times"):
+        assert column(saved(tmp_path, name, content), field) == column(whisper, field)
+
+
+@pytest.mark.parametrize(
+    ("header", "soup", "cake"),
+    [
+        ("id,start,end", ["2,5,9", "1,0,4"], ["3,20,24", "1,0,4", "2,5,9"]),
+        ("id,start,end", ["12,5,9", "11,0,4"], ["23,20,24", "21,0,4", "22,5,9"]),
+        ("id", ["seg_1", "seg_2"], ["seg_1", "seg_2", "seg_3"]),
+        ("segment_id,start,end", ["s1,0,4", "s2,5,9"], ["s1,1,4", "s2,5,9", "s3,20,24"]),
+    ],
+)
+def test_a_table_a_video_may_be_shuffled_or_count_with_words(tmp_path, header, soup, cake):
+    for name, rows in {"soup": soup, "cake": cake}.items():
+        saved(tmp_path, f"{name}.csv", f"{header},text\n" + "".join(f"{row},{STIR}\n" for row in rows))
+    assert column(tmp_path, "youtube_id") == ["cake"] * 3 + ["soup"] * 2
+    assert len(set(column(tmp_path, "clip_id"))) == 5
+
+
+def test_the_files_of_many_writers_share_their_clips(tmp_path):
+    for writer in range(12):
+        saved(tmp_path, f"writer{writer}.csv", f"clip_id,text\nc1,{STIR}\n")
+    assert column(tmp_path, "clip_id") == ["c1"] * 12
+    assert column(tmp_path, "youtube_id") == [None] * 12
+
+
+@pytest.mark.parametrize("pattern", ["soup_{}.csv", "{}set.csv", "soup_{}/captions.csv"])
+def test_names_give_divisions_beside_a_file_that_has_none(tmp_path, pattern):
+    with zipfile.ZipFile(tmp_path / "corpus.zip", "w") as archive:
+        for word in ("extra", "test", "train"):
+            archive.writestr(pattern.format(word), f"clip_id,caption\n{word},{STIR}\n")
+    assert column(tmp_path / "corpus.zip", "division") == [None, "test", "train"]
+
+
+def test_copies_and_translations_of_a_table_are_passed_over(tmp_path):
+    for name in ("v1.en.csv", "v1.de.csv", "v1.en.xlsx", "~$v1.en.xlsx"):
+        saved(tmp_path, name, f"start,end,text\n0,4,{STIR}\n")
+    reading, rows = read(tmp_path)
+    assert len(rows) == 1
+    assert reading.skipped_files == ["v1.de.csv", "v1.en.xlsx", "~$v1.en.xlsx"]
+
+
+@pytest.mark.parametrize("unit", ["a", "0", "\n", "a ", "[", "{", "<"])
+def test_a_long_cell_takes_no_quadratic_time(tmp_path, unit):
+    cell = unit * 300_000 + "!"
+    files = {
+        "t.json": [{"video": cell, "notes": [{"note": cell}]}],
+        "u.json": "{}" + cell,
+        "t.csv": cell,
+        "t.srt": f"1\n00:00:01,000 --> 00:00:02,000\n{cell}",
+    }
+    start = time.process_time()
+    video_keys(pa.array([cell]))
+    for name, content in files.items():
+        with suppress(InputError):
+            read(saved(tmp_path, name, content))
+    assert time.process_time() - start < 20

@@ -15,6 +15,9 @@ SPELLINGS = {
     "at a moment": lambda video, row: f"https://youtu.be/{video}?t={row}",
     "in two ways": lambda video, row: f"https://www.youtube.com/watch?v={video}" if row % 2 else video,
     "elsewhere": lambda video, row: f"https://films.example/{video}.mp4#t={row}",
+    "signed": lambda video, row: f"https://films.example/{video}.mp4?Signature={row}",
+    "in a bucket": lambda video, row: f"s3://films/{video}",
+    "mostly bare": lambda video, row: video if row % 3 else f"https://youtu.be/{video}",
 }
 
 
@@ -64,6 +67,14 @@ def test_a_youtube_address_wins_over_a_video_id_that_names_the_clip(tmp_path, ro
     assert leaked(tmp_path / "out", rows) == 0
 
 
+@pytest.mark.parametrize("address", ["https://youtu.be/", "https://films.example/"])
+def test_gaps_in_the_videos_column_hide_no_leak(tmp_path, rows, address):
+    table = rows.assign(youtube_id=rows.truth.where(rows.index < 100), url=address + rows.truth)
+    table.drop(columns="truth").to_csv(tmp_path / "t.csv")
+    adverb_mining.split(tmp_path / "t.csv", tmp_path / "out")
+    assert leaked(tmp_path / "out", rows) == 0
+
+
 def test_two_columns_that_disagree_on_the_videos_stop_the_run(tmp_path, rows, cli):
     rows.rename(columns={"truth": "movie"}).assign(video=rows.clip_id).to_csv(tmp_path / "t.csv")
     assert "--video-column" in cli("split", tmp_path / "t.csv", "--out", tmp_path / "out", code=1)
@@ -78,8 +89,9 @@ def test_two_columns_that_disagree_on_the_videos_stop_the_run(tmp_path, rows, cl
     [
         [ID, f"v_{ID}", f"youtu.be/{ID}?t=30", f"https://m.youtube.com/watch?app=desktop&v={ID}&t=3s", f"{ID}.mp4"],
         [ID, f"{ID}_000010_000020", f"v_{ID}_7_18", f"{ID}_210.0_360.0", f"C:\\train\\{ID}.webm", f"A [{ID}].mkv"],
-        ["https://vimeo.com/1", "http://www.vimeo.com/1/#t=30", "https://vimeo.com/1?t=9&utm_source=x"],
+        ["https://vimeo.com/1", "vimeo.com/1", "http://www.vimeo.com/1/#t=30", "https://vimeo.com/1?t=9&utm_source=x"],
         ["day1/take1.mp4", "day1\\take1.MOV", "./day1/take1"],
+        ["caf\u00e9", "cafe\u0301.mp4"],
         ["007", "7", "7.0", "7.mp4"],
     ],
 )
@@ -117,6 +129,7 @@ def broken(folder, **options):
 
 
 def test_check_never_vouches_for_videos_that_it_was_not_given(tmp_path, rows, cli):
+    rows["truth"] += " or so"  # YouTube's ids would be recognised
     folder = own_split(tmp_path / "mine", rows.sample(frac=1, random_state=0))
     shown = cli("check", folder)
     assert "kept    no clip of test is in train" in shown
@@ -130,6 +143,13 @@ def test_check_reads_every_file_of_a_part(tmp_path, rows, name):
     more = rows[300:] if name.startswith("train") else rows[300:].drop(columns=["adverb", "caption"])
     other = "train" if name.startswith("train") else "unlabelled"
     assert broken(own_split(tmp_path / "mine", rows, **{name: more})) == [f"no video of test is in {other}"]
+
+
+@pytest.mark.parametrize("name", ["unlabelled/0.csv", "unlabelled.txt"])
+def test_check_reads_a_part_that_is_a_folder_or_plain_text(tmp_path, rows, name):
+    folder = own_split(tmp_path / "split", rows.rename(columns={"truth": "video"}))
+    saved(folder, name, (folder / "test.csv").read_bytes())
+    assert "no video of test is in unlabelled" in broken(folder)
 
 
 def test_check_names_a_table_that_it_does_not_read(tmp_path, rows, cli):

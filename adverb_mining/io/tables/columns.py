@@ -1,7 +1,7 @@
 """Find the wanted columns of a table by their usual names, in any case or spacing."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
@@ -66,12 +66,17 @@ class Columns:
     """The field that may hold a list, which gives a row for each entry."""
     all_scores: bool = False
     """Whether every field but those of `usual_names` holds numbers, which are then never turned into text."""
+    _counts: dict[tuple[str, ...], int] = field(default_factory=dict, init=False)
+    """The files of a folder repeat their header."""
 
     def count_known(self, names: Sequence[str]) -> int:
         """How many fields a header of these `names` has, or 0 if it lacks one that is required."""
-        header = [Column((name,), position) for position, name in enumerate(names)]
-        present = {name for name in self.usual_names if self.candidates(name, header)}
-        return 0 if self._first_missing(present) else len(present)
+        key = tuple(names)
+        if key not in self._counts:
+            header = [Column((name,), position) for position, name in enumerate(names)]
+            present = {name for name in self.usual_names if self.candidates(name, header)}
+            self._counts[key] = 0 if self._first_missing(present) else len(present)
+        return self._counts[key]
 
     def is_known(self, name: str) -> bool:
         """Whether `name` is a usual name of some field, or a part of what the user chose."""
@@ -153,14 +158,25 @@ class Columns:
         for others in self.usual_names.values():
             names.update(others)
         for choice in self.chosen.values():
-            names.update(choice.split("."))
+            names.update([choice, *choice.split(".")])
         return set(map(plain_name, names)) - {""}
 
 
 def named(names: Sequence[str], columns: Sequence[Column]) -> list[Column]:
     """Those of `columns` that go by one of these `names`."""
-    wanted = set(map(plain_name, names))
+    wanted = _plain_names(tuple(names))
     return [column for column in columns if not wanted.isdisjoint(column.plain_names)]
+
+
+@lru_cache(maxsize=256)
+def _plain_names(names: tuple[str, ...]) -> frozenset[str]:
+    return frozenset(map(plain_name, names))
+
+
+def mostly(answers: Iterable[object]) -> bool:
+    """Whether there are `answers`, and more than half of them are true."""
+    truths = list(map(bool, answers))
+    return 2 * sum(truths) > len(truths)
 
 
 def _chosen_columns(choice: str, columns: Sequence[Column]) -> list[Column]:

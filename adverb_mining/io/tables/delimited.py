@@ -107,12 +107,14 @@ class _DelimitedTable:
 
     def _may_lack_a_record(self, cells: dict[str, pa.Array]) -> bool:
         """Whether in some row every text is empty, or is the header's."""
-        suspect = pa.scalar(True)
+        suspects = []
         for name, column in self._columns.items():
             if pa.types.is_string(cells[name].type):
-                hollow = pa.array(["", column.name])
-                suspect = pc.and_(suspect, pc.is_in(pc.utf8_trim_whitespace(cells[name]), hollow))
-        return pc.any(suspect).as_py()
+                hollow = pa.array(["", column.name], pa.string())
+                suspects.append(np.asarray(pc.is_in(pc.utf8_trim_whitespace(cells[name]), hollow)))
+                if not suspects[-1].any():
+                    return False
+        return bool(np.all(suspects, axis=0).any())
 
     def _typed_lines(self, block: str) -> list[list[str]]:
         """The cells of each row of a block. A quoted cell may run on into the next."""
@@ -159,6 +161,8 @@ def _is_well_quoted(content: bytes, delimiter: str) -> bool:
 
 def _cells_by_line(lines: list[str], delimiter: str) -> list[list[str]]:
     """Each line's cells, read apart from the other lines so that one stray quote spoils no others."""
+    if '"' not in "".join(lines):
+        return list(csv.reader(lines, delimiter=delimiter, skipinitialspace=True))
     return [next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), []) for line in lines]
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 from adverb_mining.io.tables.columns import Column, Columns, MissingColumns
@@ -29,6 +30,8 @@ def best_header(grid: Grid, wanted: Columns) -> Header | None:
     """The first line of the `grid` that names the most of the `wanted` fields, if any names those required."""
     best = None
     for number, names in enumerate(grid[:LINES_TO_FIND_HEADER], 1):
+        if not _by_number(wanted) and not any(map(wanted.is_known, names)):
+            continue
         known = wanted.count_known(names)
         if known > (best.known if best else 0) and _holds_names(names, wanted):
             best = Header(list(names), number, known)
@@ -45,7 +48,7 @@ def unnamed_header(grid: Grid, wanted: Columns, file: File) -> Header:
     number, cells = max(lines[:2], key=lambda line: sum(map(bool, line[1])), default=(0, []))
     if _by_number(wanted):
         return Header([str(position) for position in range(1, len(cells) + 1)], 0)
-    if not any(_DATA.fullmatch(cell.strip()) for cell in cells) or any(map(wanted.is_known, cells)):
+    if not any(_DATA.fullmatch(cell.strip()[:200]) for cell in cells) or any(map(wanted.is_known, cells)):
         return Header(list(cells), number)
     shown = ", ".join(f"{position} is {cell[:40]!r}" for position, cell in enumerate(cells[:_SHOWN_CELLS], 1))
     fix = "Add a line that names the columns"
@@ -58,12 +61,9 @@ def unnamed_header(grid: Grid, wanted: Columns, file: File) -> Header:
 def columns_under(header: Header, grid: Grid) -> list[Column]:
     """The columns of a `header`, each with a sample of the `grid` below it."""
     columns = [Column((name,), position) for position, name in enumerate(header.names)]
-    for cells in grid[header.lines :]:
-        if list(cells) == header.names:
-            continue
-        for column, cell in zip(columns, cells, strict=False):
-            if cell.strip():
-                column.sample.append(cell.strip())
+    lines = [cells for cells in grid[header.lines :] if cells != header.names]
+    for column, cells in zip(columns, zip_longest(*lines, fillvalue=""), strict=False):
+        column.sample = list(filter(None, map(str.strip, cells)))
     return columns
 
 

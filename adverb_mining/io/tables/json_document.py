@@ -15,8 +15,8 @@ _WRAPPERS = {
     *("images", "info", "items", "messages", "meta", "metadata", "records", "results", "rows", "segments", "videos"),
 }
 """Keys that name a part of a document, and so are no id."""
-_NUMBERED_PARTS = "*"
-"""The key under which a record's numbered parts are gathered, such as Ego4D's narration_pass_1 and _2."""
+_PARTS = "*"
+"""The key of an id's list of records, or of numbered parts such as Ego4D's narration_pass_1 and _2."""
 
 
 def read_json(file: File, wanted: Columns) -> Iterator[Rows]:
@@ -106,7 +106,7 @@ def _of_map(node: dict[str, Any], wanted: Columns) -> list[dict[str, Any]]:
         if isinstance(value, dict):
             records.append(_with_numbered_parts(value, wanted) | {KEY: key})
         elif isinstance(value, list) and value and all(isinstance(entry, dict) for entry in value):
-            records += [entry | {KEY: key} for entry in value]
+            records.append({_PARTS: value, KEY: key})
         elif wanted.listed:
             records.append({wanted.listed: value, KEY: key})
     return records
@@ -118,7 +118,7 @@ def _with_numbered_parts(record: dict[str, Any], wanted: Columns) -> dict[str, A
     if not numbered or any(map(wanted.is_known, numbered)):
         return record
     others = {key: part for key, part in record.items() if key not in numbered}
-    return others | {_NUMBERED_PARTS: [record[key] for key in numbered]}
+    return others | {_PARTS: [record[key] for key in numbered]}
 
 
 def _join_references(document: dict[str, Any]) -> None:

@@ -11,15 +11,20 @@ import pyarrow.compute as pc
 
 from adverb_mining.io.tables.columns import Columns
 from adverb_mining.io.tables.rows import Cells, Fault, Rows
+from adverb_mining.io.tables.scanning import may_hold
 
 SPAN = "span"
 """The field whose `[start, end]` is one value, and not a list of two."""
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _TOKEN = re.compile(rf"[\s,]*(?:([\[(])|([\])])|({_QUOTED})|([-+\d][\d.:eE+-]*)|(None|null|nan))")
+_RECORDS = re.compile(r"""\[\s*\{\s*["']""")
+_DEEPEST_LIST = 8
 
 
 def fill(rows: Rows, cells: Mapping[str, Cells], wanted: Columns) -> Rows:
     """Give `rows` these `cells`, and a row for each entry of the lists that `wanted` allows."""
+    if wanted.listed and _has_only_lists_of_text(cells, wanted.listed):
+        return _spread_by_arrow(rows, cells, wanted.listed)
     if wanted.listed:
         cells = _spread(rows, cells)
     for name, column in cells.items():
@@ -39,6 +44,27 @@ def has_entries(name: str, cell: Any) -> bool:
     if not isinstance(cell, list):
         return False
     return name != SPAN or not cell or isinstance(cell[0], list)
+
+
+def _has_only_lists_of_text(cells: Mapping[str, Cells], listed: str) -> bool:
+    """Whether only the field `listed` holds lists, which are Arrow's, and each of those has some text."""
+    lists = cells.get(listed)
+    if not isinstance(lists, pa.ListArray) or not pa.types.is_string(lists.type.value_type) or lists.null_count:
+        return False
+    others = [column for name, column in cells.items() if name != listed]
+    return bool(np.asarray(lists.value_lengths()).all()) and not any(map(_with_lists, others))
+
+
+def _spread_by_arrow(rows: Rows, cells: Mapping[str, pa.Array], listed: str) -> Rows:
+    records = cells[listed].value_parent_indices()
+    for name, column in cells.items():
+        if name == listed:
+            rows.add(name, column.flatten())
+        else:
+            rows.add(name, column)
+            rows.cells[name] = rows.cells[name].take(records)
+    rows.numbers = rows.numbers[np.asarray(records)]
+    return rows
 
 
 def _spread(rows: Rows, cells: Mapping[str, Cells]) -> dict[str, Cells]:
@@ -95,7 +121,9 @@ def _with_lists(column: Cells) -> list[Any] | None:
         if pa.types.is_nested(column.type):
             return column.to_pylist()
         is_text = pa.types.is_string(column.type) or pa.types.is_large_string(column.type)
-        if not is_text or not pc.any(pc.match_substring_regex(column, r"^\s*\[")).as_py():
+        if not is_text or not may_hold(column, b"["):
+            return None
+        if not pc.any(pc.match_substring_regex(column, r"^\s*\[")).as_py():
             return None
         column = column.to_pylist()
     values = [parse_list(cell) if isinstance(cell, str) and "[" in cell else cell for cell in column]
@@ -108,11 +136,13 @@ def parse_list(text: str) -> Any:
     Python's own parser would join numpy's `['a' 'b']` into one text.
     """
     spelled = text.strip()
+    if _RECORDS.match(spelled):
+        return [{}]  # which is reported as a fault
     open_lists: list[list[Any]] = [[]]
     position = 0
     while position < len(spelled):
         token = _TOKEN.match(spelled, position)
-        if not token or (len(open_lists) == 1 and (position or not token[1])):
+        if not token or len(open_lists) > _DEEPEST_LIST or (len(open_lists) == 1 and (position or not token[1])):
             return text
         opening, closing, quoted, number, _ = token.groups()
         if opening:

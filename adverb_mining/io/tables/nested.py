@@ -37,11 +37,16 @@ class RecordReader:
         if self.picked and not new_keys:
             return
         self._keys |= new_keys
+        stride = len(records) // SAMPLE_ROWS + 1
         for place, record in enumerate(records):
-            if place < SAMPLE_ROWS or not new_keys.isdisjoint(record):
+            is_sampled = place < SAMPLE_ROWS or place % stride == 0
+            if is_sampled or not new_keys.isdisjoint(record):
                 self._outline(record, (), ())
                 new_keys -= record.keys()
-        self.picked = self._wanted.find(list(self._columns.values()), self._file)
+        # A key that is empty in one record and holds an object in another is no column itself.
+        parents = {path[0] for path in self._columns if len(path) > 1}
+        columns = [column for column in self._columns.values() if column.sample or column.name not in parents]
+        self.picked = self._wanted.find(columns, self._file)
 
     def from_records(self, rows: Rows, records: Sequence[dict[str, Any]]) -> Rows:
         """Fill `rows`, which has a number for each of the `records`."""
@@ -163,6 +168,8 @@ def _entry(name: str, cell: Any, inner_records: Any, position: int) -> Any:
     """An outer cell as one inner record sees it. A list beside the records has an entry for each."""
     if not has_entries(name, cell) or not isinstance(inner_records, list):
         return cell
-    if len(cell) != len(inner_records):
-        return {}  # which is reported as a fault
-    return cell[position] if cell else None
+    if not cell:
+        return None
+    if len(cell) == 1 and isinstance(cell[0], str):  # as in "videos": ["a.mp4"]
+        return cell[0]
+    return cell[position] if len(cell) == len(inner_records) else {}  # an object is reported as a fault

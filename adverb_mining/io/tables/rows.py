@@ -59,7 +59,8 @@ class Rows:
         """Set the field `name` to these `cells`, as text."""
         text = _arrow_text(cells) if isinstance(cells, pa.Array) else self._python_text(name, cells)
         text = pc.utf8_trim_whitespace(text)
-        self.cells[name] = pc.if_else(pc.equal(text, ""), None, text)
+        has_gaps = not np.asarray(pc.binary_length(text)).all()
+        self.cells[name] = pc.if_else(pc.equal(text, ""), None, text) if has_gaps else text
 
     def get(self, name: str) -> pa.Array:
         """The cells of the field `name`, which are all null if the table lacks it."""
@@ -128,4 +129,6 @@ def _arrow_text(cells: pa.Array) -> pa.Array:
         if pc.any(pc.greater_equal(pc.abs(cells), 1e9)).as_py():
             return pa.array(map(as_text, cells.to_pylist()), pa.string())
         cells = pc.if_else(pc.is_nan(cells), None, cells)
+        encoded = cells.dictionary_encode()  # times repeat, and spelling a number is slow
+        return encoded.dictionary.cast(pa.string()).take(encoded.indices)
     return cells.cast(pa.string())

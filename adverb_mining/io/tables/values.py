@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from adverb_mining.io.tables.rows import Rows
+from adverb_mining.io.tables.scanning import may_hold
 from adverb_mining.io.tables.spreadsheet import unguarded
 
 _NUMBER = r"^[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf(inity)?)$"
@@ -15,8 +16,8 @@ _DOTTED_CLOCK = re.compile(r"(\d\d)\.(\d\d)\.(\d\d\.\d+)")
 """As LSMDC writes a time."""
 _GROUPED = re.compile(r"[1-9]\d{0,2},\d{3}")
 _GAPS = ("na", "n/a", "#n/a", "nan", "null", "none", "-", "\u2212")
-_DESTROYED = r"^(#(NAME\?|VALUE!|REF!|N/A|NUM!|DIV/0!|NULL!|ERROR!|#+)|Err:\d+|-?\d([.,]\d+)?[eE]\+\d+)$"
-"""What a spreadsheet makes of an id that begins with "-" or "=", or that is a long number."""
+_DESTROYED = r"^(#[^a-z1-9 ]+[?!]|#N/[AD]|#NV|##+|Err:\d+|-?\d[eE]\+\d+|-?\d[.,]\d+[eE](\+\d+|1\d))$"
+"""What a spreadsheet makes of an id, in any language, that begins with "-" or "=", or that is a long number."""
 DESTROYED_ID = "a spreadsheet has replaced the {}"
 
 
@@ -28,7 +29,7 @@ def without_gaps(cells: pa.Array) -> pa.Array:
 
 def is_destroyed(cells: pa.Array) -> pa.Array:
     """Which `cells` hold what a spreadsheet has put in the place of an id. Many ids become the same one."""
-    return pc.match_substring_regex(cells, _DESTROYED).fill_null(False)
+    return pc.match_substring_regex(cells.cast(pa.binary()), _DESTROYED).fill_null(False)
 
 
 def identifiers(rows: Rows, name: str) -> pa.Array:
@@ -41,7 +42,8 @@ def identifiers(rows: Rows, name: str) -> pa.Array:
 
 def flag_destroyed(rows: Rows, name: str, cells: pa.Array) -> None:
     """Record a fault in `rows` for each of the `cells` of the field `name` that a spreadsheet has destroyed."""
-    rows.flag(is_destroyed(cells), DESTROYED_ID.format(name), "Start again from the original file", cells)
+    if may_hold(cells, b"#", b"Err:", b"+", b"E1", b"e1"):
+        rows.flag(is_destroyed(cells), DESTROYED_ID.format(name), "Start again from the original file", cells)
 
 
 def numbers(rows: Rows, name: str) -> pa.Array:
@@ -58,7 +60,9 @@ def seconds(rows: Rows, name: str) -> pa.Array:
     """Read the field `name` of `rows` as 83.5, 83,5 or 00:01:23.5, and record a fault for anything else."""
     if name not in rows.cells:
         return pa.nulls(len(rows), pa.float64())
-    cells = without_gaps(rows.get(name))
+    cells = rows.get(name)
+    if may_hold(cells, b"n", b"N", b"-", "\u2212".encode()):
+        cells = without_gaps(cells)
     try:
         return cells.cast(pa.float64())
     except pa.ArrowInvalid:

@@ -48,7 +48,7 @@ def _tables(file: File, wanted: Columns) -> dict[str, Iterator[Rows]]:
     refusals = []
     for sheet in workbook.sheets_metadata:
         if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible:
-            batches = _batches(workbook.get_sheet_by_name(sheet.name), wanted, file)
+            batches = _batches(workbook.get_sheet_by_name(sheet.name, load_merged_cells=False), wanted, file)
             try:
                 tables[sheet.name] = chain([next(batches)], batches)
             except MissingColumns as refusal:
