@@ -97,10 +97,11 @@ def _divisions_among(names: Sequence[str]) -> dict[str, str | None]:
     divisions = {name: division_in(name) for name in names}
     if len(divisions) > 1 and all(divisions.values()):
         return divisions
-    rests = {name: " ".join(word for word in _words(name) if word not in DIVISIONS) for name in divisions}
+    rests = {}
     siblings = defaultdict(set)
-    for name, rest in rests.items():
-        siblings[rest].add(divisions[name])
+    for name, division in divisions.items():
+        rests[name] = " ".join(word for word in _words(name) if word not in DIVISIONS)
+        siblings[rests[name]].add(division)
     return {name: division for name, division in divisions.items() if division and len(siblings[rests[name]]) > 1}
 
 
