@@ -29,7 +29,9 @@ def pairs(rows):
 
 def assert_promises(folder):
     manifest = json.loads((folder / "manifest.json").read_text())
-    everything = pd.read_parquet(folder / "annotations").set_index("row_id", drop=False)
+    annotated = pd.read_parquet(folder / "annotations")
+    set_aside = map(pd.read_parquet, folder.glob("set-aside/*.parquet"))
+    everything = pd.concat([annotated, *set_aside]).set_index("row_id", drop=False)
     for name, record in manifest["splits"].items():
         parts = load(folder, name)
         train, validation, unlabelled, test = parts.values()
@@ -45,8 +47,18 @@ def assert_promises(folder):
         assert set(train.clustered_adverb) == set(validation.clustered_adverb) == set(used.clustered_adverb), name
         assert len(used) + sum(record["dropped"].values()) == record["eligible"]
         assert len(used) >= 0.85 * record["eligible"]
+        assert len(validation) <= max(len(train), train.clustered_adverb.nunique())
+        if not name.endswith("target-only"):
+            offered = everything if name.startswith("pooled") else annotated
+            offered = offered[offered.corpus.isin(record["corpora"])]
+            assert record["eligible"] + sum(record["unused"].values()) == len(offered), name
+            assert set(record["adverbs_left_out"]) == set(offered.clustered_adverb) - set(used.clustered_adverb)
+        if record["task"] == "contrast":
+            sides = test.groupby(["corpus", "clustered_action", "clustered_adverb"]).size()
+            for (corpus, action, adverb), count in sides.items():
+                assert sides[corpus, action, record["antonyms"][adverb]] == count
+            assert "train" not in set(test.division)
         if record["task"] == "seen-compositions":
-            assert record["eligible"] == (everything.corpus == test.corpus[0]).sum()
             assert pairs(test) <= pairs(train) | pairs(hidden)
             if record["own_test"]:
                 assert set(used[used.division == "test"].row_id) == set(test.row_id)
@@ -226,6 +238,9 @@ def test_the_real_corpora(shared, tmp_path):
     )
     assert_promises(tmp_path)
     assert all(name.endswith("-1pct") for name in dataset.skipped_splits)
+    assert len(dataset.splits["pooled-seen"]["antonyms"]) >= 28
+    assert dataset.splits["pooled-contrast"]["rows"]["test"] >= 1300
+    assert len(dataset.splits["vatex-to-activitynet"]["adverbs_left_out"]) == 10
     assert sum(provenance["stages"][0]["kept"] for provenance in dataset.corpora.values()) == 334_439
     assert dataset.corpora["activitynet"]["stages"][0]["dropped"] == {"reversed span": 2, "empty span": 2}
     published = pd.read_csv(shared / "data/published/datasets/ActivityNet_Adverbs/annotations.csv")

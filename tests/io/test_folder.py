@@ -117,7 +117,8 @@ def test_rebuilding_one_corpus_keeps_the_others(tmp_path, sample_dataset):
     adverb_mining.build(resources.SAMPLE / "msr-vtt", folder, recipe="paper")
     before = contents(sample_dataset)
     after = contents(folder)
-    assert all(after[name] == before[name] for name in before if "msr-vtt" not in name and "/" in name)
+    others = [name for name in before if "/" in name and "msr-vtt" not in name and "pooled" not in name]
+    assert all(after[name] == before[name] for name in others)
     assert not (folder / "splits/vatex-to-msr-vtt").exists()  # it would mix two recipes
     adverb_mining.build(resources.SAMPLE / "msr-vtt", folder)
     assert {name for name, content in contents(folder).items() if content != before[name]} <= {
