@@ -88,11 +88,14 @@ def is_pseudo_label(rows: pa.Table) -> pa.ChunkedArray:
 
 def row_ids(rows: pa.Table) -> pa.Array:
     """Ids that depend only on what `rows` say, so they survive a rebuild. A repeated row gets a new one."""
-    ids = []
-    repeats: dict[str, int] = {}
-    for key in joined(rows, *KEY).to_pylist():
-        row_id = hashlib.sha256(key.encode()).hexdigest()[:_ROW_ID_DIGITS]
-        repeat = repeats.get(row_id, 0) + 1
-        repeats[row_id] = repeat
-        ids.append(row_id if repeat == 1 else f"{row_id}-{repeat}")
-    return pa.array(ids, pa.string())
+    keys = joined(rows, *KEY).cast(pa.binary()).to_pylist()
+    digests = [hashlib.sha256(key).hexdigest()[:_ROW_ID_DIGITS] for key in keys]
+    ids = pa.array(digests, pa.string())
+    if len(pc.unique(ids)) == len(ids):
+        return ids
+    repeats: Counter[str] = Counter()
+    for place, digest in enumerate(digests):
+        repeats[digest] += 1
+        if repeats[digest] > 1:
+            digests[place] = f"{digest}-{repeats[digest]}"
+    return pa.array(digests, pa.string())

@@ -11,9 +11,10 @@ Mask = NDArray[np.bool_]
 
 def encode(cells: pa.Array | pa.ChunkedArray) -> tuple[Codes, pa.Array]:
     """Return the code of each of the `cells`, and the value of each code, in order of first appearance."""
-    names = pc.unique(cells)
-    codes = np.asarray(pc.index_in(cells, names), np.int64)
-    return codes, names
+    if isinstance(cells, pa.ChunkedArray):
+        cells = cells.combine_chunks()
+    encoded = cells.dictionary_encode(null_encoding="encode")
+    return np.asarray(encoded.indices, np.int64), encoded.dictionary
 
 
 def renumber(keys: Codes) -> Codes:
@@ -28,7 +29,8 @@ def grouped(keys: Codes, values: Codes) -> dict[int, Codes]:
         return {}
     # One number for each key and value, so that a single sort both groups them and removes repeats.
     width = values.max() + 1
-    distinct = np.unique(keys * width + values)
+    ordered = np.sort(keys * width + values)
+    distinct = ordered[np.diff(ordered, prepend=-1) != 0]  # np.unique hashes, which takes ten times as long
     keys, values = np.divmod(distinct, width)
     starts = np.flatnonzero(np.diff(keys, prepend=keys[0] - 1))
     groups = np.split(values, starts[1:])

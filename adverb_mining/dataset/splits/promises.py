@@ -163,7 +163,9 @@ def _action_only(split: Split) -> Iterator[Verdict]:
         return
     yield Verdict(promise, True, part=UNLABELLED)
     if split.hidden is not None:
-        lost = rows.filter(pc.invert(within(rows["row_id"], split.hidden["row_id"])))
+        lost = rows.slice(0, 0)
+        if not rows["row_id"].equals(split.hidden["row_id"]):  # as they are in a split that was just drawn
+            lost = rows.filter(pc.invert(within(rows["row_id"], split.hidden["row_id"])))
         yield verdict_on(_IDS_JOIN, lost, UNLABELLED)
 
 

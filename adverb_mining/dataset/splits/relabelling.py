@@ -70,7 +70,7 @@ def _stratified_order(adverb: Codes, rng: RandomState) -> Codes:
     """Shuffle the rows so that one row of each adverb comes first, and its others are spread evenly after."""
     random_rank = rng.permutation(len(adverb))
     sizes = np.bincount(adverb)
-    by_adverb = np.lexsort((random_rank, adverb))
+    by_adverb = np.argsort(adverb * len(adverb) + random_rank)
     place_in_adverb = np.empty(len(adverb))
     place_in_adverb[by_adverb] = places_in_groups(sizes)
     relative_place = place_in_adverb / sizes[adverb]

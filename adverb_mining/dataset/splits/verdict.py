@@ -47,7 +47,7 @@ def broken(promise: str, touched: pa.Table, part: str = TEST, detail: str = "") 
 
 def within(cells: pa.ChunkedArray, others: pa.ChunkedArray) -> pa.ChunkedArray:
     """Which `cells` are among the `others`."""
-    return pc.is_in(cells, pc.unique(others))
+    return pc.is_in(cells, others)
 
 
 def _example(row: dict[str, Any]) -> str:
