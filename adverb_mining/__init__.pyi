@@ -11,7 +11,7 @@ from .baseline.results import MetricEstimates as MetricEstimates
 from .baseline.results import PairMetrics as PairMetrics
 from .baseline.training_run import Trained as Trained
 from .clips.fetched import Fetched as Fetched
-from .consensus.labels import Agreed as Agreed
+from .consensus.agreed import Agreed as Agreed
 from .consensus.votes import Consensus as Consensus
 from .consensus.votes import NoEstimate as NoEstimate
 from .consensus.votes import combine_votes as combine_votes

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import tomllib
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -24,6 +25,19 @@ PARSER = PACKAGE / "mining" / "parser"
 _TABLES = PACKAGE if (PACKAGE / "clusters").is_dir() else PACKAGE.parent
 CLUSTERS = _TABLES / "clusters"
 SPLITS = _TABLES / "splits"
+
+
+def as_list(sources: Source | Iterable[Source]) -> list[Source]:
+    """One or several `sources` as a list, which must not be empty."""
+    listed = [sources] if isinstance(sources, str | os.PathLike) else list(sources)
+    if not listed:
+        raise InputError("No source was given. Name at least one.")
+    return listed
+
+
+def as_paths(sources: Source | Iterable[Source]) -> list[Path]:
+    """The path of each of one or several `sources`."""
+    return [Path(source).expanduser() for source in as_list(sources)]
 
 
 def read_toml(path: Path) -> dict[str, Any]:

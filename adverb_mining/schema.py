@@ -65,5 +65,8 @@ def with_columns(table: pa.Table, **columns: pa.Array | pa.ChunkedArray) -> pa.T
 
 def padded(table: pa.Table, schema: pa.Schema) -> pa.Table:
     """As `conform`, with nulls for the columns that the table lacks."""
-    columns = [table[one.name] if one.name in table.column_names else pa.nulls(len(table), one.type) for one in schema]
+    columns = []
+    for column in schema:
+        is_present = column.name in table.column_names
+        columns.append(table[column.name] if is_present else pa.nulls(len(table), column.type))
     return pa.table(columns, schema)

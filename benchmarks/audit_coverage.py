@@ -14,9 +14,9 @@ import pyarrow as pa
 
 from adverb_mining.audit.answers import RIGHT, UNAVAILABLE, WRONG_ADVERB
 from adverb_mining.audit.audit_folder import Audit
-from adverb_mining.audit.intervals import estimate
 from adverb_mining.audit.precision import Estimator, Precision
 from adverb_mining.audit.sampling import Design, Population
+from adverb_mining.audit.score_interval import estimate
 from adverb_mining.audit.verdicts import CREDIT, decide
 from adverb_mining.schema import ANNOTATIONS, padded
 

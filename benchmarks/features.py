@@ -17,7 +17,7 @@ import numpy as np
 
 import adverb_mining
 from adverb_mining import MOTION_COLUMNS, open_store
-from adverb_mining.clips.file_names import clips_in
+from adverb_mining.clips.clip_names import clips_in
 
 COPIES = {
     "control": "scale=-2:240",

@@ -5,11 +5,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from adverb_mining.clips.file_names import clips_in
+from adverb_mining.clips.clip_names import clips_in
 from adverb_mining.clips.video_files import LocalVideo, VideoFiles
 from adverb_mining.corpora import youtube
-
-__all__ = ["ClipsFolder", "LocalVideo", "Row", "embed_url", "span", "watch_url"]
 
 Row = Mapping[str, Any]
 

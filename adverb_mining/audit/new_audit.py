@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from os import PathLike
 from pathlib import Path
 
 import pyarrow as pa
@@ -12,7 +11,7 @@ from adverb_mining.audit.sampling import Design, Population
 from adverb_mining.dataset.annotation_files import read_annotations
 from adverb_mining.dataset.annotations import Annotations
 from adverb_mining.errors import InputError
-from adverb_mining.resources import Source
+from adverb_mining.resources import Source, as_paths
 
 
 @dataclass(frozen=True)
@@ -36,16 +35,15 @@ class Sampled:
 
 def read_corpora(sources: Source | Sequence[Source], corpus: str | None) -> list[Annotations]:
     """Read the annotations in `sources`: those of every corpus, or only of the one named `corpus`."""
-    if isinstance(sources, str | PathLike):
-        sources = [sources]
-    corpora = read_annotations([Path(source).expanduser() for source in sources])
+    paths = as_paths(sources)
+    corpora = read_annotations(paths)
     if corpora and corpus is not None:
         by_name = {annotations.corpus: annotations for annotations in corpora}
         if corpus not in by_name:
             raise InputError(f"No corpus is named {corpus!r}. Choose from {', '.join(by_name)}.")
         corpora = [by_name[corpus]]
     if not any(len(annotations.rows) for annotations in corpora):
-        raise InputError(f"{', '.join(map(str, sources))}: no rows to sample. Give annotations that have some.")
+        raise InputError(f"{', '.join(map(str, paths))}: no rows to sample. Give annotations that have some.")
     return corpora
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from adverb_mining.audit.audit_folder import Audit
-from adverb_mining.audit.intervals import Floats, estimate
+from adverb_mining.audit.score_interval import Floats, estimate
 from adverb_mining.audit.verdicts import CREDIT, VERDICTS
 
 

@@ -16,6 +16,7 @@ from adverb_mining.audit.answers import (
 )
 from adverb_mining.audit.audit_folder import Audit
 from adverb_mining.audit.marking import marked
+from adverb_mining.clips.video_files import LocalVideo
 from adverb_mining.errors import InputError
 
 
@@ -72,7 +73,7 @@ class ReviewBackend:
             "watch": media.watch_url(row),
         }
 
-    def video(self, item: str) -> media.LocalVideo | None:
+    def video(self, item: str) -> LocalVideo | None:
         """The video file of an item, if it is in the sample and has one."""
         if item not in self._rows:
             return None

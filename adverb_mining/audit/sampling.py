@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from adverb_mining import defaults
-from adverb_mining.audit.intervals import estimate
+from adverb_mining.audit.score_interval import estimate
 from adverb_mining.dataset.annotations import KEY
 from adverb_mining.errors import InputError
 

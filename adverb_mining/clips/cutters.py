@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import urlsplit
 
 from adverb_mining.clips.addresses import is_web_address
+from adverb_mining.clips.clip_names import CLIP_SUFFIX, clip_file_name, clips_in
 from adverb_mining.clips.ffmpeg import FfmpegInput, cut, file_input
-from adverb_mining.clips.file_names import CLIP_SUFFIX, clip_file_name, clips_in
 from adverb_mining.clips.ledger import CLIPS, Entry
 from adverb_mining.clips.pacing import Pacer
 from adverb_mining.clips.states import BAD_SPAN, FAILED, NO_VIDEO, Failure

@@ -5,8 +5,8 @@ import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from adverb_mining.clips.clip_names import file_stem
 from adverb_mining.clips.failures import stop_if_disk_full
-from adverb_mining.clips.file_names import file_stem
 from adverb_mining.clips.ledger import SUBTITLES, Entry
 from adverb_mining.clips.site import Site
 from adverb_mining.clips.states import DONE, FAILED, NO_SUBTITLES, Failure

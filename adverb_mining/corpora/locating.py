@@ -1,6 +1,5 @@
 """Find the files of what a user names: a corpus to download, the sample, a folder or a file."""
 
-import os
 from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path
@@ -11,21 +10,13 @@ from adverb_mining.corpora.known import CORPORA, STANDARD, in_order
 from adverb_mining.errors import InputError
 from adverb_mining.io.downloads import cache_folder, fetch
 from adverb_mining.progress import Progress, silent
-from adverb_mining.resources import Source
+from adverb_mining.resources import Source, as_list
 
 SAMPLE = "sample"
 DOWNLOADABLE = sorted((name for name, corpus in CORPORA.items() if corpus.remotes), key=in_order)
 
 Located = dict[Path, list[Path]]
 """The files of each source."""
-
-
-def as_list(sources: Source | Iterable[Source]) -> list[Source]:
-    """One or several `sources` as a list, which must not be empty."""
-    listed = [sources] if isinstance(sources, str | os.PathLike) else list(sources)
-    if not listed:
-        raise InputError("No source was given. Name at least one.")
-    return listed
 
 
 def download(corpus: str, *, progress: Progress = silent) -> list[Path]:

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from adverb_mining.clips.file_names import clips_in
+from adverb_mining.clips.clip_names import clips_in
 from adverb_mining.errors import InputError
 from adverb_mining.io.output_file import ResultKind, refuse_one_name
 from adverb_mining.io.tables.spreadsheet import write_csv

@@ -11,10 +11,9 @@ from adverb_mining.clips.download_run import fetch_all
 from adverb_mining.clips.fetched import Fetched
 from adverb_mining.clips.ffmpeg import check_resolution, require_ffmpeg
 from adverb_mining.clips.pacing import Pacer
-from adverb_mining.corpora.locating import as_list
 from adverb_mining.extras import require_extra
 from adverb_mining.progress import Progress, silent
-from adverb_mining.resources import Source
+from adverb_mining.resources import Source, as_paths
 
 
 def download_clips(
@@ -66,7 +65,7 @@ def download_clips(
     options = DownloadOptions(workers, per_hour, pause, retry, limit)
     check_resolution(resolution)
     folder = Path(out).expanduser()
-    clips = wanted_clips([Path(path).expanduser() for path in as_list(annotations)])
+    clips = wanted_clips(as_paths(annotations))
     require_ffmpeg()
     warn_of_open_ends(clips)
     if from_:

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from adverb_mining import defaults
-from adverb_mining.consensus.labels import LABELS_FILE, VOTERS_FILE, Agreed, label_items
+from adverb_mining.consensus.agreed import LABELS_FILE, VOTERS_FILE, Agreed, label_items
 from adverb_mining.io.output_file import refuse_one_name
 from adverb_mining.io.tables.spreadsheet import write_csv
 from adverb_mining.io.user_file import File

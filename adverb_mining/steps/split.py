@@ -5,14 +5,13 @@ from pathlib import Path
 
 from adverb_mining import defaults
 from adverb_mining.corpora.clip_columns import TableOptions
-from adverb_mining.corpora.locating import as_list
 from adverb_mining.dataset.dataset_folder import KIND, Dataset, write_dataset
 from adverb_mining.dataset.resplitting import after_restriction, read_for_splitting
 from adverb_mining.dataset.splits.plan import SplitPlan
 from adverb_mining.errors import InputError
 from adverb_mining.io.output_folder import check_writable, read_manifest
 from adverb_mining.progress import Progress, silent
-from adverb_mining.resources import Source
+from adverb_mining.resources import Source, as_paths
 from adverb_mining.video.present_clips import present_clips
 
 
@@ -46,7 +45,7 @@ def split(
     Returns:
         What this run wrote.
     """
-    paths = [Path(path).expanduser() for path in as_list(annotations)]
+    paths = as_paths(annotations)
     if out is None and (len(paths) > 1 or not read_manifest(paths[0])):
         raise InputError(f"{paths[0]}: not a dataset's folder. Say where the splits go, with `out`.")
     folder = Path(out or paths[0]).expanduser()

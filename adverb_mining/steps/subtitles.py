@@ -10,10 +10,9 @@ from adverb_mining.clips.download_options import DownloadOptions
 from adverb_mining.clips.download_run import fetch_all
 from adverb_mining.clips.fetched import Fetched
 from adverb_mining.clips.pacing import Pacer
-from adverb_mining.corpora.locating import as_list
 from adverb_mining.extras import require_extra
 from adverb_mining.progress import Progress, silent
-from adverb_mining.resources import Source
+from adverb_mining.resources import Source, as_list
 
 
 def download_subtitles(

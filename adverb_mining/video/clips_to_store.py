@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from adverb_mining.clips.file_names import clips_in
+from adverb_mining.clips.clip_names import clips_in
 from adverb_mining.errors import InputError
 from adverb_mining.io.executors import Workers
 from adverb_mining.io.user_file import sha256

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from adverb_mining.defaults import EXTRA_AXES
 from adverb_mining.errors import InputError, OutputError
 from adverb_mining.progress import Progress
-from adverb_mining.resources import Source
+from adverb_mining.resources import Source, as_paths
 from adverb_mining.video.append import appending
 from adverb_mining.video.broken_clip import BrokenClip
 from adverb_mining.video.numpy_files import read_vectors
@@ -84,11 +84,7 @@ class FeatureFiles:
 
 def source_folders(sources: Source | Iterable[Source], out: Path) -> list[Path]:
     """Return the one or several folders that `sources` names. None of them may be `out`, the store's folder."""
-    if isinstance(sources, str | os.PathLike):
-        sources = [sources]
-    folders = [Path(source).expanduser() for source in sources]
-    if not folders:
-        raise InputError("There is no folder to import. Give at least one.")
+    folders = as_paths(sources)
     for folder in folders:
         if folder.resolve() == out.resolve():
             raise OutputError(f"{out}: is also the input. Give another `out`.")

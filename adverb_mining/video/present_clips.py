@@ -4,7 +4,7 @@ import hashlib
 from pathlib import Path
 from typing import NamedTuple
 
-from adverb_mining.clips.file_names import clips_in
+from adverb_mining.clips.clip_names import clips_in
 from adverb_mining.dataset.annotations import Annotations
 from adverb_mining.dataset.filters import keep_clips
 from adverb_mining.errors import InputError

@@ -3,7 +3,7 @@ import pytest
 from scipy.optimize import minimize_scalar
 from scipy.stats import binom, binomtest, norm
 
-from adverb_mining.audit.intervals import estimate
+from adverb_mining.audit.score_interval import estimate
 
 
 @pytest.mark.parametrize(("right", "judged"), [(187, 200), (0, 10), (10, 10), (1, 1), (3, 7)])

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from adverb_mining import InputError
 from adverb_mining.clips.addresses import page_address
-from adverb_mining.clips.file_names import clip_file_name, clips_in
+from adverb_mining.clips.clip_names import clip_file_name, clips_in
 from adverb_mining.clips.states import Failure
 from adverb_mining.corpora.youtube import without_address
 
@@ -50,7 +50,7 @@ def test_only_finished_videos_are_listed(tmp_path):
 
 
 def test_listing_clips_loads_no_video_library():
-    code = "import sys, adverb_mining.clips.file_names; assert not {'av', 'yt_dlp', 'torch'} & set(sys.modules)"
+    code = "import sys, adverb_mining.clips.clip_names; assert not {'av', 'yt_dlp', 'torch'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
 
 

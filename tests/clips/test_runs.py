@@ -17,7 +17,7 @@ from video_site import client_for, ffmpeg, frame_numbers, write_clips
 from yt_dlp import YoutubeDL
 
 from adverb_mining import InputError, OutputError, download_clips
-from adverb_mining.clips.file_names import clips_in
+from adverb_mining.clips.clip_names import clips_in
 
 A = "aaaaaaaaaaa"
 B = "bbbbbbbbbbb"

@@ -13,7 +13,7 @@ from video_site import numbered_video
 
 import adverb_mining
 from adverb_mining import AdverbMiningError
-from adverb_mining.clips.file_names import clip_file_name
+from adverb_mining.clips.clip_names import clip_file_name
 from adverb_mining.searching.index import Index, NoConceptFits
 from adverb_mining.searching.wording import plain_words
 from adverb_mining.steps.search import search_index

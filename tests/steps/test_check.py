@@ -105,7 +105,8 @@ def test_what_cannot_be_checked_is_said(sample_dataset, tmp_path, cli):
 def test_damage_to_a_build_is_found(sample_dataset, tmp_path):
     dataset = shutil.copytree(sample_dataset, tmp_path / "out")
     folder = dataset / "splits/vatex-seen"
-    train, test = (pq.read_table(folder / f"{part}.parquet") for part in ("train", "test"))
+    train = pq.read_table(folder / "train.parquet")
+    test = pq.read_table(folder / "test.parquet")
     pq.write_table(pa.concat_tables([train, test[:2]]), folder / "train.parquet")
     assert broken(folder)["test is the corpus's own test division"] == 2
     (folder / "test.parquet").unlink()
