@@ -517,3 +517,11 @@ def test_a_long_cell_takes_no_quadratic_time(tmp_path, unit):
         with suppress(InputError):
             read(saved(tmp_path, name, content))
     assert time.process_time() - start < 20
+
+
+def test_json_lines_may_hold_deep_values_and_a_new_key_each(tmp_path, monkeypatch):
+    monkeypatch.setattr("adverb_mining.io.tables.blocks.BLOCK_CHARACTERS", 2000)
+    deep = json.loads("[" * 200 + "]" * 200)
+    for extras in ([{"deep": deep}] * 20, [{f"key{number}": 1} for number in range(600)]):
+        lines = [json.dumps({"clip_id": "a", "text": STIR} | extra) for extra in extras]
+        assert column(saved(tmp_path, "t.jsonl", "\n".join(lines)), "caption") == [STIR] * len(extras)

@@ -86,8 +86,8 @@ class _DelimitedTable:
     def _regular_cells(self, block: str, rows: Rows) -> dict[str, Cells]:
         """Parse a block with Arrow, or raise ArrowInvalid if any row needs a closer look."""
         content = block.encode()
-        if LONG_LINE in block or ('"' in block and not _is_well_quoted(content, self._delimiter)):
-            raise pa.ArrowInvalid("a long line or a stray quote")
+        if "\0" in block or ('"' in block and not _is_well_quoted(content, self._delimiter)):
+            raise pa.ArrowInvalid("the mark of a long line, or a stray quote")
         types = {}
         for name, column in self._columns.items():
             is_score = self._wanted.all_scores and name not in self._wanted.usual_names

@@ -1,5 +1,6 @@
 """A whole JSON document: a list of records, pandas' columns, a map from ids, or one record that holds the others."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
@@ -124,21 +125,27 @@ def _with_numbered_parts(record: dict[str, Any], wanted: Columns) -> dict[str, A
 def _join_references(document: dict[str, Any]) -> None:
     """Where a record's `image_id` refers to one of `images`, as in COCO, give it that record as `image`."""
     lists = {}
+    holders = defaultdict(list)
     for key, part in document.items():
         if isinstance(part, list):
             lists[key] = [record for record in part if isinstance(record, dict)]
+            for reference in set().union(*lists[key]):
+                holders[reference].append(key)
     for plural, targets in lists.items():
         name = plural.removesuffix("s")
-        reference = f"{name}_id"
-        by_id = {str(target.get("id", target.get(reference))): target for target in targets}
-        by_id |= {str(target[reference]): target for target in targets if reference in target}
-        for records in lists.values():
-            if records is not targets:
-                _join(records, name, by_id)
+        for key in holders[f"{name}_id"]:
+            if key != plural:
+                _join(lists[key], name, targets)
 
 
-def _join(records: list[dict[str, Any]], name: str, by_id: dict[str, Any]) -> None:
+def _join(records: list[dict[str, Any]], name: str, targets: list[dict[str, Any]]) -> None:
+    reference = f"{name}_id"
+    by_id: dict[str, Any] = {}
+    for target in targets:
+        cells = {key: value for key, value in target.items() if key not in ("id", reference)}
+        by_id.setdefault(str(target.get("id")), cells)
+        if reference in target:
+            by_id[str(target[reference])] = cells
     for record in records:
-        if f"{name}_id" in record and name not in record:
-            target = by_id.get(str(record[f"{name}_id"]), {})
-            record[name] = {key: value for key, value in target.items() if key not in ("id", f"{name}_id")}
+        if reference in record and name not in record:
+            record[name] = by_id.get(str(record[reference]), {})

@@ -11,10 +11,12 @@ from pyarrow import json as arrow_json
 
 from adverb_mining.io.tables import blocks
 from adverb_mining.io.tables.blocks import LONG_LINE, Blocks, long_line_fault
-from adverb_mining.io.tables.columns import Columns
+from adverb_mining.io.tables.columns import SAMPLE_ROWS, Columns
 from adverb_mining.io.tables.nested import RecordReader
 from adverb_mining.io.tables.rows import Fault, Rows
 from adverb_mining.io.user_file import File
+
+_MOST_NESTED_TYPES = 50
 
 NumberedValues = list[tuple[int, Any]]
 
@@ -85,12 +87,13 @@ def _decoded(block: str, first: int) -> NumberedValues:
 
 
 def _flat_schema(values: NumberedValues) -> pa.Schema | None:
-    """The types of a block's records, if Arrow can hold them. Left to guess, it would turn some ids into dates."""
+    """The types of a block's first records, if Arrow can hold them. Left to guess, it would turn some ids into dates."""
     try:
-        records = pa.array([value for _, value in values])
+        records = pa.array([value for _, value in values[:SAMPLE_ROWS]])
     except (pa.ArrowException, OverflowError, ValueError, TypeError):
         return None
-    return pa.schema(records.type) if pa.types.is_struct(records.type) else None
+    is_shallow = str(records.type).count("<") <= _MOST_NESTED_TYPES
+    return pa.schema(records.type) if pa.types.is_struct(records.type) and is_shallow else None
 
 
 def _parsed_by_arrow(block: str, schema: pa.Schema) -> pa.RecordBatch | None:

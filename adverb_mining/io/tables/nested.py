@@ -42,7 +42,7 @@ class RecordReader:
             is_sampled = place < SAMPLE_ROWS or place % stride == 0
             if is_sampled or not new_keys.isdisjoint(record):
                 self._outline(record, (), ())
-                new_keys -= record.keys()
+                new_keys.difference_update(record)
         # A key that is empty in one record and holds an object in another is no column itself.
         parents = {path[0] for path in self._columns if len(path) > 1}
         columns = [column for column in self._columns.values() if column.sample or column.name not in parents]
