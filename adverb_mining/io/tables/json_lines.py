@@ -87,7 +87,7 @@ def _decoded(block: str, first: int) -> NumberedValues:
 
 
 def _flat_schema(values: NumberedValues) -> pa.Schema | None:
-    """The types of a block's first records, if Arrow can hold them. Left to guess, it would turn some ids into dates."""
+    """The types of a block's first records, if Arrow can hold them. Its own guess turns some ids into dates."""
     try:
         records = pa.array([value for _, value in values[:SAMPLE_ROWS]])
     except (pa.ArrowException, OverflowError, ValueError, TypeError):
