@@ -28,6 +28,8 @@ _ADDRESS = re.compile(r"(?i)[a-z][a-z0-9]{1,5}://[^\s/]+/\S+")
 _NOT_A_VIDEO = re.compile(r"thumb|image|img|poster|licen[cs]e|channel|author|uploader|user|avatar|playlist")
 _PICTURE = re.compile(r"(?is).*\.(jpe?g|png|webp)(\?.*)?")
 _MOST_REMEMBERED = 1_000_000
+_LEAST_SHARE_OF_IDS = 0.9
+"""A spreadsheet destroys a few YouTube ids, such as those that begin with a minus."""
 
 
 def video_columns(unused: Sequence[Column], anchor: Column | None) -> dict[str, Column]:
@@ -96,7 +98,9 @@ def _holds_videos(column: Column) -> bool:
 
 def _holds_youtube_ids(column: Column) -> bool:
     ids = set(map(youtube.without_address, column.sample))
-    return len(ids) > 1 and plain_name(column.path[-1]) not in (BARE_ID, "key") and all(map(is_youtube_name, ids))
+    if len(ids) < 2 or plain_name(column.path[-1]) in (BARE_ID, "key"):
+        return False
+    return sum(map(is_youtube_name, ids)) >= _LEAST_SHARE_OF_IDS * len(ids)
 
 
 def _is_video(cell: str) -> bool:

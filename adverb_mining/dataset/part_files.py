@@ -56,10 +56,11 @@ def tables_in(folder: Path) -> list[Path]:
 def holds_split(folder: Path) -> bool:
     """Whether a `folder` has the files of a train part and a test part. A .txt alone is more often a list of ids."""
     files = part_files(folder)
-    for part in (TRAIN, TEST):
-        if all(path.suffix.lower() == ".txt" for path in files[part].used):
-            return False
-    return True
+    return _has_table(files[TRAIN].used) and _has_table(files[TEST].used)
+
+
+def _has_table(paths: list[Path]) -> bool:
+    return any(path.suffix.lower() != ".txt" for path in paths)
 
 
 def split_folders(folder: Path) -> list[Path]:

@@ -74,7 +74,8 @@ def test_words_said_twice_are_not_a_rolling_caption(tmp_path):
 
 
 def test_a_folder_reads_each_video_once_and_survives_a_broken_file(tmp_path):
-    (folder := tmp_path / "talks").mkdir()
+    folder = tmp_path / "talks"
+    folder.mkdir()
     for name, text in {"a.en.vtt": ROLLING, "a.en.srt": SRT, "b.vtt": "<html>", "c.json3": "[1]", "d.srt": SRT}.items():
         (folder / name).write_text(text)
     mined = adverb_mining.mine(folder, tmp_path / "m.parquet")
@@ -95,6 +96,7 @@ def test_unpunctuated_speech_is_cut_between_clauses():
 
 
 def test_real_rolling_captions_give_the_words_of_their_srt(shared):
-    vtt, srt = (read_speech(File(shared / f"data/subtitles/manifesto.{suffix}")).words for suffix in ("vtt", "srt"))
+    vtt = read_speech(File(shared / "data/subtitles/manifesto.vtt")).words
+    srt = read_speech(File(shared / "data/subtitles/manifesto.srt")).words
     assert [word.text for word in vtt] == [word.text for word in srt]
     assert len(vtt) > 200

@@ -19,6 +19,12 @@ SPELLINGS = {
     "in a bucket": lambda video, row: f"s3://films/{video}",
     "mostly bare": lambda video, row: video if row % 3 else f"https://youtu.be/{video}",
 }
+WRITERS = {
+    ".csv": lambda frame, path: frame.to_csv(path, index=False),
+    ".jsonl": lambda frame, path: frame.to_json(path, orient="records", lines=True),
+    ".parquet": lambda frame, path: frame.to_parquet(path, index=False),
+    ".xlsx": lambda frame, path: frame.to_excel(path, index=False),
+}
 
 
 @pytest.fixture
@@ -73,6 +79,23 @@ def test_gaps_in_the_videos_column_hide_no_leak(tmp_path, rows, address):
     table.drop(columns="truth").to_csv(tmp_path / "t.csv")
     adverb_mining.split(tmp_path / "t.csv", tmp_path / "out")
     assert leaked(tmp_path / "out", rows) == 0
+
+
+@pytest.mark.parametrize("suffix", WRITERS)
+def test_a_column_that_begins_empty_is_still_the_video(tmp_path, rows, suffix):
+    loose = pd.concat([rows, rows], ignore_index=True).drop(columns="truth")
+    loose["clip_id"] = [f"loose{row}" for row in loose.index]
+    table = pd.concat([loose, rows.assign(origin="https://youtu.be/" + rows.truth).drop(columns="truth")])
+    WRITERS[suffix](table, tmp_path / f"t{suffix}")
+    adverb_mining.split(tmp_path / f"t{suffix}", tmp_path / "out")
+    assert leaked(tmp_path / "out", pd.concat([loose.assign(truth=loose.clip_id), rows])) == 0
+
+
+def test_one_destroyed_id_does_not_hide_a_column_of_videos(tmp_path, rows):
+    table = rows.assign(origin=rows.truth.where(rows.index > 0, "#NAME?"))
+    table.drop(columns="truth").to_csv(tmp_path / "t.csv")
+    with pytest.raises(InputError, match="row 2: a spreadsheet has replaced"):
+        adverb_mining.split(tmp_path / "t.csv", tmp_path / "out")
 
 
 def test_two_columns_that_disagree_on_the_videos_stop_the_run(tmp_path, rows, cli):

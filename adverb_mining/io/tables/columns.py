@@ -9,7 +9,7 @@ from adverb_mining.errors import InputError
 from adverb_mining.io.user_file import File
 
 SAMPLE_ROWS = 200
-"""How many rows are looked at to tell what a column holds."""
+"""How many of the first rows are looked at to tell what a column holds."""
 KEY = "(key)"
 """The column that holds the keys of a JSON object that maps ids to records."""
 _SHOWN_COLUMNS = 12
@@ -171,6 +171,12 @@ def named(names: Sequence[str], columns: Sequence[Column]) -> list[Column]:
 @lru_cache(maxsize=256)
 def _plain_names(names: tuple[str, ...]) -> frozenset[str]:
     return frozenset(map(plain_name, names))
+
+
+def sampled_places(count: int) -> list[int]:
+    """Which of `count` rows are looked at: the first ones, and some of the rest, since a column may begin empty."""
+    stride = count // SAMPLE_ROWS + 1
+    return [*range(min(count, SAMPLE_ROWS)), *range(SAMPLE_ROWS, count, stride)]
 
 
 def mostly(answers: Iterable[object]) -> bool:

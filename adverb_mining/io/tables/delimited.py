@@ -20,7 +20,7 @@ from pyarrow import csv as arrow_csv
 from adverb_mining.errors import InputError
 from adverb_mining.io.tables import blocks
 from adverb_mining.io.tables.blocks import LONG_LINE, MAX_LINE, Blocks
-from adverb_mining.io.tables.columns import SAMPLE_ROWS, Columns
+from adverb_mining.io.tables.columns import Columns, sampled_places
 from adverb_mining.io.tables.grid import cells_of_lines
 from adverb_mining.io.tables.header import LINES_TO_FIND_HEADER, Header, best_header, columns_under, unnamed_header
 from adverb_mining.io.tables.lists import fill
@@ -55,14 +55,14 @@ class _DelimitedTable:
         self._file = file
         self._wanted = wanted
         self._source = source
-        count = LINES_TO_FIND_HEADER + (0 if wanted.all_scores else SAMPLE_ROWS)
-        lines = list(islice(io.StringIO(first_block[:MAX_LINE], newline=""), count))
+        lines = list(islice(io.StringIO(first_block[:MAX_LINE], newline=""), LINES_TO_FIND_HEADER))
         if any("\0" in line and line != LONG_LINE for line in lines):
             raise file.undecodable("it holds null characters")
-        self._delimiter, self._header = _find_header(lines[:LINES_TO_FIND_HEADER], wanted, file)
+        self._delimiter, self._header = _find_header(lines, wanted, file)
         self.header_characters = sum(map(len, lines[: self._header.lines]))
         self._number = self._header.lines
-        grid = _cells_by_line(lines, self._delimiter)
+        sample = lines if wanted.all_scores else _sampled_lines(first_block)
+        grid = _cells_by_line(sample, self._delimiter)
         self._columns = wanted.find(columns_under(self._header, grid), file)
 
     def rows_of(self, block: str) -> Rows:
@@ -149,6 +149,11 @@ class _DelimitedTable:
                     return next(csv.reader(lines, delimiter=self._delimiter, strict=True))
             pending.extendleft(filter(None, reversed(lines[1:])))
         return lines[0].rstrip("\r\n").split(self._delimiter)
+
+
+def _sampled_lines(block: str) -> list[str]:
+    lines = list(io.StringIO(block, newline=""))
+    return [lines[place] for place in sampled_places(len(lines))]
 
 
 def _is_well_quoted(content: bytes, delimiter: str) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from adverb_mining.io.tables.columns import SAMPLE_ROWS, Column, Columns
+from adverb_mining.io.tables.columns import SAMPLE_ROWS, Column, Columns, sampled_places
 from adverb_mining.io.tables.lists import fill, has_entries
 from adverb_mining.io.tables.rows import Cells, Rows, as_text
 from adverb_mining.io.user_file import File
@@ -37,10 +37,9 @@ class RecordReader:
         if self.picked and not new_keys:
             return
         self._keys |= new_keys
-        stride = len(records) // SAMPLE_ROWS + 1
+        sampled = set(sampled_places(len(records)))
         for place, record in enumerate(records):
-            is_sampled = place < SAMPLE_ROWS or place % stride == 0
-            if is_sampled or not new_keys.isdisjoint(record):
+            if place in sampled or not new_keys.isdisjoint(record):
                 self._outline(record, (), ())
                 new_keys.difference_update(record)
         # A key that is empty in one record and holds an object in another is no column itself.

@@ -14,9 +14,9 @@ from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTyp
 
 from adverb_mining.errors import InputError
 from adverb_mining.io import user_file
-from adverb_mining.io.tables.columns import SAMPLE_ROWS, Columns, MissingColumns
+from adverb_mining.io.tables.columns import Columns, MissingColumns, sampled_places
 from adverb_mining.io.tables.grid import cells_of_lines
-from adverb_mining.io.tables.header import best_header, columns_under, unnamed_header
+from adverb_mining.io.tables.header import LINES_TO_FIND_HEADER, best_header, columns_under, unnamed_header
 from adverb_mining.io.tables.lists import fill
 from adverb_mining.io.tables.rows import BATCH_ROWS, Rows, as_text
 from adverb_mining.io.user_file import File
@@ -83,11 +83,12 @@ def _column_number(letters: bytes) -> int:
 
 def _batches(sheet: Any, wanted: Columns, file: File) -> Iterator[Rows]:
     lines = map(_texts, sheet.iter_rows(preserve_errors=True) if sheet.height else ())
-    start = list(islice(lines, SAMPLE_ROWS))
-    header = best_header(start, wanted) or unnamed_header(start, wanted, file)
-    columns = wanted.find(columns_under(header, start), file)
+    start = list(islice(lines, LINES_TO_FIND_HEADER + BATCH_ROWS))
+    sample = [start[place] for place in sampled_places(len(start))]
+    header = best_header(sample, wanted) or unnamed_header(sample, wanted, file)
+    columns = wanted.find(columns_under(header, sample), file)
     number = header.lines + 1
-    batch = start[header.lines :] + list(islice(lines, BATCH_ROWS))
+    batch = start[header.lines :]
     while True:
         rows = Rows(file, "row", np.arange(number, number + len(batch)), columns=columns, has_header=header.lines > 0)
         yield fill(rows, cells_of_lines(rows, batch, header), wanted)
