@@ -13,7 +13,7 @@ from adverb_mining.corpora.clip_columns import NO_OPTIONS
 from adverb_mining.corpora.column_names import BARE_ID, VIDEO
 from adverb_mining.corpora.video_ids import stored_videos
 from adverb_mining.corpora.youtube import without_address, youtube_id
-from adverb_mining.dataset.annotation_files import annotation_files, corpus_name
+from adverb_mining.dataset.annotation_files import annotation_files, corpus_name, set_aside_name
 from adverb_mining.dataset.annotation_tables import read_rows
 from adverb_mining.dataset.part_files import holds_split
 from adverb_mining.dataset.spans import clip_spans
@@ -61,8 +61,17 @@ def _annotation_tables(path: Path) -> Iterator[pa.Table]:
     if holds_split(path):
         yield from read_split(path).parts.values()
         return
-    for file in annotation_files(path):
+    files = annotation_files(path)
+    for file in files + _set_aside_files(path, files):
         yield read_rows(file, corpus_name(file), labelled=False)
+
+
+def _set_aside_files(folder: Path, annotations: Sequence[Path]) -> list[Path]:
+    """The files of the rows that a dataset has set aside. Only pooled splits use them, which take several corpora."""
+    if len(annotations) == 1:
+        return []
+    files = [folder / set_aside_name(file.stem) for file in annotations]
+    return [file for file in files if file.is_file()]
 
 
 def wanted_videos(sources: Sequence[Source]) -> list[str]:

@@ -87,11 +87,11 @@ def write_dataset(
             raise OutputError(f"{folder}: holds cleaned splits, which would be lost. Give another `out`.")
         staying = _without(earlier, fresh, plan)
         others = _read_unchanged_corpora(update, staying)
-        kept_files = _files_of(staying, earlier.files) | set(map(annotations_name, in_place))
+        kept_files = _files_of(staying, earlier.files) | _files_in_place(folder, in_place)
         stored = others | fresh | dict(in_place)
         provenances = {}
         for name, corpus in fresh.items():
-            _stage_corpus(update, stored[name], with_annotations=name not in in_place)
+            _stage_corpus(update, stored[name], kept_files)
             provenances[name] = corpus.provenance.updated(summary=stored[name].summary())
 
         outcomes = make_splits(_in_usual_order(others | fresh), fresh, plan)
@@ -136,11 +136,16 @@ def publish_dataset(
     )
 
 
-def _stage_corpus(update: Update, corpus: Annotations, *, with_annotations: bool) -> None:
-    if with_annotations:
-        write_annotations(corpus, update.stage(annotations_name(corpus.corpus)))
-    if corpus.set_aside:
-        write_annotations(corpus.set_aside, update.stage(set_aside_name(corpus.corpus)))
+def _files_in_place(folder: Path, corpora: Collection[str]) -> set[str]:
+    names = [*map(annotations_name, corpora), *map(set_aside_name, corpora)]
+    return {name for name in names if (folder / name).is_file()}
+
+
+def _stage_corpus(update: Update, corpus: Annotations, kept_files: Collection[str]) -> None:
+    files = {annotations_name(corpus.corpus): corpus, set_aside_name(corpus.corpus): corpus.set_aside}
+    for name, annotations in files.items():
+        if annotations and name not in kept_files:
+            write_annotations(annotations, update.stage(name))
 
 
 def _vanished(

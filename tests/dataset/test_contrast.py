@@ -10,6 +10,7 @@ from inputs import made_up, write_table
 
 import adverb_mining
 from adverb_mining import InputError, resources
+from adverb_mining.clips.clip_requests import wanted_clips
 from adverb_mining.vocabulary.kinds import load_kinds
 from adverb_mining.vocabulary.recipe import load_recipe
 
@@ -164,6 +165,66 @@ def test_rows_that_are_set_aside_serve_the_pool_in_every_later_run(tmp_path, two
         assert set(dataset.splits["pooled-seen"]["antonyms"]) == {"gently", "firmly", "slowly", "quickly"}
         assert set(dataset.splits["firmly-seen"]["antonyms"]) == {"slowly", "quickly"}
         assert adverb_mining.check(dataset.folder).passed
+
+
+def test_the_clips_and_the_export_of_a_dataset_cover_its_pooled_splits(tmp_path, two_corpora):
+    dataset = adverb_mining.build(two_corpora, tmp_path / "out")
+    pooled = part(dataset, "pooled-seen", "train")
+    assert set(pooled.clip_id) <= {entry.id for entry in wanted_clips([dataset.folder])}
+    exported = adverb_mining.export(dataset.folder, tmp_path / "export").folder
+    assert "firmly/gently" in (exported / "README.md").read_text()
+    (file,) = (exported / "data/gently-set-aside").iterdir()
+    assert set(pooled.query("clustered_adverb == 'gently'").row_id) <= set(pd.read_parquet(file).row_id)
+
+
+def test_a_pool_says_so_where_the_rows_set_aside_were_not_stored(tmp_path, two_corpora):
+    assert not adverb_mining.build(two_corpora, tmp_path / "out").splits["pooled-seen"]["notes"]
+    shutil.rmtree(tmp_path / "out/set-aside")
+    (note,) = adverb_mining.split(tmp_path / "out").splits["pooled-seen"]["notes"]
+    assert "did not store" in note
+
+
+def test_another_vocabulary_may_lack_the_adverbs_set_aside_and_does_not_change_them(tmp_path, two_corpora):
+    folder = adverb_mining.build(two_corpora, tmp_path / "out").folder
+    (tmp_path / "clusters").mkdir()
+    (tmp_path / "clusters/adverbs.toml").write_text('quickly = ["quickly"]\nslowly = ["slowly"]\n')
+    (tmp_path / "clusters/antonyms.toml").write_text('quickly = "slowly"\n')
+    narrow = adverb_mining.split(folder, clusters=tmp_path / "clusters").splits["pooled-seen"]
+    assert "no antonym" in narrow["adverbs_left_out"]["gently"]["reason"]
+    assert "gently" in adverb_mining.split(folder).splits["pooled-seen"]["antonyms"]
+
+
+def test_a_video_of_two_pooled_corpora_follows_the_one_that_has_divisions(tmp_path):
+    divided = skewed(900, "a", divisions=["train", "train", "test"])
+    undivided = skewed(900, "b", seed=1)
+    undivided.loc[:500, "video"] = divided.video[:501]
+    dataset = split(tmp_path, pd.concat([divided, undivided]))
+    test = part(dataset, "pooled-seen", "test")
+    assert set(test[test.corpus == "a"].division) == {"test"}
+    assert "shares a video with test or validation" not in dataset.splits["pooled-seen"]["dropped"]
+
+
+def test_a_corpus_that_is_all_validation_division_is_drawn_by_video(tmp_path):
+    dataset = split(tmp_path, skewed(1000, divisions=["validation"]))
+    assert_balanced(part(dataset, "t-contrast", "test"))
+    assert dataset.splits["t-seen"]["rows"] == {"train": 720, "validation": 80, "unlabelled": 0, "test": 200}
+
+
+def test_a_small_contrast_test_is_pointed_out(tmp_path):
+    frame = skewed(2000, rows_a_video=5)
+    assert not split(tmp_path, frame).splits["t-contrast"]["notes"]
+    shutil.rmtree(tmp_path / "out")
+    frame.loc[200:, "video"] = "one-long-video"
+    frame.loc[1999, "adverb"] = "neatly"  # so that training needs that video
+    (note,) = split(tmp_path, frame).splits["t-contrast"]["notes"]
+    assert note.startswith("test has only")
+
+
+def test_target_only_accounts_for_every_row_of_the_target(tmp_path):
+    source = skewed(600, "vatex", seed=1).query("adverb not in ('gently', 'firmly')")
+    record = split(tmp_path, pd.concat([source, skewed(600, "b")])).splits["vatex-to-b-target-only"]
+    assert list(record["adverbs_left_out"]) == ["firmly", "gently"]
+    assert sum(record["rows"].values()) + sum(record["dropped"].values()) + sum(record["unused"].values()) == 600
 
 
 def test_a_third_corpus_joins_the_pool(tmp_path, two_corpora):

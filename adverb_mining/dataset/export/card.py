@@ -149,6 +149,7 @@ dataset = load_dataset("path/to/this/folder", {default})
 `clustered_action` and `clustered_adverb` are class labels, numbered alike in every configuration. `action`
 and `adverb` are the caption's own words, and times are seconds into the video `youtube_id`. In an
 `unlabelled` part the adverb and the caption {unlabelled}, and `row_id` joins a row to its corpus's annotations.
+A `-set-aside` configuration holds a corpus's rows whose adverb or antonym is rare in it. Only pooled splits use those.
 
 Antonyms: {antonyms}.
 

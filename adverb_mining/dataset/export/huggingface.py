@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from adverb_mining.dataset.annotation_files import annotations_name, read_annotations
+from adverb_mining.dataset.annotation_files import annotations_name, read_annotations, read_set_aside
 from adverb_mining.dataset.export.card import credit_lines, dataset_card
 from adverb_mining.dataset.export.croissant import croissant_metadata
 from adverb_mining.dataset.export.data_files import ConfigPart, class_names, write_part
@@ -16,7 +16,7 @@ from adverb_mining.io.output_folder import write_json
 def write_huggingface(
     source: Path, manifest: DatasetManifest, splits: Iterable[Split], stage: Callable[[str], Path]
 ) -> None:
-    """Write a configuration for each split, and one for each corpus's annotations.
+    """Write a configuration for each split, for each corpus's annotations, and for the rows that it has set aside.
 
     Args:
         source: The dataset's folder.
@@ -26,15 +26,19 @@ def write_huggingface(
     """
     corpora = read_annotations([source / annotations_name(name) for name in manifest.corpora])
     parts = []
+    antonyms: dict[str, str] = {}
     for split in splits:
+        antonyms |= split.antonyms
         for part, rows in split.parts.items():
             parts.append(ConfigPart(split.name, part, rows))
-    antonyms: dict[str, str] = {}
     for corpus in corpora:
         parts.append(ConfigPart(f"{corpus.corpus}-annotations", "annotations", corpus.rows))
         antonyms |= corpus.antonyms
+        set_aside = read_set_aside(source, corpus.corpus)
+        if set_aside:
+            parts.append(ConfigPart(f"{corpus.corpus}-set-aside", "annotations", set_aside.rows))
     parts = [part for part in parts if part.rows.num_rows]  # a file with no rows does not load
-    if not parts:
+    if not any(corpus.rows.num_rows for corpus in corpora):
         raise InputError(f"{source}: has no annotations. Build it from more captions, or with a lower `min_rows`.")
 
     classes = class_names(parts)

@@ -9,8 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from adverb_mining.dataset.annotations import videos
-from adverb_mining.dataset.codes import Codes, Mask, encode, renumber
+from adverb_mining.dataset.codes import Codes, Mask, encode, occurring, renumber
 from adverb_mining.dataset.splits.split import TooSmall
+from adverb_mining.schema import VALIDATION
 
 
 class CodedRows:
@@ -66,3 +67,12 @@ class CodedRows:
     def in_division(self, division: str) -> Mask:
         """Return which rows the corpus itself puts in this `division`."""
         return np.asarray(pc.equal(self.rows["division"], division).fill_null(False))
+
+    def own_validation(self) -> Mask:
+        """Return which rows the corpus itself keeps for validation. If that is all of them, it counts as undivided."""
+        rows = self.in_division(VALIDATION)
+        return np.zeros(len(rows), bool) if rows.all() else rows
+
+    def in_videos_of(self, rows: Mask) -> Mask:
+        """Return which rows share a video with any of these `rows`."""
+        return occurring(self.video[rows], self.video.max() + 1)[self.video]

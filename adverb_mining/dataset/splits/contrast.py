@@ -5,6 +5,7 @@ as of its antonym, so the action says nothing of which it is.
 """
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow.compute as pc
@@ -29,8 +30,16 @@ _MOST_CANDIDATES = 1000
 Floats = NDArray[np.float64]
 
 
-def contrast_sides(coded: CodedRows, share: float, rng: RandomState) -> tuple[Mask, Mask]:
-    """Return which rows are on the training side, and which are the test rows. Any others go unused.
+class ContrastSides(NamedTuple):
+    """Which rows are on the training side and which are the test rows, and how many test rows were aimed at."""
+
+    training: Mask
+    test: Mask
+    wanted_rows: float
+
+
+def contrast_sides(coded: CodedRows, share: float, rng: RandomState) -> ContrastSides:
+    """Choose the training side and the test rows. Any other rows go unused.
 
     Args:
         coded: The rows.
@@ -40,9 +49,11 @@ def contrast_sides(coded: CodedRows, share: float, rng: RandomState) -> tuple[Ma
     groups = _Groups(coded, rng)
     trained = coded.in_division(TRAIN)
     held_out = coded.in_division(VALIDATION) | coded.in_division(TEST)
+    if held_out.all():  # something has to train, and no encoder has seen any of it
+        held_out = np.zeros(len(coded), bool)
     undivided = ~trained & ~held_out
     # Pretrained encoders have seen the whole video, whichever of its clips a corpus trains on.
-    testable = groups.is_clear & ~_in_videos_of(coded, trained)
+    testable = groups.is_clear & ~coded.in_videos_of(trained)
     candidates = held_out & testable
     if undivided.any():
         candidates |= _drawn_by_video(coded, groups, undivided & testable, share, rng)
@@ -50,11 +61,9 @@ def contrast_sides(coded: CodedRows, share: float, rng: RandomState) -> tuple[Ma
     if not test.any():
         place = "outside its training division " if trained.any() else ""
         raise TooSmall(f"no action {place}has rows of both an adverb and its antonym to spare")
-    return trained | (undivided & ~_in_videos_of(coded, test)), test
-
-
-def _in_videos_of(coded: CodedRows, rows: Mask) -> Mask:
-    return occurring(coded.video[rows], coded.video.max() + 1)[coded.video]
+    matchable = sum(2 * len(rarer) for rarer, _ in groups.sides(undivided & testable))
+    wanted_rows = (test & held_out).sum() + share * matchable
+    return ContrastSides(trained | (undivided & ~coded.in_videos_of(test)), test, wanted_rows)
 
 
 class _Groups:

@@ -19,7 +19,7 @@ def around_test(coded: CodedRows, test: Mask, definition: Definition, rng: Rando
     """The parts of a split of seen compositions that has these test rows."""
     assignment = Assignment(coded, test, rng)
     assignment.assign(test, TESTING, settle=True)
-    assignment.assign(coded.in_division(VALIDATION), VALIDATING, settle=False)
+    assignment.assign(coded.own_validation(), VALIDATING, settle=False)
 
     # A test row is dropped unless train has its pair, so the videos that train such a pair should stay in the pool.
     in_pool = assignment.role[coded.video] == POOL
@@ -48,7 +48,7 @@ def draw_test(coded: CodedRows, share: float, rng: RandomState) -> Mask:
     """Choose test rows, by video, leaving a video of each pair for train and one of each adverb for validation."""
     all_rows = np.ones(len(coded), bool)
     assignment = Assignment(coded, held=all_rows, rng=rng)
-    assignment.assign(coded.in_division(VALIDATION), VALIDATING, settle=True)
+    assignment.assign(coded.own_validation(), VALIDATING, settle=True)
     assignment.reserve([Demand(coded.pair, all_rows, POOL)])
     assignment.reserve([Demand(coded.adverb, all_rows, VALIDATING)])
     assignment.fill(TESTING, share * len(coded))

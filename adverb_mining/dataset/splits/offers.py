@@ -19,6 +19,7 @@ POOLED = "pooled"
 _PSEUDO_LABEL = "it is a model's prediction, which only the train part of seen compositions may hold"
 _OTHER_KIND = "its adverb is of another kind"
 _RARE_WHEN_POOLED = "its adverb or the antonym is rare in the pooled corpora"
+_NO_ANTONYM = "the vocabulary has no antonym for its adverb"
 _ADVERB = "clustered_adverb"
 
 
@@ -32,6 +33,7 @@ class Offer:
         pseudo_labels: Its rows that a model has labelled.
         unused: How many rows were taken, for each reason.
         reasons: Why each adverb was taken.
+        notes: What a user has to know of any split of it.
     """
 
     corpus: Annotations
@@ -39,6 +41,7 @@ class Offer:
     pseudo_labels: pa.Table
     unused: dict[str, int] = field(default_factory=dict)
     reasons: dict[str, str] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
 
     def require_rows(self) -> Annotations:
         """Return the corpus, or raise `TooSmall` with the reason that it has no rows."""
@@ -55,7 +58,7 @@ class Offer:
         """The offer with only these `adverbs`, where the others are taken for this `reason`."""
         rows = self.corpus.rows
         kept = rows.filter(pc.is_in(rows[_ADVERB], pa.array(adverbs, pa.string())))
-        taken = dict.fromkeys(self.corpus.antonyms.keys() - set(adverbs), reason)
+        taken = dict.fromkeys(counted(rows[_ADVERB]).keys() - set(adverbs), reason)
         unused = self.unused | {reason: len(rows) - len(kept)}
         return replace(self, corpus=replace(self.corpus, rows=kept), unused=unused, reasons=taken | self.reasons)
 
@@ -81,7 +84,8 @@ def pooled_offer(corpora: Sequence[Annotations], kinds: Collection[str]) -> Offe
             _add_antonyms(pool, part)
             pool.kinds = part.kinds | pool.kinds
     _refuse_shared_clip_ids(pool.rows)
-    offer = offer_of(pool, kinds)
+    offer = offer_of(pool, kinds).only(pool.antonyms, _NO_ANTONYM)
+    offer = replace(offer, notes=_notes_on_unstored_rows(corpora))
     min_rows = max(corpus.provenance.min_rows or 0 for corpus in corpora)
     return offer.only(drop_rare_adverbs(offer.corpus, min_rows).antonyms, _RARE_WHEN_POOLED)
 
@@ -110,20 +114,22 @@ def described(split: Split, offers: Sequence[Offer]) -> Split:
     reasons: dict[str, str] = {}
     counts: Counter[str] = Counter()
     unused = Counter(split.unused)
+    notes = list(split.notes)
     for offer in offers:
         kinds |= offer.whole.kinds
         antonyms |= offer.whole.antonyms
         reasons |= offer.reasons
         counts += counted(offer.whole.rows[_ADVERB])
         unused += Counter(offer.unused)
+        notes += offer.notes
     left_out = {}
     for adverb in sorted(counts.keys() - split.antonyms.keys()):
-        antonym = antonyms[adverb]
+        antonym = antonyms.get(adverb, "")
         left_out[adverb] = LeftOutAdverb(
             rows=counts[adverb], antonym=antonym, antonym_rows=counts[antonym], reason=reasons.get(adverb, LOST_ADVERB)
         )
     kinds = {adverb: kinds[adverb] for adverb in split.antonyms if adverb in kinds}
-    return replace(split, kinds=kinds, unused=dict(unused), adverbs_left_out=left_out)
+    return replace(split, kinds=kinds, unused=dict(unused), adverbs_left_out=left_out, notes=notes)
 
 
 def with_pseudo_labels(split: Split, offer: Offer) -> Split:
@@ -144,6 +150,18 @@ def _with_rows_set_aside(corpus: Annotations) -> pa.Table:
         return corpus.rows
     more = corpus.set_aside.rows
     return pa.concat_tables([corpus.rows, more.filter(pc.invert(within(more["row_id"], corpus.rows["row_id"])))])
+
+
+def _notes_on_unstored_rows(corpora: Sequence[Annotations]) -> list[str]:
+    """A dataset of the first release has only the counts of the rows that its antonym filter removed."""
+    lacking = []
+    for corpus in corpora:
+        rows = sum(corpus.provenance.adverbs_left_out.values())
+        if rows and corpus.set_aside is None and not corpus.provenance.only_clips:
+            lacking.append(f"{rows:,} of {corpus.corpus}")
+    if not lacking:
+        return []
+    return [f"it lacks rows that the antonym filter removed and did not store ({', '.join(lacking)}). Build again"]
 
 
 def _add_antonyms(pool: Annotations, corpus: Annotations) -> None:

@@ -28,8 +28,10 @@ from adverb_mining.dataset.splits.verdict import Verdict
 from adverb_mining.defaults import KINDS
 from adverb_mining.errors import InputError
 from adverb_mining.resources import Source
+from adverb_mining.schema import TEST, UNLABELLED
 
 _NOT_SHARED = "its adverb and the antonym are not both in each corpus"
+_NOT_IN_BASE = "it is in neither unlabelled nor test of the base split"
 _MOST_DRAWS = 12
 """In a small corpus one draw can break a promise that the next keeps."""
 _MOST_REDRAWN_ROWS = 50_000
@@ -125,8 +127,8 @@ class _Planner:
 
     def family(self, definition: Definition, corpus: str, involved: list[str]) -> Iterator[SplitOutcome]:
         """Yield the base split that a `definition` gives a `corpus`, from those `involved`, and its derived ones."""
-        offers = list(map(self._offer, involved))
-        outcome, base = self._base(definition, definition.name_for(corpus), involved, lambda: offers)
+        get_offers = cache(lambda: self._offers(involved))
+        outcome, base = self._base(definition, definition.name_for(corpus), involved, get_offers)
         yield outcome
         if base is None:
             return
@@ -138,7 +140,7 @@ class _Planner:
         for suffix, training in definition.upper_bounds.items():
             name = f"{base.name}-{suffix}"
             if training == ALONE:
-                draw = partial(_alone, base, definition, offers)
+                draw = partial(_alone, base, definition, get_offers()[-1])
                 yield self._derived(name, base, draw, stream=name)
             else:
                 yield self._derived(name, base, lambda rng: relabelling.with_labels_back(base), stream=name)
@@ -148,6 +150,14 @@ class _Planner:
         outcome, _ = self._base(definition, definition.name_for(POOLED), list(self._corpora), lambda: [self._pool()])
         yield outcome
 
+    def _offers(self, involved: list[str]) -> list[Offer]:
+        """The offer of one corpus, or those of a source and a target with only the adverbs that they share."""
+        offers = list(map(self._offer, involved))
+        if len(offers) == 1:
+            return offers
+        shared = tasks.shared_adverbs(offers[0].require_rows(), offers[1].require_rows())
+        return [offer.only(shared, _NOT_SHARED) for offer in offers]
+
     def _base(
         self, definition: Definition, name: str, involved: list[str], get_offers: Callable[[], list[Offer]]
     ) -> tuple[SplitOutcome, Split | None]:
@@ -156,8 +166,6 @@ class _Planner:
             refuse_unlike([self._corpora[corpus] for corpus in involved])
             offers = get_offers()
             if definition.task == UNSEEN_DOMAINS:
-                shared = tasks.shared_adverbs(offers[0].require_rows(), offers[1].require_rows())
-                offers = [offer.only(shared, _NOT_SHARED) for offer in offers]
                 draw = partial(tasks.unseen_domains, offers[0].corpus, offers[1].corpus, definition)
             else:
                 draw = partial(_DRAWS_OF_TASK[definition.task], offers[0].require_rows(), definition)
@@ -183,11 +191,13 @@ class _Planner:
         return relabelling.within_label_budget(split, self._plan.rng(f"{family} validation"))
 
 
-def _alone(base: Split, definition: Definition, offers: list[Offer], rng: RandomState) -> Split:
-    """The upper bound that uses only the target, and so says only what it leaves of that."""
-    split = described(tasks.unlabelled_alone(base, definition, rng), offers[-1:])
-    left_out = {adverb: base.adverbs_left_out.get(adverb, entry) for adverb, entry in split.adverbs_left_out.items()}
-    return replace(split, adverbs_left_out=left_out)
+def _alone(base: Split, definition: Definition, target: Offer, rng: RandomState) -> Split:
+    """The upper bound that uses only the target. It counts the target's rows alone, and names all missing adverbs."""
+    split = described(tasks.unlabelled_alone(base, definition, rng), [target])
+    other_rows = len(target.corpus.rows) - len(base.parts[UNLABELLED]) - len(base.parts[TEST])
+    if other_rows:
+        split = replace(split, unused=split.unused | {_NOT_IN_BASE: other_rows})
+    return replace(split, adverbs_left_out=split.adverbs_left_out | base.adverbs_left_out)
 
 
 def _outcome(split: Split, verdicts: list[Verdict]) -> SplitOutcome:

@@ -128,7 +128,7 @@ class _Search:
         self._judge = _Judge(self._cells, sizes, task, definition)
         self._role = np.full(coded.video.max() + 1, POOL)
         if task == SEEN:
-            self._role[coded.video[coded.in_division(VALIDATION)]] = VALIDATING
+            self._role[coded.video[coded.own_validation()]] = VALIDATING
         self._movable = np.flatnonzero(self._role == POOL)
         self._deal_videos(coded, definition)
         self._is_held = self._units_mostly_in_test(coded, definition.test_share)

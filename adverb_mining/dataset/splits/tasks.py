@@ -62,9 +62,8 @@ def seen_compositions(corpus: Annotations, definition: Definition, rng: RandomSt
     if not test.any():
         parts = around_test(coded, draw_test(coded, definition.test_share, rng), definition, rng)
         return _with_test_share(coded, parts, SEEN, definition, rng)
-    drawn = _test_rows_of_other_corpora(corpus, definition, rng)
-    test = test | np.isin(coded.video, coded.video[drawn])
-    split = cut_split(coded, around_test(coded, test, definition, rng), SEEN, definition.min_survival)
+    drawn = _test_rows_of_other_corpora(corpus, coded, definition, rng)
+    split = cut_split(coded, around_test(coded, test | drawn, definition, rng), SEEN, definition.min_survival)
     return replace(split, own_test=not drawn.any())
 
 
@@ -136,11 +135,12 @@ def contrast(corpus: Annotations, definition: Definition, rng: RandomState) -> S
         rng: Decides the draw.
     """
     _refuse_partial_divisions(corpus.rows)
-    training_side, test = contrast_sides(CodedRows(corpus.rows, corpus.antonyms), definition.test_share, rng)
-    used = training_side | test
+    sides = contrast_sides(CodedRows(corpus.rows, corpus.antonyms), definition.test_share, rng)
+    used = sides.training | sides.test
     coded = CodedRows(corpus.rows.filter(used), corpus.antonyms)
-    parts = with_validation(coded, test[used], definition, rng)
+    parts = with_validation(coded, sides.test[used], definition, rng)
     split = cut_split(coded, parts, CONTRAST, definition.min_survival)
+    split = _noting_small_test(split, sides.wanted_rows)
     return replace(split, unused={UNMATCHED: int((~used).sum())})
 
 
@@ -178,19 +178,25 @@ def _noting_small_test(split: Split, wanted_rows: float) -> Split:
     return replace(split, notes=[note])
 
 
-def _test_rows_of_other_corpora(pool: Annotations, definition: Definition, rng: RandomState) -> Mask:
-    """Among pooled corpora, each that has no test division gives the test rows that it would have alone."""
-    drawn = np.zeros(len(pool.rows), bool)
+def _test_rows_of_other_corpora(pool: Annotations, coded: CodedRows, definition: Definition, rng: RandomState) -> Mask:
+    """Among pooled corpora, each that has no test division gives the test rows that it would have alone.
+
+    A video that it shares with a corpus that has a test division goes where that corpus puts it.
+    """
+    own_test = coded.in_division(TEST)
+    lacks_test = np.zeros(len(coded), bool)
+    drawn = np.zeros(len(coded), bool)
     for name in pc.unique(pool.rows["corpus"]).to_pylist():
         is_own = np.asarray(pc.equal(pool.rows["corpus"], name))
-        if is_own.all():
-            break
+        if own_test[is_own].any():
+            continue
+        lacks_test |= is_own
         rows = pool.rows.filter(is_own)
-        if TEST not in pc.unique(rows["division"]).to_pylist():
-            with suppress(TooSmall):
-                alone = seen_compositions(replace(pool, rows=rows), definition, rng)
-                drawn[is_own] = np.asarray(pc.is_in(rows["row_id"], pc.unique(alone.parts[TEST]["row_id"])))
-    return drawn
+        with suppress(TooSmall):
+            alone = seen_compositions(replace(pool, rows=rows), definition, rng)
+            drawn[is_own] = np.asarray(pc.is_in(rows["row_id"], pc.unique(alone.parts[TEST]["row_id"])))
+    drawn &= ~coded.in_videos_of(~lacks_test)
+    return lacks_test & coded.in_videos_of(drawn | own_test)
 
 
 def _refuse_partial_divisions(rows: pa.Table) -> None:
