@@ -14,6 +14,7 @@ from adverb_mining.baseline.run_folder import VIDEOS, WEIGHTS, RunManifest, read
 from adverb_mining.baseline.settings import Settings
 from adverb_mining.baseline.stores import RunStores
 from adverb_mining.baseline.word_vectors import action_vectors
+from adverb_mining.corpora.video_ids import video_keys
 from adverb_mining.dataset.annotations import videos
 from adverb_mining.dataset.codes import Codes
 from adverb_mining.dataset.scoring.labels import Labels, codes
@@ -53,7 +54,9 @@ class SavedRun:
 
     def count_seen(self, rows: pa.Table) -> int:
         """Return how many of the rows are of a video that the run was trained or validated on."""
-        seen = set(json.loads(read_checked(self.folder, VIDEOS, self.manifest)))
+        stored = json.loads(read_checked(self.folder, VIDEOS, self.manifest))
+        # A run of the first release holds its videos as the split wrote them, and not their keys.
+        seen = {*stored, *video_keys(pa.array(stored, pa.string())).to_pylist()}
         return sum(video in seen for video in videos(rows).to_pylist())
 
     def open_features(

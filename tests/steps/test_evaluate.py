@@ -1,3 +1,4 @@
+import hashlib
 import json
 import subprocess
 import sys
@@ -129,6 +130,20 @@ def test_a_run_is_not_scored_on_videos_that_it_trained_on(toy, tmp_path, cli):
     other.rows("train").to_csv(other.split / "test.csv")
     assert "test rows are of videos that" in cli("evaluate", other.split, "--run", run, code=1)
     cli("evaluate", other.split, "--run", run, "--allow-seen-videos")
+
+
+def test_a_run_that_stored_its_videos_as_they_were_written_still_knows_them(toy, tmp_path):
+    run = toy.train(tmp_path / "run").folder
+    file_names = [f"{video}.mp4" for video in json.loads((run / "videos.json").read_text())]
+    content = json.dumps(file_names).encode()
+    (run / "videos.json").write_bytes(content)
+    manifest = json.loads((run / "manifest.json").read_text())
+    manifest["files"]["videos.json"] = hashlib.sha256(content).hexdigest()
+    (run / "manifest.json").write_text(json.dumps(manifest))
+    other = make_toy(tmp_path / "other")
+    other.rows("train").to_csv(other.split / "test.csv")
+    with pytest.raises(InputError, match="test rows are of videos that"):
+        adverb_mining.evaluate(other.split, run=run)
 
 
 def test_paired_accuracy_leads_and_is_broken_down_by_pair_and_kind(toy, wide, tmp_path, cli):
