@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from adverb_mining import defaults
 from adverb_mining.audit.score_interval import estimate
 from adverb_mining.dataset.annotations import KEY
+from adverb_mining.dataset.codes import places_in_groups
 from adverb_mining.errors import InputError
 
 Hashes = NDArray[np.uint64]
@@ -99,11 +100,9 @@ class Population:
     def _queue(self, strata: Indices, sizes: Indices, design: Design) -> Indices:
         """All rows in the order in which they join the sample: the stratum furthest behind its share goes next."""
         by_stratum = np.lexsort((_random_ranks(self._hashes, f"draw {design.seed}"), strata))
-        stratum_starts = np.repeat(sizes.cumsum() - sizes, sizes)
         stratum_sizes = np.repeat(sizes, sizes)
-        positions_in_stratum = np.arange(len(strata)) - stratum_starts
         shares = stratum_sizes ** _ALLOCATION_POWERS[design.allocation or defaults.ALLOCATION]
-        turns = positions_in_stratum / shares
+        turns = places_in_groups(sizes) / shares
         return by_stratum[np.lexsort((-stratum_sizes, turns))]  # a tie goes to the larger stratum
 
     def _sample(self, chosen: Indices, seed: int) -> pa.Table:

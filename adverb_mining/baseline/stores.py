@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from adverb_mining.dataset.annotations import videos
+from adverb_mining.dataset.annotations import ambiguous_clips
 from adverb_mining.dataset.codes import Codes, Mask
 from adverb_mining.dataset.scoring.labels import codes
 from adverb_mining.dataset.splits.split import Split
@@ -147,13 +147,7 @@ def extraction_of(store: FeatureStore) -> dict[str, Any]:
 def _refuse_shared_clip_ids(split: Split) -> None:
     """A store knows a clip by its id alone, so two corpora's clips of one id would get the same vectors."""
     columns = ["corpus", "clip_id", "youtube_id"]
-    rows = pa.concat_tables(part.select(columns) for part in split.parts.values())
-    rows = rows.append_column("video", videos(rows))
-    clips = rows.group_by("clip_id", use_threads=False).aggregate(
-        [("corpus", "min"), ("corpus", "max"), ("video", "count_distinct")]
-    )
-    in_two_corpora = pc.not_equal(clips["corpus_min"], clips["corpus_max"])
-    shared = clips.filter(pc.and_(in_two_corpora, pc.greater(clips["video_count_distinct"], 1)))
+    shared = ambiguous_clips(pa.concat_tables(part.select(columns) for part in split.parts.values()))
     if len(shared):
         clip = shared.slice(0, 1).to_pylist()[0]
         raise InputError(

@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from adverb_mining.corpora import youtube
-from adverb_mining.corpora.video_ids import MEDIA_FILE
+from adverb_mining.corpora.video_ids import MEDIA_FILE, TITLED
 from adverb_mining.io.user_file import File
 from adverb_mining.schema import DIVISIONS
 
@@ -26,7 +25,6 @@ _LOOSE_TAG = re.compile(
     r"(?:[-_][a-z]{2})?[)\]]?"
 )
 _TAG_FOLDER = re.compile(rf"(?i){_QUALIFIER}|srt|vtt|json3?|tsv|{_LANGUAGE}")
-_TITLED = re.compile(rf"(?s).*\[({youtube.ID})\]")
 _COLLECTION_WORDS = {
     *("all", "annotation", "annotations", "batch", "caption", "captions", "chunk", "data", "export", "file", "of"),
     *("metadata", "part", "set", "shard", "sheet", "split", *DIVISIONS),
@@ -122,7 +120,7 @@ def _without_tags(stem: str) -> tuple[str, str]:
         tag = _DOTTED_TAG.fullmatch(stem)
     video = MEDIA_FILE.fullmatch(stem)
     stem = video[1] if video else stem
-    titled = _TITLED.fullmatch(stem)
+    titled = TITLED.fullmatch(stem)
     return titled[1] if titled else stem, language
 
 

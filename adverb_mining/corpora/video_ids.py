@@ -25,7 +25,7 @@ WEB_ADDRESS = re.compile(r"https?://[^\s/]\S{0,2000}", re.IGNORECASE)
 _MAY_BE_SPELLED_OTHERWISE = r"[/\\.\[]|^v_|^0\d+$|[^\x00-\x7f]"
 _MOMENT_PARAMETERS = {"t", "start", "end", "time", "starttime", "endtime", "from", "to", "si", "feature", "share"}
 _WHOLE_NUMBER = re.compile(r"([0-9]+)(?:\.0+)?")
-_TITLED = re.compile(rf".*\[({youtube.ID})\]")
+TITLED = re.compile(rf"(?s).*\[({youtube.ID})\]")
 """As yt-dlp names a download."""
 _EXCERPT = rf"^(?:v_)?({youtube.ID})_[0-9]+(?:\.[0-9]+)?_[0-9]+(?:\.[0-9]+)?$"
 """As VATEX, ActivityNet and QVHighlights name a span of a video."""
@@ -83,7 +83,7 @@ def _key(video: str) -> str:
     if number:  # a spreadsheet turns 007 into 7, and pandas 7 into 7.0
         return number[1].lstrip("0") or "0"
     name = path.rpartition("/")[2]
-    titled = _TITLED.fullmatch(name)
+    titled = TITLED.fullmatch(name)
     if titled:
         return titled[1]
     # Two folders may each have a take1, but a YouTube id is the same video wherever its file lies.

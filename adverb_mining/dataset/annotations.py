@@ -81,6 +81,16 @@ def lacks_video(rows: pa.Table) -> pa.ChunkedArray:
     return pc.and_not(missing, names_excerpt(rows["clip_id"])) if rows["youtube_id"].null_count else missing
 
 
+def ambiguous_clips(rows: pa.Table) -> pa.Table:
+    """The clip ids of `rows` that two corpora give to different videos, with `corpus_min` and `corpus_max`."""
+    clips = rows.select(["clip_id", "corpus"]).append_column("video", videos(rows))
+    counts = clips.group_by("clip_id", use_threads=False).aggregate(
+        [("corpus", "min"), ("corpus", "max"), ("video", "count_distinct")]
+    )
+    in_two_corpora = pc.not_equal(counts["corpus_min"], counts["corpus_max"])
+    return counts.filter(pc.and_(in_two_corpora, pc.greater(counts["video_count_distinct"], 1)))
+
+
 def is_pseudo_label(rows: pa.Table) -> pa.ChunkedArray:
     """Which `rows` a model has labelled. No caption stands behind those."""
     return pc.equal(rows["caption_count"], 0).fill_null(False)

@@ -16,7 +16,7 @@ def encode(cells: pa.Array | pa.ChunkedArray) -> tuple[Codes, pa.Array]:
     return np.asarray(encoded.indices, np.int64), encoded.dictionary
 
 
-def renumber(keys: Codes) -> Codes:
+def renumber(keys: NDArray[np.number]) -> Codes:
     """Replace the `keys` by 0, 1, 2 and so on, in their sorted order."""
     _, codes = np.unique(keys, return_inverse=True)
     return codes

@@ -14,11 +14,11 @@ from adverb_mining.dataset.annotation_files import (
     write_annotations,
 )
 from adverb_mining.dataset.annotations import Annotations
-from adverb_mining.dataset.manifest import DatasetManifest, SkippedSplit, SplitEntry
+from adverb_mining.dataset.manifest import BUILT, DatasetManifest, SkippedSplit, SplitEntry, refuse_other_contents
 from adverb_mining.dataset.report.report_page import REPORT, write_report
 from adverb_mining.dataset.splits.plan import SplitOutcome, SplitPlan, make_splits
 from adverb_mining.dataset.splits.split_folder import write_split
-from adverb_mining.errors import InputError, OutputError
+from adverb_mining.errors import InputError
 from adverb_mining.io.output_folder import Update, read_manifest, updating
 from adverb_mining.progress import Progress
 
@@ -80,11 +80,7 @@ def write_dataset(
     fresh = {corpus.corpus: corpus for corpus in corpora}
     in_place = in_place or {}
     with updating(folder, KIND) as update:
-        earlier = DatasetManifest.parse(update.earlier, folder)
-        if earlier.published:  # our splits would take its names, and pass for the authors'
-            raise OutputError(f"{folder}: holds the published release, which is kept as it is. Give another `out`.")
-        if earlier.cleaned:
-            raise OutputError(f"{folder}: holds cleaned splits, which would be lost. Give another `out`.")
+        earlier = refuse_other_contents(update.earlier, folder, BUILT)
         staying = _without(earlier, fresh, plan)
         others = _read_unchanged_corpora(update, staying)
         kept_files = _files_of(staying, earlier.files) | _files_in_place(folder, in_place)

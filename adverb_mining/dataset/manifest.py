@@ -11,10 +11,14 @@ from adverb_mining.dataset.scoring.blind import BlindScores, blind_scores
 from adverb_mining.dataset.scoring.labels import rows_by_kind
 from adverb_mining.dataset.splits.split import Split, SplitRecord
 from adverb_mining.dataset.splits.verdict import Verdict
-from adverb_mining.errors import InputError
+from adverb_mining.errors import InputError, OutputError
 from adverb_mining.io.output_folder import MANIFEST
 from adverb_mining.provenance import Cleaning, Fingerprint, Origin, Provenance, StoredRecord
 from adverb_mining.schema import TEST
+
+BUILT = "a dataset of your own"
+PUBLISHED = "the published release"
+CLEANED = "cleaned splits"
 
 
 class BrokenPromise(StoredRecord):
@@ -89,3 +93,23 @@ class DatasetManifest(StoredRecord):
             raise InputError(
                 f"{folder / MANIFEST}: {key} is not as adverb-mining wrote it. Restore it, or build elsewhere."
             ) from None
+
+
+def refuse_other_contents(stored: Mapping[str, Any] | None, folder: Path, contents: str) -> DatasetManifest:
+    """Return the manifest of a folder that is about to be written, and refuse one that holds other contents.
+
+    Args:
+        stored: What the folder's manifest holds, if it has one.
+        folder: The folder.
+        contents: What will be written: BUILT, PUBLISHED or CLEANED. Their splits have the same names, so one would
+            pass for another.
+    """
+    earlier = DatasetManifest.parse(stored or {}, folder)
+    held = BUILT
+    if earlier.published:
+        held = PUBLISHED
+    if earlier.cleaned:
+        held = CLEANED
+    if stored and held != contents:
+        raise OutputError(f"{folder}: holds {held}, which would be lost. Give another `out`.")
+    return earlier

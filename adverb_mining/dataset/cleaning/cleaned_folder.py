@@ -12,7 +12,7 @@ from adverb_mining.dataset.annotations import Annotations
 from adverb_mining.dataset.cleaning.cleaned_splits import CleanedSplits
 from adverb_mining.dataset.cleaning.originals import Originals
 from adverb_mining.dataset.dataset_folder import KIND, Dataset, publish_dataset
-from adverb_mining.dataset.manifest import DatasetManifest, SplitEntry
+from adverb_mining.dataset.manifest import CLEANED, DatasetManifest, SplitEntry, refuse_other_contents
 from adverb_mining.dataset.replacing import source_digest
 from adverb_mining.dataset.splits.split_folder import write_split
 from adverb_mining.errors import OutputError
@@ -56,7 +56,7 @@ class CleanedFolder:
         if folder.resolve().is_relative_to(self._source) or self._source.is_relative_to(folder.resolve()):
             raise OutputError(f"{folder}: overlaps the input {source}, which is kept as it is. Give another `out`.")
         check_writable(folder, KIND)
-        self._earlier_cleaning(read_manifest(folder))
+        refuse_other_contents(read_manifest(folder), folder, CLEANED)
 
     def record(self, originals: Originals, recipe: str) -> Cleaning:
         """Return the record of cleaning these `originals` with a `recipe`, if that would lose no other result."""
@@ -92,18 +92,8 @@ class CleanedFolder:
             dataset = publish_dataset(update, whole=manifest, written=manifest, corpora=corpora)
         return Cleaned(**vars(dataset), dropped=cleaned.dropped)
 
-    def _earlier_cleaning(self, stored: Mapping[str, Any] | None) -> Cleaning | None:
-        """Return the record of the cleaning that the folder holds, and refuse any other dataset."""
-        if not stored:
-            return None
-        earlier = DatasetManifest.parse(stored, self._folder)
-        if not earlier.cleaned:
-            what = "the published release" if earlier.published else "a dataset of your own"
-            raise OutputError(f"{self._folder}: holds {what}, which would be lost. Give another `out`.")
-        return earlier.cleaned
-
     def _refuse_another_source(self, stored: Mapping[str, Any] | None, cleaning: Cleaning) -> None:
-        earlier = self._earlier_cleaning(stored)
+        earlier = refuse_other_contents(stored, self._folder, CLEANED).cleaned
         if earlier is None or self._replace:
             return
         if earlier.source != cleaning.source and earlier.rows_sha256 != cleaning.rows_sha256:

@@ -120,10 +120,7 @@ def _lost_adverbs(draft: Draft) -> dict[str, LeftOutAdverb]:
     after = counted(pa.concat_tables(draft.parts.values())["clustered_adverb"].drop_null())
     lost = {}
     for adverb in sorted(before.keys() - after.keys()):
-        antonym = draft.original.antonyms.get(adverb, "")
-        lost[adverb] = LeftOutAdverb(
-            rows=before[adverb], antonym=antonym, antonym_rows=before[antonym], reason="cleaning leaves no row"
-        )
+        lost[adverb] = LeftOutAdverb.of(adverb, before, draft.original.antonyms, "cleaning leaves no row")
     return lost
 
 

@@ -1,13 +1,12 @@
 """Find the annotations that two sets share. Rows are one annotation if their clip, action and adverb clusters agree."""
 
-from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from adverb_mining.dataset.annotations import joined
+from adverb_mining.dataset.annotations import counted, joined
 
 LABEL = ("clip_id", "clustered_action", "clustered_adverb")
 
@@ -22,9 +21,9 @@ class Difference:
 
     def by_adverb(self) -> dict[str, dict[str, int]]:
         """Return the three counts of each adverb, the commonest adverb first."""
-        shared = _count_adverbs(self.shared)
-        only_a = _count_adverbs(self.only_a)
-        only_b = _count_adverbs(self.only_b)
+        shared = counted(self.shared["clustered_adverb"])
+        only_a = counted(self.only_a["clustered_adverb"])
+        only_b = counted(self.only_b["clustered_adverb"])
         totals = shared + only_a + only_b
         counts = {}
         for adverb in sorted(totals, key=lambda adverb: (-totals[adverb], adverb)):
@@ -45,8 +44,3 @@ def find_difference(a: pa.Table, b: pa.Table) -> Difference:
         only_a=a.take(np.sort(first_rows_a[~also_in_b])),
         only_b=b.take(np.sort(first_rows_b[~also_in_a])),
     )
-
-
-def _count_adverbs(rows: pa.Table) -> Counter[str]:
-    entries = pc.value_counts(rows["clustered_adverb"]).to_pylist()
-    return Counter({entry["values"]: entry["counts"] for entry in entries})

@@ -111,7 +111,7 @@ class Comparisons:
     def __init__(self, groups: PairedGroups, margins: Floats) -> None:
         self.groups = groups
         # A level is the members of one group that have one margin. Levels are in order of group, then of margin.
-        level = renumber(groups.group * len(margins) + _ranks(margins))
+        level = renumber(groups.group * len(margins) + renumber(margins))
         firsts_below, firsts_tied = _count_below_and_at(level, groups.is_first, groups.first_rows, groups.group)
         seconds_below, seconds_tied = _count_below_and_at(level, ~groups.is_first, groups.second_rows, groups.group)
         firsts_above = groups.first_rows[groups.group] - firsts_below - firsts_tied
@@ -138,11 +138,6 @@ def _difference(first: Floats, second: Floats) -> Floats:
     """Subtract, with 0 for two equal infinities. An adverb that a file of predictions does not list has one."""
     with np.errstate(over="ignore"):
         return np.subtract(first, second, out=np.zeros(len(first)), where=first != second)
-
-
-def _ranks(values: Floats) -> Codes:
-    _, ranks = np.unique(values, return_inverse=True)
-    return ranks
 
 
 def _count_below_and_at(level: Codes, on_side: Mask, side_rows: Codes, group: Codes) -> tuple[Codes, Codes]:

@@ -56,7 +56,7 @@ class Assignment:
     def __init__(self, coded: CodedRows, held: Mask, rng: RandomState) -> None:
         self.coded = coded
         self.held = held
-        self.video_count = coded.video.max() + 1
+        self.video_count = coded.video_count
         self.role = np.full(self.video_count, POOL)
         self.dependent_rows = np.zeros(self.video_count)
         """For each video, how many test rows can be kept only while it is in the pool."""

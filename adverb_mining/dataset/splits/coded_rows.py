@@ -53,6 +53,11 @@ class CodedRows:
         codes, _ = encode(videos(self.rows))
         return codes
 
+    @property
+    def video_count(self) -> int:
+        """The number of videos."""
+        return int(self.video.max()) + 1
+
     def __len__(self) -> int:
         return self.rows.num_rows
 
@@ -75,4 +80,4 @@ class CodedRows:
 
     def in_videos_of(self, rows: Mask) -> Mask:
         """Return which rows share a video with any of these `rows`."""
-        return occurring(self.video[rows], self.video.max() + 1)[self.video]
+        return occurring(self.video[rows], self.video_count)[self.video]

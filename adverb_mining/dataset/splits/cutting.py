@@ -36,7 +36,7 @@ def cut_split(coded: CodedRows, parts: dict[str, Mask], task: str, min_survival:
     tables = {part: coded.rows.filter(rows & kept) for part, rows in parts.items()}
     for part in (TRAIN, VALIDATION, TEST):
         if not tables[part].num_rows:
-            raise TooSmall(f"its {len(coded):,} rows from {coded.video.max() + 1:,} videos leave none for {part}")
+            raise TooSmall(f"its {len(coded):,} rows from {coded.video_count:,} videos leave none for {part}")
 
     hidden = tables[UNLABELLED]
     tables[UNLABELLED] = conform(hidden, ACTIONS_ONLY)

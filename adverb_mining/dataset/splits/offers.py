@@ -8,7 +8,7 @@ from itertools import combinations
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from adverb_mining.dataset.annotations import Annotations, counted, is_pseudo_label, videos
+from adverb_mining.dataset.annotations import Annotations, ambiguous_clips, counted, is_pseudo_label, videos
 from adverb_mining.dataset.filters import drop_rare_adverbs
 from adverb_mining.dataset.splits.cutting import LOST_ADVERB
 from adverb_mining.dataset.splits.split import LeftOutAdverb, Split, TooSmall
@@ -124,10 +124,7 @@ def described(split: Split, offers: Sequence[Offer]) -> Split:
         notes += offer.notes
     left_out = {}
     for adverb in sorted(counts.keys() - split.antonyms.keys()):
-        antonym = antonyms.get(adverb, "")
-        left_out[adverb] = LeftOutAdverb(
-            rows=counts[adverb], antonym=antonym, antonym_rows=counts[antonym], reason=reasons.get(adverb, LOST_ADVERB)
-        )
+        left_out[adverb] = LeftOutAdverb.of(adverb, counts, antonyms, reasons.get(adverb, LOST_ADVERB))
     kinds = {adverb: kinds[adverb] for adverb in split.antonyms if adverb in kinds}
     return replace(split, kinds=kinds, unused=dict(unused), adverbs_left_out=left_out, notes=notes)
 
@@ -172,10 +169,7 @@ def _add_antonyms(pool: Annotations, corpus: Annotations) -> None:
 
 def _refuse_shared_clip_ids(rows: pa.Table) -> None:
     """Features and predictions go by a clip's id alone, so it must mean one video in every corpus."""
-    clips = rows.select(["clip_id", "corpus", "youtube_id"]).drop_null()
-    clips = clips.append_column("video", videos(clips))
-    counts = clips.group_by("clip_id").aggregate([("corpus", "count_distinct"), ("video", "count_distinct")])
-    is_shared = pc.and_(pc.greater(counts["corpus_count_distinct"], 1), pc.greater(counts["video_count_distinct"], 1))
-    if pc.any(is_shared).as_py():
-        clip = pc.min(counts["clip_id"].filter(is_shared)).as_py()
+    shared = ambiguous_clips(rows.select(["clip_id", "corpus", "youtube_id"]).drop_null())
+    if len(shared):
+        clip = pc.min(shared["clip_id"]).as_py()
         raise TooSmall(f"the clip id {clip[:80]!r} is of different videos in two corpora. Give each clip its own id")

@@ -15,8 +15,11 @@ from adverb_mining.schema import ACTIONS_ONLY, PARTS, TEST, TRAIN, UNLABELLED, V
 
 _ACTION = "clustered_action"
 _ADVERB = "clustered_adverb"
-_PAIRS_TRAINED = "every test pair is in the fully labelled training rows"
-_IDS_JOIN = "row ids join unlabelled to the annotations"
+HAS_EVERY_ADVERB = "{part} has every adverb"
+PAIRS_TRAINED = "every test pair is in the fully labelled training rows"
+WORDS_ON_BOTH_SIDES = "each action and adverb is on both sides where the data allows"
+GROUPS_BALANCED = "each test action has as many rows of an adverb as of its antonym"
+IDS_JOIN = "row ids join unlabelled to the annotations"
 
 
 def check_promises(split: Split) -> list[Verdict]:
@@ -52,8 +55,8 @@ def unchecked(split: Split) -> list[str]:
     if split.hidden is None:
         reason = "the annotations of the unlabelled rows are not beside this split"
         if split.task == SEEN:
-            notes.append(f"{_PAIRS_TRAINED}: {reason}")
-        notes.append(f"{_IDS_JOIN}: {reason}")
+            notes.append(f"{PAIRS_TRAINED}: {reason}")
+        notes.append(f"{IDS_JOIN}: {reason}")
     if split.unread_files:
         notes.append(f"{', '.join(split.unread_files)}: not read, as no part of the split")
     return notes
@@ -72,7 +75,7 @@ def _is_among(cells: pa.ChunkedArray, labels: list[str]) -> pa.ChunkedArray:
 
 
 def _adverbs_covered(split: Split, part: str) -> Verdict:
-    promise = f"{part} has every adverb"
+    promise = HAS_EVERY_ADVERB.format(part=part)
     adverbs = set()
     for rows in (split.parts[TRAIN], split.parts[VALIDATION], split.parts[TEST], split.hidden):
         if rows is not None:
@@ -104,7 +107,7 @@ def _test_pairs_trained(split: Split) -> Iterator[Verdict]:
     trained = pa.concat_tables([split.parts[TRAIN], split.hidden])
     unseen = test.filter(pc.invert(within(_pairs(test), _pairs(trained))))
     detail = f"{len(pc.unique(_pairs(unseen))):,} of {len(pc.unique(_pairs(test))):,} test pairs never occur there"
-    yield verdict_on(_PAIRS_TRAINED, unseen, detail=detail)
+    yield verdict_on(PAIRS_TRAINED, unseen, detail=detail)
 
 
 def _sides_apart(split: Split) -> Iterator[Verdict]:
@@ -116,7 +119,6 @@ def _sides_apart(split: Split) -> Iterator[Verdict]:
 
 
 def _words_on_both_sides(split: Split) -> Verdict:
-    promise = "each action and adverb is on both sides where the data allows"
     trained = split.parts[TRAIN].group_by([_ACTION, _ADVERB]).aggregate([])
     tested = split.parts[TEST].group_by([_ACTION, _ADVERB]).aggregate([])
     coded = CodedRows(pa.concat_tables([trained, tested]), split.antonyms)
@@ -124,11 +126,11 @@ def _words_on_both_sides(split: Split) -> Verdict:
     actions = sorted(coded.action_names.filter(one_sided.actions).to_pylist())
     adverbs = sorted(coded.adverb_names.filter(one_sided.adverbs).to_pylist())
     if not actions and not adverbs:
-        return Verdict(promise, True)
+        return Verdict(WORDS_ON_BOTH_SIDES, True)
     test = split.parts[TEST]
     touched = test.filter(pc.or_(_is_among(test[_ACTION], actions), _is_among(test[_ADVERB], adverbs)))
     names = [f"action {action}" for action in actions] + [f"adverb {adverb}" for adverb in adverbs]
-    return broken(promise, touched, detail=f"only in train or only in test: {', '.join(names)}")
+    return broken(WORDS_ON_BOTH_SIDES, touched, detail=f"only in train or only in test: {', '.join(names)}")
 
 
 def _contrast(split: Split) -> Iterator[Verdict]:
@@ -139,7 +141,7 @@ def _contrast(split: Split) -> Iterator[Verdict]:
     own = counts.field("counts").take(pc.index_in(sides, counts.field("values")))
     other = counts.field("counts").take(pc.index_in(other_sides, counts.field("values")))
     unbalanced = test.filter(pc.not_equal(own, other.fill_null(0)))
-    yield verdict_on("each test action has as many rows of an adverb as of its antonym", unbalanced)
+    yield verdict_on(GROUPS_BALANCED, unbalanced)
     if test["division"].null_count < test.num_rows:
         strays = test.filter(pc.equal(test["division"], TRAIN))
         yield verdict_on("no test row is of its corpus's training division", strays)
@@ -166,7 +168,7 @@ def _action_only(split: Split) -> Iterator[Verdict]:
         lost = rows.slice(0, 0)
         if not rows["row_id"].equals(split.hidden["row_id"]):  # as they are in a split that was just drawn
             lost = rows.filter(pc.invert(within(rows["row_id"], split.hidden["row_id"])))
-        yield verdict_on(_IDS_JOIN, lost, UNLABELLED)
+        yield verdict_on(IDS_JOIN, lost, UNLABELLED)
 
 
 def _survival(split: Split) -> Iterator[Verdict]:

@@ -24,6 +24,9 @@ _FEWEST_TRIALS = 300
 _TRIALS_BETWEEN_LOOKS = 20
 _TRIAL_CELLS = 20_000_000
 """A trial's time grows with the cells, so a large corpus gets fewer trials."""
+_CHANCE_OF_MOVING_UNITS = 0.7
+_CHANCE_OF_MENDING = 0.5
+"""How often a moved unit is one that has a word on one side only."""
 _TEST_VIDEOS_PER_SHARE = 1.6
 """For unseen compositions a test video's rows of trained pairs are lost, so test starts with more videos."""
 
@@ -48,7 +51,7 @@ def refined(
         definition: The sizes of the parts.
         rng: Decides the search.
     """
-    if len(coded) < _LONG_VIDEO_ROWS * (coded.video.max() + 1):
+    if len(coded) < _LONG_VIDEO_ROWS * coded.video_count:
         return parts
     judge = _Judge(coded, np.ones(len(coded)), task, definition)
     if judge.serves(parts):
@@ -126,7 +129,7 @@ class _Search:
         )
         self._cells = coded.at(first_rows)
         self._judge = _Judge(self._cells, sizes, task, definition)
-        self._role = np.full(coded.video.max() + 1, POOL)
+        self._role = np.full(coded.video_count, POOL)
         if task == SEEN:
             self._role[coded.video[coded.own_validation()]] = VALIDATING
         self._movable = np.flatnonzero(self._role == POOL)
@@ -158,11 +161,11 @@ class _Search:
 
     def _change(self, units_to_mend: Codes) -> None:
         """Move one or two units to the other side, swap the roles of two videos, or give one video another role."""
-        if self._task == UNSEEN_COMPOSITIONS and self._rng.rand() < 0.7:
+        if self._task == UNSEEN_COMPOSITIONS and self._rng.rand() < _CHANCE_OF_MOVING_UNITS:
             units = self._rng.randint(len(self._is_held), size=self._rng.randint(1, 3))
-            if len(units_to_mend) and self._rng.rand() < 0.5:
+            if len(units_to_mend) and self._rng.rand() < _CHANCE_OF_MENDING:
                 units[0] = self._rng.choice(units_to_mend)
-            self._is_held[units] ^= True
+            self._is_held[units] = ~self._is_held[units]
             return
         first, second = self._rng.choice(self._movable, 2)
         if self._role[first] != self._role[second]:

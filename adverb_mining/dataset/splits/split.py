@@ -1,6 +1,9 @@
 """A split in memory, and the record that is stored of it."""
 
+from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Self
 
 import pyarrow as pa
 from pydantic import Field, field_validator
@@ -23,6 +26,12 @@ class LeftOutAdverb(StoredRecord):
     antonym: str
     antonym_rows: int
     reason: str
+
+    @classmethod
+    def of(cls, adverb: str, counts: Counter[str], antonyms: Mapping[str, str], reason: str) -> Self:
+        """Describe an `adverb` by the corpora's `counts` of rows and their `antonyms`, with the `reason` it is out."""
+        antonym = antonyms.get(adverb, "")
+        return cls(rows=counts[adverb], antonym=antonym, antonym_rows=counts[antonym], reason=reason)
 
 
 class SplitRecord(StoredRecord):

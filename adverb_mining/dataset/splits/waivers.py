@@ -2,16 +2,18 @@
 
 from collections.abc import Collection
 
+from adverb_mining.dataset.splits import promises
 from adverb_mining.dataset.splits.verdict import Verdict
+from adverb_mining.schema import TRAIN, VALIDATION
 
 WAIVABLE = frozenset(
     {
-        "train has every adverb",
-        "validation has every adverb",
-        "every test pair is in the fully labelled training rows",
-        "each action and adverb is on both sides where the data allows",
-        "each test action has as many rows of an adverb as of its antonym",
-        "row ids join unlabelled to the annotations",
+        promises.HAS_EVERY_ADVERB.format(part=TRAIN),
+        promises.HAS_EVERY_ADVERB.format(part=VALIDATION),
+        promises.PAIRS_TRAINED,
+        promises.WORDS_ON_BOTH_SIDES,
+        promises.GROUPS_BALANCED,
+        promises.IDS_JOIN,
     }
 )
 
