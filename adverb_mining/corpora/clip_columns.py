@@ -11,6 +11,7 @@ from adverb_mining.corpora.times import holds_moments, holds_spans
 from adverb_mining.corpora.video_column import record_name, video_columns
 from adverb_mining.errors import InputError
 from adverb_mining.io.tables.columns import KEY, Column, Columns, mostly, named, plain_name
+from adverb_mining.io.tables.late_cells import sample_late_cells
 from adverb_mining.io.tables.lists import SPAN
 from adverb_mining.io.user_file import File
 from adverb_mining.schema import DIVISIONS
@@ -77,6 +78,7 @@ class ClipColumns(Columns):
         picked = self._by_name(beside, anchor, file)
         unused = [column for column in self.unchosen(beside) if column not in picked.values()]
         if VIDEO not in self.chosen:
+            sample_late_cells(unused, beside, file)
             picked |= video_columns(unused, anchor)
         picked |= _outermost(BARE_ID, named([BARE_ID], unused) + named(self.usual_names[BARE_ID], unused))
         picked |= _outermost(KEY, [column for column in unused if column.path[-1] == KEY])

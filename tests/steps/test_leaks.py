@@ -82,8 +82,10 @@ def test_gaps_in_the_videos_column_hide_no_leak(tmp_path, rows, address):
 
 
 @pytest.mark.parametrize("suffix", WRITERS)
-def test_a_column_that_begins_empty_is_still_the_video(tmp_path, rows, suffix):
-    loose = pd.concat([rows, rows], ignore_index=True).drop(columns="truth")
+@pytest.mark.parametrize("copies", [2, 55], ids=["for a while", "for more than a batch"])
+def test_a_column_that_begins_empty_is_still_the_video(tmp_path, rows, suffix, copies):
+    rows["caption"] += ", and then goes on for so long that the first block of a text file ends before the videos begin"
+    loose = pd.concat([rows] * copies, ignore_index=True).drop(columns="truth")
     loose["clip_id"] = [f"loose{row}" for row in loose.index]
     table = pd.concat([loose, rows.assign(origin="https://youtu.be/" + rows.truth).drop(columns="truth")])
     WRITERS[suffix](table, tmp_path / f"t{suffix}")

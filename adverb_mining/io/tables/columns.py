@@ -29,7 +29,9 @@ class Column:
     level: tuple[str, ...] = ()
     """The path of the innermost list of records that holds it."""
     sample: list[str] = field(default_factory=list)
-    """The first cells that are not empty."""
+    """Some of its cells that are not empty."""
+    was_searched: bool = False
+    """Whether the whole file has been read for such cells."""
 
     @property
     def name(self) -> str:

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from adverb_mining.errors import InputError
-from adverb_mining.io.tables.columns import SAMPLE_ROWS, Columns, sampled_places
+from adverb_mining.io.tables.columns import SAMPLE_ROWS, Columns
 from adverb_mining.io.tables.nested import RecordReader
 from adverb_mining.io.tables.rows import BATCH_ROWS, Rows
 from adverb_mining.io.user_file import File
@@ -33,7 +33,7 @@ def read_parquet(file: File, wanted: Columns) -> Iterator[Rows]:
 def _batches(parquet: pq.ParquetFile, file: File, wanted: Columns) -> Iterator[Rows]:
     class_names = _class_names(parquet.schema_arrow)
     reader = RecordReader(file, wanted)
-    records = [] if wanted.all_scores else _sampled_records(parquet, class_names)
+    records = [] if wanted.all_scores else _first_records(parquet, class_names)
     reader.look_at([dict.fromkeys(parquet.schema_arrow.names), *records])
     keys = list(dict.fromkeys(column.path[0] for column in reader.picked.values()))
     size = min(BATCH_ROWS, max(_BATCH_CELLS // len(keys), 1))
@@ -44,25 +44,15 @@ def _batches(parquet: pq.ParquetFile, file: File, wanted: Columns) -> Iterator[R
         number += len(batch)
 
 
-def _sampled_records(parquet: pq.ParquetFile, class_names: ClassNames) -> list[dict]:
-    """Rows that show what the columns hold. Columns of raw bytes, which may hold whole videos, are left out."""
+def _first_records(parquet: pq.ParquetFile, class_names: ClassNames) -> list[dict]:
+    """The first rows, without columns of raw bytes, which may hold whole videos."""
     paths = []
     for column in parquet.schema:
         is_raw = column.physical_type == "BYTE_ARRAY" and column.logical_type.type == "NONE"
         if not is_raw:
             paths.append(column.path)
-    records = _records(parquet, SAMPLE_ROWS, paths, class_names)
-    # Only the columns that begin empty are read further, since another may hold large vectors.
-    empty = [path for path in paths if all(record.get(path, True) in (None, "") for record in records)]
-    if empty:
-        records += _records(parquet, BATCH_ROWS, empty, class_names)
-    return records
-
-
-def _records(parquet: pq.ParquetFile, count: int, paths: list[str], class_names: ClassNames) -> list[dict]:
-    """A sample of the first `count` rows, with the columns of these `paths`."""
-    for batch in parquet.iter_batches(count, columns=paths, use_threads=False):
-        return _with_class_names(batch, class_names).take(sampled_places(len(batch))).to_pylist()
+    for batch in parquet.iter_batches(SAMPLE_ROWS, columns=paths, use_threads=False):
+        return _with_class_names(batch, class_names).to_pylist()
     return []
 
 

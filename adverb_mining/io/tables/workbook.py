@@ -5,7 +5,7 @@ import io
 import logging
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
 
@@ -16,7 +16,7 @@ from adverb_mining.errors import InputError
 from adverb_mining.io import user_file
 from adverb_mining.io.tables.columns import Columns, MissingColumns, sampled_places
 from adverb_mining.io.tables.grid import cells_of_lines
-from adverb_mining.io.tables.header import LINES_TO_FIND_HEADER, best_header, columns_under, unnamed_header
+from adverb_mining.io.tables.header import best_header, columns_under, unnamed_header
 from adverb_mining.io.tables.lists import fill
 from adverb_mining.io.tables.rows import BATCH_ROWS, Rows, as_text
 from adverb_mining.io.user_file import File
@@ -82,13 +82,13 @@ def _column_number(letters: bytes) -> int:
 
 
 def _batches(sheet: Any, wanted: Columns, file: File) -> Iterator[Rows]:
-    lines = map(_texts, sheet.iter_rows(preserve_errors=True) if sheet.height else ())
-    start = list(islice(lines, LINES_TO_FIND_HEADER + BATCH_ROWS))
-    sample = [start[place] for place in sampled_places(len(start))]
+    places = set(sampled_places(sheet.height))
+    sample = [_texts(cells) for place, cells in enumerate(_lines(sheet)) if place in places]
     header = best_header(sample, wanted) or unnamed_header(sample, wanted, file)
     columns = wanted.find(columns_under(header, sample), file)
     number = header.lines + 1
-    batch = start[header.lines :]
+    lines = map(_texts, islice(_lines(sheet), header.lines, None))
+    batch = list(islice(lines, BATCH_ROWS))
     while True:
         rows = Rows(file, "row", np.arange(number, number + len(batch)), columns=columns, has_header=header.lines > 0)
         yield fill(rows, cells_of_lines(rows, batch, header), wanted)
@@ -96,6 +96,10 @@ def _batches(sheet: Any, wanted: Columns, file: File) -> Iterator[Rows]:
         batch = list(islice(lines, BATCH_ROWS))
         if not batch:
             return
+
+
+def _lines(sheet: Any) -> Iterable[list[Any]]:
+    return sheet.iter_rows(preserve_errors=True) if sheet.height else ()
 
 
 def _texts(cells: list[Any]) -> list[str]:

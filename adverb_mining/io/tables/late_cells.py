@@ -1,0 +1,38 @@
+"""Sample the columns that are empty where a table begins, as when several corpora were put one below the other."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from adverb_mining.errors import InputError
+from adverb_mining.io.tables.columns import SAMPLE_ROWS, Column, Columns
+from adverb_mining.io.tables.reader import read_batches
+from adverb_mining.io.user_file import File
+
+_SAMPLED_THROUGHOUT = (".json", ".xlsx")
+"""These are in memory whole, so their readers sample all of them."""
+
+
+def sample_late_cells(columns: Sequence[Column], all_columns: Sequence[Column], file: File) -> None:
+    """Read on through a file, and give each column that has no sample the first cells that it has.
+
+    Args:
+        columns: The columns whose contents matter.
+        all_columns: The table's columns. If all their samples are short, they already span the file.
+        file: The table.
+    """
+    may_go_on = any(len(column.sample) > SAMPLE_ROWS // 2 for column in all_columns)
+    if not may_go_on or file.suffix in _SAMPLED_THROUGHOUT:
+        return
+    empty = {}
+    for column in columns:
+        if not column.sample and not column.was_searched and column.name:
+            column.was_searched = True
+            empty[column.name] = column
+    if not empty:
+        return
+    wanted = Columns(dict.fromkeys(empty, ()), [list(empty)], chosen={name: name for name in empty})
+    with suppress(InputError):  # the reading proper names any fault of the file
+        for rows in read_batches(file, wanted):
+            for name, column in empty.items():
+                lacking = SAMPLE_ROWS - len(column.sample)
+                column.sample += rows.get(name).drop_null()[:lacking].to_pylist()
