@@ -20,8 +20,8 @@ def sample_late_cells(columns: Sequence[Column], all_columns: Sequence[Column], 
         all_columns: The table's columns. If all their samples are short, they already span the file.
         file: The table.
     """
-    may_go_on = any(len(column.sample) > SAMPLE_ROWS // 2 for column in all_columns)
-    if not may_go_on or file.suffix in _SAMPLED_THROUGHOUT:
+    fullest = max(all_columns, key=lambda column: len(column.sample), default=None)
+    if fullest is None or len(fullest.sample) <= SAMPLE_ROWS // 2 or file.suffix in _SAMPLED_THROUGHOUT:
         return
     empty = {}
     for column in columns:
@@ -30,7 +30,9 @@ def sample_late_cells(columns: Sequence[Column], all_columns: Sequence[Column], 
             empty[column.name] = column
     if not empty:
         return
-    wanted = Columns(dict.fromkeys(empty, ()), [list(empty)], chosen={name: name for name in empty})
+    # A CSV block in which some row has no cell at all takes the slow way, so a full column is read too.
+    names = [*empty, fullest.name]
+    wanted = Columns(dict.fromkeys(names, ()), [names], chosen={name: name for name in names})
     with suppress(InputError):  # the reading proper names any fault of the file
         for rows in read_batches(file, wanted):
             for name, column in empty.items():
