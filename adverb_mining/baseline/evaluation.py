@@ -45,7 +45,13 @@ class _Paired(NamedTuple):
 
 
 def evaluate_scores(
-    subject: str, scores: Floats, split: Split, part: str, rows: pa.Table, rows_without_features: int = 0
+    subject: str,
+    scores: Floats,
+    split: Split,
+    part: str,
+    rows: pa.Table,
+    rows_without_features: int = 0,
+    without_action: Floats | None = None,
 ) -> Evaluation:
     """Measure scores, and both priors beside them.
 
@@ -56,6 +62,7 @@ def evaluate_scores(
         part: The part that they come from.
         rows: The rows that were scored.
         rows_without_features: How many more rows the part has.
+        without_action: As `scores`, but each is the adverb's best over all actions.
     """
     labels = Labels.of(split)
     measured = _Measured(scores, labels, split.parts[TRAIN], rows)

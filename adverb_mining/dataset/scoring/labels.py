@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from adverb_mining.dataset.annotations import counted
-from adverb_mining.dataset.codes import Codes
+from adverb_mining.dataset.codes import Codes, Mask
 from adverb_mining.dataset.splits.split import Split
 from adverb_mining.defaults import KINDS
 from adverb_mining.errors import InputError
@@ -26,7 +26,7 @@ class Labels:
 
     actions: list[str]
     antonyms: Mapping[str, str]
-    """Each adverb's antonym. Both sides of a pair are keys."""
+    """Each adverb's antonym. Both sides of a pair are keys, and an unpaired adverb is its own antonym."""
 
     @classmethod
     def of(cls, split: Split) -> "Labels":
@@ -41,10 +41,11 @@ class Labels:
         antonyms = {}
         for adverb in sorted(adverbs):
             antonym = split.antonyms.get(adverb)
-            if antonym is None or antonym == adverb or split.antonyms.get(antonym) != adverb:
+            if antonym is None or split.antonyms.get(antonym) != adverb:
                 raise InputError(
                     f"{split.name}: the adverb {adverb!r} has no antonym of its own. "
-                    "Give it one in an antonyms.csv in the split's folder, with the columns adverb and antonym."
+                    "Give it one in an antonyms.csv in the split's folder, with the columns adverb and antonym. "
+                    f"If it has no opposite, declare it unpaired there with the line {adverb},{adverb}."
                 )
             antonyms[adverb] = antonym
             antonyms[antonym] = adverb
@@ -57,8 +58,13 @@ class Labels:
 
     @cached_property
     def opposite(self) -> Codes:
-        """The code of each adverb's antonym."""
+        """The code of each adverb's antonym, which for an unpaired adverb is its own."""
         return codes([self.antonyms[adverb] for adverb in self.adverbs], self.adverbs)
+
+    @cached_property
+    def has_antonym(self) -> Mask:
+        """Which adverbs are one of a pair."""
+        return self.opposite != np.arange(len(self.adverbs))
 
     def action_codes(self, rows: pa.Table) -> Codes:
         """Return the code of each row's action, or -1 for an unknown one."""

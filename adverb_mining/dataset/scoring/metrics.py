@@ -16,21 +16,22 @@ class PerAdverb(NamedTuple):
 
     rows: Floats
     accuracy: Floats
+    """The antonym accuracy. An unpaired adverb has NaN."""
     average_precision: Floats
 
     def metrics(self, chosen: Mask | None = None) -> dict[str, Floats]:
-        """Return the four metrics of all the adverbs or of the `chosen` ones. A resample with none of them has NaN."""
+        """Return the four metrics of all the adverbs or of the `chosen` ones. One that no row counts for is NaN."""
         columns = slice(None) if chosen is None else chosen
         rows = self.rows[:, columns]
         accuracy = self.accuracy[:, columns]
         average_precision = self.average_precision[:, columns]
-        adverb_counts = np.count_nonzero(rows, axis=1)
+        opposed_rows = np.where(np.isnan(accuracy), 0, rows)
         with np.errstate(invalid="ignore"):
             return {
-                "antonym_accuracy": np.nansum(accuracy * rows, 1) / rows.sum(1),
-                "antonym_accuracy_macro": np.nansum(accuracy, 1) / adverb_counts,
+                "antonym_accuracy": np.nansum(accuracy * rows, 1) / opposed_rows.sum(1),
+                "antonym_accuracy_macro": np.nansum(accuracy, 1) / np.count_nonzero(opposed_rows, axis=1),
                 "map_weighted": np.nansum(average_precision * rows, 1) / rows.sum(1),
-                "map_macro": np.nansum(average_precision, 1) / adverb_counts,
+                "map_macro": np.nansum(average_precision, 1) / np.count_nonzero(rows, axis=1),
             }
 
 
@@ -48,7 +49,7 @@ class ScoredRows:
     Args:
         scores: Each row's score for each adverb, where higher is likelier.
         truth: Each row's true adverb.
-        opposite: The code of each adverb's antonym.
+        opposite: The code of each adverb's antonym, which for an unpaired adverb is its own.
     """
 
     def __init__(self, scores: Floats, truth: Codes, opposite: Codes) -> None:
@@ -56,6 +57,7 @@ class ScoredRows:
         true_scores = scores[rows, truth]
         antonym_scores = scores[rows, opposite[truth]]
         self._credit = antonym_credit(true_scores, antonym_scores)
+        self._credit[opposite[truth] == truth] = np.nan
         self.adverbs = np.unique(truth)
         self._rankings = []
         for adverb in self.adverbs:
@@ -79,8 +81,9 @@ class ScoredRows:
             return PerAdverb(rows, correct / rows, summed_precision / rows)
 
     def metrics(self) -> dict[str, float]:
-        """Return the four metrics of the rows as they are."""
-        return {name: float(values[0]) for name, values in self.by_adverb().metrics().items()}
+        """Return the metrics of the rows as they are. Rows of unpaired adverbs alone have no antonym accuracy."""
+        metrics = self.by_adverb().metrics()
+        return {name: float(values[0]) for name, values in metrics.items() if not np.isnan(values[0])}
 
 
 class _AdverbRanking:
