@@ -5,15 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from adverb_mining.audit import media
-from adverb_mining.audit.answers import (
-    ANSWERS,
-    Answers,
-    Changes,
-    read_all_answers,
-    read_answers,
-    record,
-    reviewer_name,
-)
+from adverb_mining.audit.answer_log import read_all_answers, read_answers, record, reviewer_name
+from adverb_mining.audit.answers import ANSWERS, Answer, Answers, Changes
 from adverb_mining.audit.audit_folder import Audit
 from adverb_mining.audit.marking import marked
 from adverb_mining.clips.video_files import LocalVideo
@@ -106,15 +99,15 @@ class ReviewBackend:
 
         def changes(earlier: Answers) -> Changes:
             """The one change to make, given the earlier answers, or none if the page only repeats itself."""
-            stored = earlier.get(item)
+            stored = earlier[item].choice if item in earlier else None
             if stored == answer:
                 return {}
             if stored != message.get("previous"):
                 raise AnsweredElsewhere(f"This row was answered “{stored or 'nothing'}” in another window.")
-            return {item: answer}
+            return {item: Answer(answer) if answer else None}
 
         record(self.audit.folder, reviewer, changes)
 
     def _in_sample(self, answers: Answers) -> list[tuple[str, str]]:
         """The answers to the sample's items, as pairs in the order in which they were given."""
-        return [(item, answer) for item, answer in answers.items() if item in self._rows]
+        return [(item, answer.choice) for item, answer in answers.items() if item in self._rows]

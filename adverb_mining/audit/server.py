@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 
 from werkzeug.serving import BaseWSGIServer, WSGIRequestHandler, make_server
 
-from adverb_mining.audit.answers import read_answers, reviewer_name
+from adverb_mining.audit.answer_log import read_answers, reviewer_name
 from adverb_mining.audit.review import ReviewBackend
 from adverb_mining.audit.web_app import ReviewApp
 from adverb_mining.errors import InputError

@@ -21,9 +21,10 @@ class LineLog:
     A last line that was cut short was never confirmed, so it does not count, and the next line replaces it.
     """
 
-    def __init__(self, path: Path, version_key: str) -> None:
+    def __init__(self, path: Path, version_key: str, version: int = FORMAT_VERSION) -> None:
         self.path = path
         self._version_key = version_key
+        self._version = version
 
     def read(self, parse: Callable[[dict[str, Any]], Record]) -> list[Record]:
         """Return the records, oldest first.
@@ -40,7 +41,7 @@ class LineLog:
             place = f"{self.path}, line {number}"
             try:
                 fields = json.loads(line)
-                refuse_later_version(fields.pop(self._version_key), self.path)
+                refuse_later_version(fields.pop(self._version_key), self.path, self._version)
                 records.append(_parsed(parse, fields, place))
             except (ValueError, KeyError, TypeError, AttributeError):
                 raise InputError(f"{place}: damaged. Correct that line, or delete it.") from None
@@ -68,7 +69,7 @@ class LineLog:
         partial.replace(self.path)
 
     def _line(self, fields: Mapping[str, Any]) -> bytes:
-        return json.dumps({self._version_key: FORMAT_VERSION, **fields}).encode() + b"\n"
+        return json.dumps({self._version_key: self._version, **fields}).encode() + b"\n"
 
 
 def _parsed(parse: Callable[[dict[str, Any]], Record], fields: dict[str, Any], place: str) -> Record:

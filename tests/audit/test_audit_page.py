@@ -10,7 +10,8 @@ from needs import need
 from playwright.sync_api import expect, sync_playwright
 
 import adverb_mining
-from adverb_mining.audit.answers import ANSWERS, read_all_answers, read_answers
+from adverb_mining.audit.answer_log import read_all_answers, read_answers
+from adverb_mining.audit.answers import ANSWERS
 
 expect.set_options(timeout=30_000)
 YOUTUBE = {"youtube_id": "-abcdefghij", "start_time": 2, "end_time": 2.5}

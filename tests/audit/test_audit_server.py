@@ -12,7 +12,7 @@ import pytest
 
 import adverb_mining
 from adverb_mining import InputError
-from adverb_mining.audit.answers import read_all_answers, read_answers
+from adverb_mining.audit.answer_log import read_all_answers, read_answers
 from adverb_mining.audit.media import ClipsFolder, embed_url, watch_url
 
 VIDEO = bytes(range(100))
