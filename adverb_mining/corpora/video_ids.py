@@ -29,8 +29,7 @@ TITLED = re.compile(rf"(?s).*\[({youtube.ID})\]")
 """As yt-dlp names a download."""
 _EXCERPT = rf"^(?:v_)?({youtube.ID})_[0-9]+(?:\.[0-9]+)?_[0-9]+(?:\.[0-9]+)?$"
 """As VATEX, ActivityNet and QVHighlights name a span of a video."""
-_LAST_LETTER = r"^(?:v_)?.{10}[AEIMQUYcgkosw048]"
-"""A YouTube id spells 64 bits, so its last letter is one of these."""
+_LAST_LETTER = rf"^(?:v_)?.{{10}}[{youtube.LAST_LETTERS}]"
 _WORDS = r"^(?:v_)?[A-Z]?[a-z_-]*[0-9]*(?:_[0-9.]+_[0-9.]+)?$"
 """Such as `kitchen_004`, which has only the length of a YouTube id."""
 
