@@ -46,6 +46,7 @@ EXTRA_AXIS = "mean"
 
 # The baseline
 DEVICE = "cpu"
+TRAINING_THREADS = 1
 TEXT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 PAIRED_ACCURACY = "paired_accuracy"
 PAPER_METRIC = "antonym_accuracy_macro"

@@ -105,7 +105,7 @@ class Settings:
     standardise: bool = _setting(False, "Give each feature mean 0 and variance 1 over the labelled clips.")
     adverb_start: int = _setting(None, "Epochs that train on actions alone.", derived="a fifth of the epochs")
     unlabelled_start: int = _setting(
-        None, "Epochs before action-only clips join.", derived="with the adverbs; later with no threshold"
+        None, "Epochs before action-only clips join.", derived="an epoch after the adverbs; later with no threshold"
     )
     ratio: int = _setting(
         None, "Action-only clips for each labelled one.", derived="the split's; 1 if unseen", low=1, high=10_000
@@ -159,13 +159,16 @@ class Settings:
         usual_picks, usual_threshold = _PICKS_AND_THRESHOLD.get(method, (1, "fixed"))
         threshold = self.threshold or usual_threshold
         adverb_start = self.epochs // 5 if self.adverb_start is None else self.adverb_start
-        # With no threshold, nothing would hold back the picks of adverbs that have not been trained yet.
-        wait = self.epochs // 10 if threshold == "none" else 0
+        # In the adverbs' first epoch every modifier is still the identity, so every clip would get the same picks.
+        wait = 1
+        if threshold == "none":  # nothing holds back the picks of adverbs that have hardly been trained
+            wait = max(1, self.epochs // 10)
         unlabelled_start = adverb_start + wait if self.unlabelled_start is None else self.unlabelled_start
 
         if adverb_start >= self.epochs:
             raise InputError(f"`adverb_start` cannot be {adverb_start}. Make it less than `epochs`.")
-        if method != ACTION_MODIFIERS and not adverb_start <= unlabelled_start < self.epochs:
+        is_given = self.unlabelled_start is not None
+        if is_given and method != ACTION_MODIFIERS and not adverb_start <= unlabelled_start < self.epochs:
             raise InputError(
                 f"`unlabelled_start` cannot be {unlabelled_start}. "
                 "Make it at least `adverb_start` and less than `epochs`."

@@ -1,5 +1,6 @@
 """Train in a run's folder: resume what is there, save checkpoints on the way, and save the result."""
 
+import dataclasses
 import json
 import os
 import time
@@ -64,6 +65,17 @@ def check_run_folder(folder: Path, split_folder: Path) -> None:
     if folder.resolve() == split_folder.resolve():
         raise OutputError(f"{folder}: is also the input. Give another `out`.")
     check_writable(folder, run_folder.KIND)
+
+
+def with_released_start(given: Settings, folder: Path) -> Settings:
+    """Return the settings that resume the folder's run, if its action-only clips started with its adverbs."""
+    earlier = RunManifest.read(folder)
+    if earlier is None or given.unlabelled_start is not None:
+        return given
+    start = earlier.settings.get("unlabelled_start")
+    if start != earlier.settings.get("adverb_start"):
+        return given
+    return dataclasses.replace(given, unlabelled_start=start)
 
 
 def train_in_folder(

@@ -57,6 +57,9 @@ _using_a_run = options.together(
     help=f"A GloVe text file, or a Hugging Face text encoder.  [default: {defaults.TEXT_ENCODER}]",
 )
 @click.option("--replace", is_flag=True, help="Start afresh, in place of the run that is there.")
+@click.option(
+    "--threads", default=defaults.TRAINING_THREADS, metavar="N", help="More are faster only while their cores are idle."
+)
 @options.together(_skip_missing, _device, *map(_setting_option, setting_specs()))
 def train(**settings: Any) -> None:
     """Train a model to tell how actions are done.

@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+import torch
 from needs import ROOT
 from toy_task import WIDTH, make_toy
 
@@ -343,3 +344,25 @@ def test_paired_accuracy_can_choose_the_epoch_if_validation_has_a_group(toy, tmp
     with pytest.raises(InputError, match="no paired accuracy to choose an epoch by"):
         toy.train(tmp_path / "refused", select="paired_accuracy")
     assert "paired_accuracy" not in toy.train(tmp_path / "default", epochs=2).validation
+
+
+@pytest.mark.parametrize("method", ["pseudo-adverbs", "pseudo-label", "fixmatch"])
+def test_no_pseudo_label_is_picked_until_the_adverbs_have_had_an_epoch(toy, tmp_path, method):
+    trained = toy.train(tmp_path / "run", method=method, epochs=5, adverb_start=2)
+    curve = pd.read_csv(trained.folder / "curve.csv", index_col="epoch")
+    assert curve["adverb_loss"].first_valid_index() == 3
+    assert curve["pseudo_adverb_loss"].first_valid_index() == 4
+
+
+def test_training_takes_one_thread_and_gives_the_callers_back(toy, tmp_path):
+    def note_threads(task, done, total):
+        seen.add(torch.get_num_threads())
+
+    seen = set()
+    before = torch.get_num_threads()
+    torch.set_num_threads(3)
+    try:
+        toy.train(tmp_path / "run", epochs=1, progress=note_threads)
+        assert (seen, torch.get_num_threads()) == ({1}, 3)
+    finally:
+        torch.set_num_threads(before)

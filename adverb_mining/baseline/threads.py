@@ -1,0 +1,28 @@
+"""How many threads training computes with."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from threadpoolctl import threadpool_limits
+
+from adverb_mining.errors import InputError
+
+
+@contextmanager
+def limited_threads(count: int) -> Iterator[None]:
+    """Hold PyTorch and BLAS to `count` threads, and then give the caller's numbers back.
+
+    A step is many small operations, and at the end of each the threads spin until the last is done. So if one of them
+    has to wait for a core, training takes many times as long as on a single thread.
+    """
+    import torch
+
+    if not isinstance(count, int) or count < 1:
+        raise InputError(f"`threads` cannot be {count!r}. Give a whole number, at least 1.")
+    callers_count = torch.get_num_threads()
+    torch.set_num_threads(count)
+    try:
+        with threadpool_limits(count, "blas"):
+            yield
+    finally:
+        torch.set_num_threads(callers_count)
