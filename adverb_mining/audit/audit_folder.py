@@ -7,7 +7,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from adverb_mining.audit.answers import read_all_answers
+from adverb_mining.audit.answer_log import read_all_answers
 from adverb_mining.errors import InputError, OutputError
 from adverb_mining.io.output_folder import read_manifest, updating
 from adverb_mining.io.user_file import sha256

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 import pyarrow as pa
 
-from adverb_mining.audit.answers import UNAVAILABLE, UNSURE, read_all_answers
+from adverb_mining.audit.answer_log import read_all_answers
+from adverb_mining.audit.answers import UNAVAILABLE, UNSURE
 from adverb_mining.audit.audit_folder import Audit
 from adverb_mining.audit.precision import Estimator, Precision
 from adverb_mining.audit.verdicts import DISPUTED, UNANSWERED, decide
@@ -115,7 +116,7 @@ def _answer_table(audit: Audit) -> tuple[pd.DataFrame, list[str]]:
         if outside:
             notes.append(f"{outside:,} of {reviewer}'s answers are to rows outside this sample, and are left out.")
         if outside < len(answers):
-            columns[reviewer] = [answers.get(item) for item in items]
+            columns[reviewer] = [answers[item].choice if item in answers else None for item in items]
     if not columns:
         raise InputError(
             f"{audit.folder}: no row of the sample has an answer. "

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from adverb_mining.audit.answers import ANSWERS, RIGHT, UNAVAILABLE, UNSURE, Answers, record, reviewer_name
+from adverb_mining.audit.answer_log import record, reviewer_name
+from adverb_mining.audit.answers import ANSWERS, RIGHT, UNAVAILABLE, UNSURE, Answer, Answers
 from adverb_mining.audit.audit_folder import Audit
 from adverb_mining.audit.media import watch_url
 from adverb_mining.errors import InputError, OutputError
@@ -100,7 +101,8 @@ def import_sheet(audit: Audit, file: File, reviewer: str, replace: bool) -> Impo
             example = changed[0]
             raise InputError(
                 f"{file}: would change {len(changed):,} of {name}'s answers, such as {example} from "
-                f"{earlier[example]!r} to {filled[example]!r}. Add `replace=True`, or give another `reviewer`."
+                f"{earlier[example].choice!r} to {filled[example].choice!r}. "
+                "Add `replace=True`, or give another `reviewer`."
             )
         return {item: answer for item, answer in filled.items() if earlier.get(item) != answer}
 
@@ -123,7 +125,9 @@ def _sheet_table(audit: Audit, answers: Answers) -> pa.Table:
     return pa.table(
         {
             "item": rows["item"],
-            "answer": pa.array(map(answers.get, audit.items), pa.string()),
+            "answer": pa.array(
+                [answers[item].choice if item in answers else None for item in audit.items], pa.string()
+            ),
             "action": rows["clustered_action"],
             "adverb": rows["clustered_adverb"],
             "caption": rows["caption"],
@@ -153,9 +157,11 @@ def _read_sheet(file: File, items: Collection[str] | None = None) -> Answers:
             fix = "Restore the item column, or give the audit that the sheet came from"
             rows.faults.append(Fault(number, "the item is not in this sample", fix, item_cell))
         elif item not in answers:
-            answers[item] = answer
-        elif answers[item] != answer:
-            rows.faults.append(Fault(number, f"an earlier row answers this item {answers[item]!r}", "Keep one", item))
+            answers[item] = Answer(answer)
+        elif answers[item].choice != answer:
+            rows.faults.append(
+                Fault(number, f"an earlier row answers this item {answers[item].choice!r}", "Keep one", item)
+            )
     rows.refuse_faults()
     return answers
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from adverb_mining import defaults
-from adverb_mining.audit.answers import read_answers
+from adverb_mining.audit.answer_log import read_answers
 from adverb_mining.audit.audit_folder import KIND, read_audit
 from adverb_mining.io.output_folder import check_writable
 from adverb_mining.io.user_file import File

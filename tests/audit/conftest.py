@@ -2,7 +2,8 @@ import pandas as pd
 import pytest
 
 import adverb_mining
-from adverb_mining.audit.answers import record
+from adverb_mining.audit.answer_log import record
+from adverb_mining.audit.answers import Answer
 from adverb_mining.audit.audit_folder import read_audit
 
 
@@ -39,9 +40,10 @@ def draw(annotations, tmp_path):
 
 @pytest.fixture
 def answer():
-    """Record answers to the first rows of an audit. None leaves a row open."""
+    """Record answers to the first rows of an audit: each a choice or an `Answer`. None leaves a row open."""
 
     def run(audit, reviewer, answers):
-        record(audit.folder, reviewer, lambda _: dict(zip(audit.items, answers, strict=False)))
+        given = [Answer(answer) if isinstance(answer, str) else answer for answer in answers]
+        record(audit.folder, reviewer, lambda _: dict(zip(audit.items, given, strict=False)))
 
     return run

@@ -6,7 +6,8 @@ import pytest
 from sklearn.metrics import cohen_kappa_score
 
 import adverb_mining
-from adverb_mining.audit.answers import record
+from adverb_mining.audit.answer_log import record
+from adverb_mining.audit.answers import Answer
 from adverb_mining.audit.verdicts import decide
 from adverb_mining.errors import OutputError
 
@@ -124,7 +125,7 @@ def test_consensus_discounts_careless_reviewers(cli, draw, answer):
 def test_answers_to_another_sample_are_named_and_left_out(draw, answer):
     audit = draw({"slowly": 5})
     answer(audit, "ann", [R] * 5)
-    record(audit.folder, "bo", lambda _: {"row-0": A})
+    record(audit.folder, "bo", lambda _: {"row-0": Answer(A)})
     report = adverb_mining.audit_report(audit.folder)
     assert list(report.reviewers) == ["ann"]
     assert "1 of bo's answers" in report.notes[-1]

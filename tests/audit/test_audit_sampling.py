@@ -8,7 +8,7 @@ import pytest
 from scipy.stats import chisquare
 
 import adverb_mining
-from adverb_mining.audit.answers import read_answers
+from adverb_mining.audit.answer_log import read_answers
 from adverb_mining.audit.audit_folder import read_audit
 from adverb_mining.audit.sampling import Design, Population
 from adverb_mining.dataset.annotation_files import read_annotations

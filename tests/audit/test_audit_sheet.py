@@ -2,7 +2,8 @@ import pandas as pd
 import pytest
 
 import adverb_mining
-from adverb_mining.audit.answers import ANSWERS, read_answers
+from adverb_mining.audit.answer_log import read_answers
+from adverb_mining.audit.answers import ANSWERS
 from adverb_mining.errors import InputError, OutputError
 
 CAPTIONS = ["=1+1 walks slowly", "@home, walking", "+ walks", 'Zoë says "go",\nand walks', "-walks"]
@@ -24,7 +25,8 @@ def fill(path, answers, change=lambda frame: frame, **saving):
 
 
 def given(audit):
-    return [read_answers(audit.folder, "ann").get(item) for item in audit.items]
+    answers = read_answers(audit.folder, "ann")
+    return [answers[item].choice if item in answers else None for item in audit.items]
 
 
 def test_a_caption_stays_text(sheet):
