@@ -19,6 +19,13 @@ DIVISIONS = {
 }
 """What users call each of a corpus's own divisions."""
 
+ADVERB_EVIDENCE = "adverb"
+PHRASE_EVIDENCE = "phrase"
+ADJECTIVE_EVIDENCE = "adjective"
+VERB_EVIDENCE = "verb"
+EVIDENCE = (ADVERB_EVIDENCE, PHRASE_EVIDENCE, ADJECTIVE_EVIDENCE, VERB_EVIDENCE)
+"""The ways in which a caption says a manner, the most direct first."""
+
 _CLIP = [
     ("corpus", pa.string()),
     ("clip_id", pa.string()),

@@ -12,6 +12,7 @@ from adverb_mining.mining.pipeline import Pipeline
 from adverb_mining.mining.rules import PARSE_RULES
 from adverb_mining.mining.screen import IDLE_PARTICLE, Screen
 from adverb_mining.mining.syntax import Candidate, RuleLists
+from adverb_mining.schema import ADVERB_EVIDENCE
 from adverb_mining.vocabulary.recipe import Recipe
 
 if TYPE_CHECKING:
@@ -28,6 +29,7 @@ class Finding(NamedTuple):
         clustered_adverb: The adverb's cluster.
         rejected_by: The first rule that objects, or None if the pair is a mention.
         position: The verb's position among the caption's words.
+        evidence: How the caption says the manner: by an "adverb", a "phrase", an "adjective" or the "verb" itself.
     """
 
     action: str
@@ -36,6 +38,7 @@ class Finding(NamedTuple):
     clustered_adverb: str
     rejected_by: str | None
     position: int
+    evidence: str
 
 
 class Miner:
@@ -94,6 +97,7 @@ class Miner:
                 clustered_adverb=vocabulary.adverbs[adverb],
                 rejected_by=rule,
                 position=candidate.verb.i,
+                evidence=ADVERB_EVIDENCE,
             )
             findings.setdefault((action, adverb, rule), finding)
         return list(findings.values())
