@@ -27,6 +27,7 @@ _FINDINGS = pa.schema(
         ("clustered_adverb", pa.string()),
         ("rejected_by", pa.string()),
         ("position", pa.int32()),
+        ("evidence", pa.string()),
     ]
 )
 
