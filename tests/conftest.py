@@ -1,4 +1,5 @@
 import pytest
+from browsers import BROWSERS, launch
 from click.testing import CliRunner
 from needs import SHARED, need
 
@@ -36,6 +37,26 @@ def cli():
         return result.output
 
     return run
+
+
+@pytest.fixture(scope="module", params=BROWSERS)
+def browser(request):
+    """Each browser in turn, started once for a file of tests."""
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright, launch(playwright, request.param) as browser:
+        yield browser
+
+
+@pytest.fixture
+def page(browser):
+    """A new tab of 1280 by 720 pixels. An error in a script fails the test."""
+    errors = []
+    with browser.new_context() as context:
+        page = context.new_page()
+        page.on("pageerror", lambda error: errors.append(error))
+        yield page
+    assert errors == []
 
 
 def pytest_make_parametrize_id(val, argname):
