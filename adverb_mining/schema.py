@@ -3,6 +3,9 @@
 import pyarrow as pa
 
 FORMAT_VERSION = 1
+TABLE_VERSION = 2
+"""The version of the Parquet tables. The first lacked the `LATER_COLUMNS`."""
+LATER_COLUMNS = ("evidence", "verdict")
 TABLE_KEY = b"adverb_mining.table"
 VERSION_KEY = b"adverb_mining.version"
 
@@ -41,17 +44,21 @@ _PAIR = [
     ("clustered_action", pa.string()),
     ("clustered_adverb", pa.string()),
 ]
+_EVIDENCE = ("evidence", pa.string())
 
 
 def _declare(kind: str, columns: list[tuple[str, pa.DataType]]) -> pa.Schema:
-    return pa.schema(columns, metadata={TABLE_KEY: kind, VERSION_KEY: str(FORMAT_VERSION)})
+    return pa.schema(columns, metadata={TABLE_KEY: kind, VERSION_KEY: str(TABLE_VERSION)})
 
 
 CAPTIONS = _declare("captions", [*_CLIP, ("caption", pa.string())])
 NARRATION = CAPTIONS.append(pa.field("word_times", pa.list_(pa.float64())))
-MENTIONS = _declare("mentions", [*_CLIP, *_PAIR])
-CANDIDATES = _declare("candidates", [*_CLIP, *_PAIR, ("rejected_by", pa.string())])
-ANNOTATIONS = _declare("annotations", [("row_id", pa.string()), *_CLIP, *_PAIR, ("caption_count", pa.int32())])
+MENTIONS = _declare("mentions", [*_CLIP, *_PAIR, _EVIDENCE])
+CANDIDATES = _declare("candidates", [*_CLIP, *_PAIR, ("rejected_by", pa.string()), _EVIDENCE])
+ANNOTATIONS = _declare(
+    "annotations",
+    [("row_id", pa.string()), *_CLIP, *_PAIR, ("caption_count", pa.int32()), _EVIDENCE, ("verdict", pa.string())],
+)
 ACTIONS_ONLY = _declare(
     "actions-only",
     [("row_id", pa.string()), *_CLIP, ("action", pa.string()), ("clustered_action", pa.string())],

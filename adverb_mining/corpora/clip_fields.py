@@ -26,11 +26,11 @@ from adverb_mining.io.tables.lists import SPAN
 from adverb_mining.io.tables.rows import Rows
 from adverb_mining.io.tables.spreadsheet import unguarded
 from adverb_mining.io.tables.values import choice, flag_destroyed
-from adverb_mining.schema import DIVISIONS, TEST
+from adverb_mining.schema import DIVISIONS, LATER_COLUMNS, TEST
 
 _TIME_FIELDS = (START, SPAN, MOMENT)
 _FIELD_WORDS = {VIDEO: "video", CLIP: "clip", START: "start", END: "end", DIVISION: "division", MOMENT: "moment"}
-_UNREPORTED = (CLIP, BARE_ID, VIDEO, KEY, START_FRAME, END_FRAME, "row_id", "corpus", "caption_count")
+_UNREPORTED = (CLIP, BARE_ID, VIDEO, KEY, START_FRAME, END_FRAME, "row_id", "corpus", "caption_count", *LATER_COLUMNS)
 """Ids are reported by the role that they get, and our own columns need no report."""
 _log = logging.getLogger(__name__)
 

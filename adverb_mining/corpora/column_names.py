@@ -68,6 +68,8 @@ LABEL_NAMES: dict[str, tuple[str, ...]] = {
     "row_id": (),
     "corpus": (),
     "caption_count": (),
+    "evidence": (),
+    "verdict": (),
     "rejected_by": (),
 }
 """The same for the further fields of annotations."""

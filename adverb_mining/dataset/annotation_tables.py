@@ -17,9 +17,19 @@ from adverb_mining.io.tables.spreadsheet import unguarded
 from adverb_mining.io.tables.values import numbers
 from adverb_mining.io.user_file import File
 from adverb_mining.io.versions import refuse_later_version
-from adverb_mining.schema import ACTIONS_ONLY, ANNOTATIONS, TABLE_KEY, VERSION_KEY, conform, padded, with_columns
+from adverb_mining.schema import (
+    ACTIONS_ONLY,
+    ANNOTATIONS,
+    LATER_COLUMNS,
+    TABLE_KEY,
+    TABLE_VERSION,
+    VERSION_KEY,
+    conform,
+    padded,
+    with_columns,
+)
 
-_TEXTS = ("row_id", "corpus", "action", "adverb", "caption", "clustered_action", "clustered_adverb")
+_TEXTS = ("row_id", "corpus", "action", "adverb", "caption", "clustered_action", "clustered_adverb", *LATER_COLUMNS)
 
 
 def read_rows(
@@ -67,7 +77,7 @@ def metadata_of(file: File) -> dict[bytes, bytes]:
             metadata = pq.read_schema(raw).metadata or {}
     except (pa.ArrowException, OSError):
         return {}
-    refuse_later_version(int(metadata.get(VERSION_KEY, 0)), file)
+    refuse_later_version(int(metadata.get(VERSION_KEY, 0)), file, TABLE_VERSION)
     return metadata
 
 

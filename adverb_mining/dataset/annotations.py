@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from adverb_mining.corpora.video_ids import names_excerpt, video_keys
 from adverb_mining.provenance import Provenance, Summary
-from adverb_mining.schema import with_columns
+from adverb_mining.schema import ACTIONS_ONLY, ADVERB_EVIDENCE, conform, with_columns
 
 KEY = ["corpus", "clip_id", "clustered_action", "clustered_adverb"]
 _ROW_ID_DIGITS = 16
@@ -68,6 +68,14 @@ def translated(cells: pa.ChunkedArray, meanings: Mapping[str, str]) -> pa.Chunke
 def opposites(rows: pa.Table, antonyms: Mapping[str, str]) -> pa.Table:
     """The `rows` with each adverb cluster replaced by its entry in `antonyms`."""
     return with_columns(rows, clustered_adverb=translated(rows["clustered_adverb"], antonyms))
+
+
+def actions_only(rows: pa.Table) -> pa.Table:
+    """The `rows` without all that tells of their adverbs."""
+    # A verb such as "sprint" is a manner too. If only such rows lost their verbs, that would mark them out.
+    if pc.any(pc.not_equal(rows["evidence"], ADVERB_EVIDENCE)).as_py():
+        rows = with_columns(rows, action=rows["clustered_action"])
+    return conform(rows, ACTIONS_ONLY)
 
 
 def videos(rows: pa.Table) -> pa.ChunkedArray:

@@ -8,7 +8,7 @@ from adverb_mining.dataset.annotations import KEY, Annotations, row_ids
 from adverb_mining.dataset.filters import drop_contradictions
 from adverb_mining.dataset.spans import clip_spans
 from adverb_mining.provenance import Provenance, Stage
-from adverb_mining.schema import ANNOTATIONS, conform, with_columns
+from adverb_mining.schema import ANNOTATIONS, EVIDENCE, padded, with_columns
 from adverb_mining.vocabulary.recipe import Recipe
 
 _IDS_OF_VIDEOS = ' or, if the ids name videos, say so with `columns["youtube_id"]`'
@@ -19,15 +19,17 @@ def merge_mentions(corpus: str, mentions: pa.Table, recipe: Recipe, provenance: 
     merged = _merge(_with_clip_spans(mentions, corpus).to_pandas())
     table = pa.Table.from_pandas(merged, preserve_index=False)
     stage = Stage.of("merge", "rows", len(table), {"repeats another mention": len(mentions) - len(table)})
-    rows = conform(table.append_column("row_id", row_ids(table)), ANNOTATIONS)
+    rows = padded(table.append_column("row_id", row_ids(table)), ANNOTATIONS)
     annotations = Annotations(corpus, rows, recipe.vocabulary.antonyms, provenance.with_stage(stage))
     return drop_contradictions(annotations) if recipe.drop_contradictions else annotations
 
 
 def _merge(mentions: pd.DataFrame) -> pd.DataFrame:
-    """Keep one mention of each clip, action and adverb: the first in sorted order, whatever the input's."""
+    """Keep one mention of each clip, action and adverb: the first in sorted order of the most direct evidence."""
     wording = mentions.caption.str.lower().str.replace("[\\s\xa0]+", " ", regex=True)
-    rows = mentions.assign(wording=wording).sort_values([*KEY, "caption", "action", "adverb"])
+    directness = pd.Categorical(mentions.evidence, EVIDENCE)
+    rows = mentions.assign(wording=wording, directness=directness)
+    rows = rows.sort_values([*KEY, "directness", "caption", "action", "adverb"])
     rows = rows.drop_duplicates([*KEY, "wording"])
     return rows.assign(caption_count=rows.groupby(KEY).caption.transform("size")).drop_duplicates(KEY)
 

@@ -16,7 +16,7 @@ from adverb_mining.errors import OutputError
 from adverb_mining.io.output_folder import sync
 from adverb_mining.io.tables.spreadsheet import write_csv
 from adverb_mining.resources import Source
-from adverb_mining.schema import TABLE_KEY
+from adverb_mining.schema import LATER_COLUMNS, TABLE_KEY
 
 _HEAD_BYTES = 4096
 
@@ -50,9 +50,12 @@ class ResultKind:
             names = _our_parquet_columns(path)
         else:
             names = head.partition("\n")[0].rstrip("\r").split(",")
+        # An earlier release wrote its results without the later columns.
+        names = [name for name in names if name not in LATER_COLUMNS]
+        expected = [name for name in self.columns if name not in LATER_COLUMNS]
         if self.more_columns:
-            names = names[: len(self.columns)]
-        return names == list(self.columns)
+            names = names[: len(expected)]
+        return names == expected
 
     def staged(
         self, out: Source | None, inputs: Iterable[Path] = (), keyword: str = "out"
