@@ -77,6 +77,19 @@ class Cleaning(StoredRecord):
     recipe: str
 
 
+class Verification(StoredRecord):
+    """How many of a corpus's rows reviewers have judged, over all the audits that were applied to it."""
+
+    judged: int
+    """The sum of the next four."""
+    right: int
+    corrected: int
+    disputed: int
+    removed: int
+    reviewers: list[str]
+    """A hash of each one's name, so that a reviewer of two audits counts once and an export names no one."""
+
+
 class Summary(StoredRecord):
     """A corpus's line of the paper's Table 1."""
 
@@ -94,6 +107,7 @@ class Provenance(StoredRecord):
     """Whether the captions are the bundled, model-written ones."""
     published: Origin | None = None
     cleaned: Cleaning | None = None
+    verified: Verification | None = None
     recipe: Fingerprint | None = None
     parser: Fingerprint | None = None
     inputs: list[InputFile] = []
