@@ -9,6 +9,10 @@ from .baseline.results import Evaluation as Evaluation
 from .baseline.results import KindMetrics as KindMetrics
 from .baseline.results import MetricEstimates as MetricEstimates
 from .baseline.results import PairMetrics as PairMetrics
+from .baseline.summary.tables import MethodDifference as MethodDifference
+from .baseline.summary.tables import MethodResult as MethodResult
+from .baseline.summary.tables import Results as Results
+from .baseline.summary.tables import SplitResults as SplitResults
 from .baseline.training_run import Trained as Trained
 from .clips.fetched import Fetched as Fetched
 from .consensus.agreed import Agreed as Agreed
@@ -55,6 +59,7 @@ from .steps.features import import_features as import_features
 from .steps.mine import mine as mine
 from .steps.predict import predict as predict
 from .steps.published import download_published as download_published
+from .steps.results import results as results
 from .steps.search import search as search
 from .steps.search import search_index as search_index
 from .steps.split import split as split

@@ -1,7 +1,7 @@
 """Measure scores on one part of a split, with intervals, beside the priors."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -18,8 +18,8 @@ from adverb_mining.dataset.splits.split import Split
 from adverb_mining.defaults import KINDS, METRICS, PAIRED_ACCURACY, PRIORS
 from adverb_mining.schema import TRAIN
 
-_DRAWS = 400
 _SUBJECT = "subject"
+_WITHOUT_ACTION = "without action"
 
 
 class _Paired(NamedTuple):
@@ -65,7 +65,10 @@ def evaluate_scores(
         without_action: As `scores`, but each is the adverb's best over all actions.
     """
     labels = Labels.of(split)
-    measured = _Measured(scores, labels, split.parts[TRAIN], rows)
+    subject_scores = {_SUBJECT: scores}
+    if without_action is not None:
+        subject_scores[_WITHOUT_ACTION] = without_action
+    measured = _Measured(subject_scores, labels, split.parts[TRAIN], rows)
     every_adverb = np.ones(len(labels.adverbs), bool)
     paired = measured.paired(every_adverb)
     values = measured.metric_table(_SUBJECT, every_adverb)
@@ -86,16 +89,17 @@ def evaluate_scores(
         by_pair=measured.by_pair(split.kinds),
         by_adverb=measured.by_adverb(),
         rows_without_features=rows_without_features,
+        without_action=None if without_action is None else measured.without_action(every_adverb),
     )
 
 
 class _Measured:
     """The subject's and the priors' figures, which add up over any choice of adverbs. A choice is a mask of all."""
 
-    def __init__(self, scores: Floats, labels: Labels, training: pa.Table, rows: pa.Table) -> None:
+    def __init__(self, scores: Mapping[str, Floats], labels: Labels, training: pa.Table, rows: pa.Table) -> None:
         self._labels = labels
         truth = labels.adverb_codes(rows)
-        scorings = {_SUBJECT: ScoredRows(scores, truth, labels.opposite)}
+        scorings = {name: ScoredRows(scored, truth, labels.opposite) for name, scored in scores.items()}
         for prior in PRIORS:
             scorings[prior] = ScoredRows(prior_scores(labels, training, rows, prior), truth, labels.opposite)
         self._adverb_rows = np.bincount(truth, minlength=len(labels.adverbs))
@@ -103,18 +107,20 @@ class _Measured:
         self._figures = {name: scored.by_adverb() for name, scored in scorings.items()}
 
         video_codes, _ = encode(videos(rows))
-        draws = bootstrap(list(scorings.values()), video_codes, _DRAWS, seed=0)
+        draws = bootstrap(list(scorings.values()), video_codes)
         self._draws = dict(zip(scorings, draws, strict=True))
         self._groups = PairedGroups(rows, labels)
-        self._comparisons = Comparisons(self._groups, self._groups.margins(scores))
+        self._comparisons = {}
+        for name, scored in scores.items():
+            self._comparisons[name] = Comparisons(self._groups, self._groups.margins(scored))
         self._member_videos = video_codes[self._groups.members]
 
-    def paired(self, adverbs: Mask) -> _Paired:
-        """Return the subject's paired accuracy on these `adverbs`."""
+    def paired(self, adverbs: Mask, name: str = _SUBJECT) -> _Paired:
+        """Return the paired accuracy of one `name` on these `adverbs`."""
         chosen = adverbs[self._groups.first_adverb]
         return _Paired(
-            accuracy=self._comparisons.accuracy(chosen),
-            interval=paired_interval(self._comparisons, self._member_videos, chosen),
+            accuracy=self._comparisons[name].accuracy(chosen),
+            interval=paired_interval(self._comparisons[name], self._member_videos, chosen),
             rows=int(self._groups.first_rows[chosen].sum() + self._groups.second_rows[chosen].sum()),
             groups=int(chosen.sum()),
         )
@@ -125,6 +131,10 @@ class _Measured:
         values = self._figures[name].metrics(chosen)
         draws = self._draws[name].metrics(chosen)
         return np.column_stack([list(values.values()), list(draws.values())])
+
+    def without_action(self, adverbs: Mask) -> MetricEstimates:
+        """Return the subject's metrics on these `adverbs` when it is given no action."""
+        return _estimates(self.metric_table(_WITHOUT_ACTION, adverbs), self.paired(adverbs, _WITHOUT_ACTION))
 
     def priors(self, adverbs: Mask, paired: _Paired) -> dict[str, MetricEstimates]:
         """Return each prior's metrics on these `adverbs`, whose groups are those of `paired`."""
@@ -159,7 +169,7 @@ class _Measured:
         for code, adverb in enumerate(labels.adverbs):
             antonym_code = labels.opposite[code]
             rows = int(self._adverb_rows[code] + self._adverb_rows[antonym_code])
-            if antonym_code < code or not rows:
+            if antonym_code <= code or not rows:
                 continue
             paired = self.paired(np.arange(len(labels.adverbs)) == code)
             results.append(
@@ -183,30 +193,34 @@ class _Measured:
         for column, code in enumerate(self._tested_adverbs):
             adverb = self._labels.adverbs[code]
             rows = int(self._adverb_rows[code])
-            accuracy = float(figures.accuracy[0, column])
+            accuracy = self._accuracy(_SUBJECT, column)
             results.append(
                 AdverbMetrics(
                     adverb=adverb,
-                    antonym=self._labels.antonyms[adverb],
+                    antonym=self._labels.antonyms[adverb] if self._labels.has_antonym[code] else None,
                     rows=rows,
                     antonym_accuracy=accuracy,
-                    interval=wilson(accuracy, rows),
+                    interval=None if accuracy is None else wilson(accuracy, rows),
                     average_precision=float(figures.average_precision[0, column]),
-                    prior_accuracy={prior: float(self._figures[prior].accuracy[0, column]) for prior in PRIORS},
+                    prior_accuracy={prior: self._accuracy(prior, column) for prior in PRIORS},
                 )
             )
         return results
 
+    def _accuracy(self, name: str, column: int) -> float | None:
+        accuracy = self._figures[name].accuracy[0, column]
+        return None if np.isnan(accuracy) else float(accuracy)
+
 
 def _estimates(metric_table: Floats, paired: _Paired, lowest: float = 0) -> MetricEstimates:
-    estimates = metric_table[:, 0]
-    # Repeated rows bias average precision upwards, so the resamples give only the interval's width.
-    half_widths = Z_95 * np.nanstd(metric_table[:, 1:], axis=1, ddof=1)
-    lows = np.clip(estimates - half_widths, lowest, 1)
-    highs = np.clip(estimates + half_widths, lowest, 1)
-    metrics = {}
-    intervals = {PAIRED_ACCURACY: paired.interval}
-    for line, name in enumerate(METRICS):
-        metrics[name] = float(estimates[line])
-        intervals[name] = (float(lows[line]), float(highs[line]))
+    metrics: dict[str, Any] = dict.fromkeys(METRICS)
+    intervals: dict[str, Interval | None] = {PAIRED_ACCURACY: paired.interval} | dict.fromkeys(METRICS)
+    for name, line in zip(METRICS, metric_table, strict=True):
+        estimate = float(line[0])
+        if np.isnan(estimate):  # the antonym accuracy of unpaired adverbs
+            continue
+        # Repeated rows bias average precision upwards, so the resamples give only the interval's width.
+        half_width = Z_95 * float(np.nanstd(line[1:], ddof=1))
+        metrics[name] = estimate
+        intervals[name] = (max(estimate - half_width, float(lowest)), min(estimate + half_width, 1.0))
     return MetricEstimates(paired_accuracy=paired.accuracy, **metrics, intervals=intervals)

@@ -12,6 +12,7 @@ class MetricEstimates:
         paired_accuracy: How often a clip of an adverb leans more to it than a clip of its antonym does, among clips of
             one corpus and action. A model that ignores the video gets 0.5. It is None if no such clips exist.
         antonym_accuracy: The share of rows whose adverb scores above its antonym, with ties counted as half.
+            Rows of unpaired adverbs do not count, and it is None if there are no others.
         antonym_accuracy_macro: The same, averaged over adverbs. This is the paper's metric.
         map_weighted: The mean of the adverbs' average precision, weighted by their rows.
         map_macro: The plain mean of the adverbs' average precision.
@@ -19,8 +20,8 @@ class MetricEstimates:
     """
 
     paired_accuracy: float | None
-    antonym_accuracy: float
-    antonym_accuracy_macro: float
+    antonym_accuracy: float | None
+    antonym_accuracy_macro: float | None
     map_weighted: float
     map_macro: float
     intervals: dict[str, tuple[float, float] | None]
@@ -32,7 +33,7 @@ class AdverbMetrics:
 
     Attributes:
         adverb: The adverb.
-        antonym: Its antonym.
+        antonym: Its antonym. An unpaired adverb has None here, and for its accuracy and that interval.
         rows: The number of its rows.
         antonym_accuracy: The share of those in which it scores above its antonym, with ties counted as half.
         interval: The 95% Wilson interval of that share.
@@ -41,12 +42,12 @@ class AdverbMetrics:
     """
 
     adverb: str
-    antonym: str
+    antonym: str | None
     rows: int
-    antonym_accuracy: float
-    interval: tuple[float, float]
+    antonym_accuracy: float | None
+    interval: tuple[float, float] | None
     average_precision: float
-    prior_accuracy: dict[str, float]
+    prior_accuracy: dict[str, float | None]
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,7 @@ class KindMetrics(MetricEstimates):
         paired_accuracy: How often a clip of an adverb leans more to it than a clip of its antonym does, among clips of
             one corpus and action. A model that ignores the video gets 0.5. It is None if no such clips exist.
         antonym_accuracy: The share of rows whose adverb scores above its antonym, with ties counted as half.
+            Rows of unpaired adverbs do not count, and it is None if there are no others.
         antonym_accuracy_macro: The same, averaged over adverbs. This is the paper's metric.
         map_weighted: The mean of the adverbs' average precision, weighted by their rows.
         map_macro: The plain mean of the adverbs' average precision.
@@ -108,6 +110,7 @@ class Evaluation(MetricEstimates):
         paired_accuracy: How often a clip of an adverb leans more to it than a clip of its antonym does, among clips of
             one corpus and action. A model that ignores the video gets 0.5. It is None if no such clips exist.
         antonym_accuracy: The share of rows whose adverb scores above its antonym, with ties counted as half.
+            Rows of unpaired adverbs do not count, and it is None if there are no others.
         antonym_accuracy_macro: The same, averaged over adverbs. This is the paper's metric.
         map_weighted: The mean of the adverbs' average precision, weighted by their rows.
         map_macro: The plain mean of the adverbs' average precision.
@@ -124,6 +127,8 @@ class Evaluation(MetricEstimates):
         by_pair: The paired accuracy of each antonym pair that has rows.
         by_adverb: The result for each adverb that has rows.
         rows_without_features: The number of rows that were left out for having no features.
+        without_action: The metrics with no action label, where an adverb has its best score over all actions. It is
+            None for a file of predictions that does not score every action.
     """
 
     subject: str
@@ -138,6 +143,7 @@ class Evaluation(MetricEstimates):
     by_pair: list[PairMetrics]
     by_adverb: list[AdverbMetrics]
     rows_without_features: int = field(default=0, kw_only=True)
+    without_action: MetricEstimates | None = field(default=None, kw_only=True)
 
     def as_dict(self) -> dict[str, Any]:
         """Return the result as plain values, ready for JSON."""

@@ -18,6 +18,7 @@ from adverb_mining.cli import (
     download,
     features,
     published,
+    results,
     search,
 )
 from adverb_mining.cli.display import showing_notices
@@ -56,7 +57,7 @@ def main() -> None:
 
 
 audit.audit.add_command(consensus.consensus)
-for _module in (datasets, clusters, check, clean, compare, clips, features, baseline, search):
+for _module in (datasets, clusters, check, clean, compare, clips, features, baseline, results, search):
     for _command in _module.COMMANDS:
         main.add_command(_command)
 for _command in (*published.DOWNLOADS, *clips.DOWNLOADS):

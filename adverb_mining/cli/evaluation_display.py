@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from adverb_mining.baseline.metric_headings import METRIC_HEADINGS
 from adverb_mining.cli.display import say, table
-from adverb_mining.defaults import METRICS, PAIRED_ACCURACY, PRIORS
+from adverb_mining.defaults import PAIRED_ACCURACY, PRIORS
 
 if TYPE_CHECKING:
     from adverb_mining.baseline.results import Evaluation, MetricEstimates
 
 NO_GROUP = "No paired accuracy: no action has {part} rows of both an adverb and its antonym in one corpus."
-_HEADINGS = ["Paired accuracy", "Accuracy, rows", "Accuracy, adverbs", "mAP, weighted", "mAP, macro"]
+_HEADINGS = list(METRIC_HEADINGS.values())
+_UNPAIRED = "unpaired"
 _NO_FIGURE = "no group"
 _NO_KIND = "no kind"
 
@@ -46,6 +48,8 @@ def _show_metrics(result: Evaluation) -> None:
     if result.subject not in priors:
         for kind, gain in result.gains.items():
             rows.append([f"gain over {kind}", *_metric_cells(gain, sign="+")])
+    if result.without_action is not None:
+        rows.append([f"{result.subject}, no action label", *_metric_cells(result.without_action)])
     left_out = f" ({result.rows_without_features:,} more have no features)" if result.rows_without_features else ""
     title = f"{result.split}: {result.rows:,} {result.part} rows{left_out}, with 95% intervals"
     table(title, ["", *_HEADINGS], rows)
@@ -72,7 +76,8 @@ def _show_adverbs(result: Evaluation) -> None:
     header = ["Adverb", "Antonym", "Rows", "Accuracy", "95% interval", *prior_headings, "AP"]
     rows = []
     for metrics in result.by_adverb:
-        row = [metrics.adverb, metrics.antonym, metrics.rows, metrics.antonym_accuracy, _span(metrics.interval)]
+        interval = _span(metrics.interval) if metrics.antonym else None
+        row = [metrics.adverb, metrics.antonym or _UNPAIRED, metrics.rows, metrics.antonym_accuracy, interval]
         rows.append([*row, *metrics.prior_accuracy.values(), metrics.average_precision])
     table("Antonym accuracy by adverb", header, rows)
 
@@ -86,11 +91,11 @@ def _span(interval: tuple[float, float] | None) -> str:
 
 def _metric_cells(estimates: MetricEstimates, sign: str = "") -> list[str]:
     cells = []
-    for metric in (PAIRED_ACCURACY, *METRICS):
+    for metric in METRIC_HEADINGS:
         value = getattr(estimates, metric)
         interval = estimates.intervals[metric]
         if interval is None:
-            cells.append(_NO_FIGURE)
+            cells.append(_NO_FIGURE if metric == PAIRED_ACCURACY else _UNPAIRED)
             continue
         low, high = interval
         half_width = max(value - low, high - value)

@@ -38,7 +38,7 @@ class BlindScores(StoredRecord):
 
 
 def blind_scores(split: Split) -> BlindScores | None:
-    """Return the figures of a `split`, or None if it has no test rows or an adverb without an antonym."""
+    """Return the figures of a `split`, or None if no test row has an antonym, or an adverb's is not declared."""
     training = split.parts[TRAIN]
     rows = split.parts[TEST]
     if not len(rows):
@@ -49,7 +49,9 @@ def blind_scores(split: Split) -> BlindScores | None:
         return None
 
     training_counts = labels.count_pairs(training)
-    test_counts = labels.count_pairs(rows)
+    test_counts = np.where(labels.has_antonym, labels.count_pairs(rows), 0)
+    if not test_counts.any():
+        return None
     from_action = {}
     for prior in PRIORS:
         from_action[prior] = _accuracy(prior_table(training_counts, prior), test_counts, labels)

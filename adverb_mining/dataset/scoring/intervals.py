@@ -3,11 +3,12 @@
 import numpy as np
 
 from adverb_mining.dataset.codes import Codes, Mask
-from adverb_mining.dataset.scoring.paired import Comparisons
+from adverb_mining.dataset.scoring.metrics import Floats
+from adverb_mining.dataset.scoring.paired import Comparisons, PairedGroups
 
 Interval = tuple[float, float]
 Z_95 = 1.96
-_UPPER_TAIL = 0.975
+UPPER_TAIL = 0.975
 
 
 def wilson(share: float, rows: float, quantile: float = Z_95) -> Interval:
@@ -45,26 +46,39 @@ def paired_interval(comparisons: Comparisons, videos: Codes, chosen: Mask) -> In
         return 0.0, 1.0
 
     effective_rows = _independent_rows(comparisons, chosen)
-    variance = _variance(comparisons, videos, chosen, members, accuracy) * video_count / (video_count - 1)
+    variance = _variance(comparisons, videos, chosen, accuracy) * video_count / (video_count - 1)
     if variance > 0:
         effective_rows = min(effective_rows, accuracy * (1 - accuracy) / variance)
-    return wilson(accuracy, effective_rows, float(stdtrit(video_count - 1, _UPPER_TAIL)))
+    return wilson(accuracy, effective_rows, float(stdtrit(video_count - 1, UPPER_TAIL)))
 
 
-def _variance(comparisons: Comparisons, videos: Codes, chosen: Mask, members: Codes, accuracy: float) -> float:
-    groups = comparisons.groups
-    row_weights = groups.weight[groups.group[members]] / groups.side_rows[members]
-    residuals = row_weights * (comparisons.right[members] - accuracy)
-    of_videos = np.square(np.bincount(videos[members], residuals)).sum()
+def _variance(comparisons: Comparisons, videos: Codes, chosen: Mask, accuracy: float) -> float:
+    mean_squares = comparisons.by_group - comparisons.tied / 4
+    squared_errors = mean_squares - 2 * accuracy * comparisons.by_group + accuracy**2
+    residuals = comparisons.right - accuracy
+    of_videos, counted_twice = paired_variance_terms(comparisons.groups, videos, chosen, residuals, squared_errors)
+    return of_videos - counted_twice
 
-    # That holds each comparison's own variance twice, once for either row.
-    figures = comparisons.by_group[chosen]
-    mean_squares = figures - comparisons.tied[chosen] / 4
-    squared_errors = mean_squares - 2 * accuracy * figures + accuracy**2
-    weights = groups.weight[chosen]
-    counts = groups.first_rows[chosen] * groups.second_rows[chosen]
-    counted_twice = (weights**2 * squared_errors / counts).sum()
-    return float((of_videos - counted_twice) / weights.sum() ** 2)
+
+def paired_variance_terms(
+    groups: PairedGroups, videos: Codes, chosen: Mask, residuals: Floats, squared_errors: Floats
+) -> tuple[float, float]:
+    """Return the variance over videos of a mean of comparisons, and how much of that is counted twice.
+
+    The first holds each comparison's own variance twice, once for either row.
+
+    Args:
+        groups: The groups.
+        videos: The code of each member's video.
+        chosen: The groups that count.
+        residuals: For each member, the mean of its comparisons less the mean of all.
+        squared_errors: For each group, the mean square of a comparison less the mean of all.
+    """
+    weights = np.where(chosen, groups.weight, 0) / groups.weight[chosen].sum()
+    row_weights = weights[groups.group] / groups.side_rows
+    of_videos = np.square(np.bincount(videos, row_weights * residuals)).sum()
+    counted_twice = (weights**2 * squared_errors / (groups.first_rows * groups.second_rows)).sum()
+    return float(of_videos), float(counted_twice)
 
 
 def _independent_rows(comparisons: Comparisons, chosen: Mask) -> float:

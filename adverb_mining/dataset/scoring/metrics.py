@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from adverb_mining.dataset.codes import Codes, Mask
 
 Floats = NDArray[np.floating]
+_DRAWS = 400
 _CELLS_AT_ONCE = 1 << 22
 
 
@@ -114,7 +115,7 @@ class _AdverbRanking:
         return (positive_weights * hits / np.maximum(reached, 1)).sum(0)
 
 
-def bootstrap(scorings: list[ScoredRows], videos: Codes, draws: int, seed: int) -> list[PerAdverb]:
+def bootstrap(scorings: list[ScoredRows], videos: Codes, draws: int = _DRAWS, seed: int = 0) -> list[PerAdverb]:
     """Return each adverb's figures for several scorings of the same rows, on the same resamples.
 
     Args:

@@ -24,6 +24,11 @@ def prior_scores(labels: Labels, training: pa.Table, rows: pa.Table, kind: str) 
     return prior_table(labels.count_pairs(training), kind)[labels.action_codes(rows)]
 
 
+def prior_without_action(counts: Codes, kind: str, rows: int) -> Floats:
+    """Return one `kind` of prior's scores for some `rows` of unknown action, from the training `counts`."""
+    return np.tile(prior_table(counts, kind).max(0), (rows, 1))
+
+
 def prior_table(counts: Codes, kind: str) -> Floats:
     """Return one `kind` of prior's score for each action and adverb, from the `counts` of their training rows."""
     if kind not in PRIORS:

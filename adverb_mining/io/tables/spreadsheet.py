@@ -1,12 +1,13 @@
 """Write a CSV in which text stays text when a spreadsheet opens it."""
 
 from pathlib import Path
+from typing import TextIO
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 
-def write_csv(table: pa.Table, path: Path, *, for_excel: bool = False) -> None:
+def write_csv(table: pa.Table, path: Path | TextIO, *, for_excel: bool = False) -> None:
     """Write a table as CSV, with an apostrophe before any text that a spreadsheet would run as a formula.
 
     Args:

@@ -1,0 +1,104 @@
+"""Write results as Markdown, CSV or LaTeX. Names come from users' folders, and stay text in each."""
+
+import io
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import pyarrow as pa
+
+from adverb_mining.baseline.summary.grids import TextGrid, grids
+from adverb_mining.baseline.summary.tables import Results, SplitResults
+from adverb_mining.errors import InputError
+from adverb_mining.io.tables.spreadsheet import write_csv
+
+_CSV_COLUMNS = pa.schema(
+    [(name, pa.string()) for name in ("split", "method", "against", "metric")]
+    + [("seeds", pa.int64())]
+    + [(name, pa.float64()) for name in ("mean", "sd", "low", "high")]
+)
+_LATEX_SPELLINGS = {letter: f"\\{letter}" for letter in "#$%&_{}"} | {
+    "\\": r"\textbackslash{}",
+    "^": r"\textasciicircum{}",
+    "~": r"\textasciitilde{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "±": r"$\pm$",
+    # At the start of a row, these would be read as part of the line break before it.
+    "[": "{[}",
+    "*": "{*}",
+}
+
+
+def as_text(results: Results, format: str) -> str:
+    """Return the `results` in one `format`."""
+    if format == "csv":
+        return _csv(results)
+    writers = {"markdown": _markdown, "latex": _latex}
+    if format not in writers:
+        raise InputError(f"`format` cannot be {format!r}. Choose from markdown, csv, latex.")
+    return "\n".join(map(writers[format], grids(results)))
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _markdown(grid: TextGrid) -> str:
+    figure_columns = len(grid.header) - grid.label_columns
+    rule = "|" + "---|" * grid.label_columns + "---:|" * figure_columns
+    header, *rows = [f"| {' | '.join(map(_markdown_text, row))} |" for row in (grid.header, *grid.rows)]
+    return "\n".join([f"**{_markdown_text(grid.title)}**", "", header, rule, *rows, ""])
+
+
+def _markdown_text(text: str) -> str:
+    return re.sub(r"[\\`*_\[\]<>|&~$]", r"\\\g<0>", _one_line(text))
+
+
+def _latex(grid: TextGrid) -> str:
+    columns = "l" * grid.label_columns + "c" * (len(grid.header) - grid.label_columns)
+    rows = []
+    for row in grid.rows:
+        labels = map(_latex_text, row[: grid.label_columns])
+        figures = [_latex_text(cell).replace("-", "$-$") for cell in row[grid.label_columns :]]
+        rows.append(" & ".join([*labels, *figures]) + r" \\")
+    lines = [
+        r"\begin{table}",
+        r"\centering",
+        rf"\caption{{{_latex_text(grid.title)}}}",
+        rf"\begin{{tabular}}{{{columns}}}",
+        r"\hline",
+        " & ".join(map(_latex_text, grid.header)) + r" \\",
+        r"\hline",
+        *rows,
+        r"\hline",
+        r"\end{tabular}",
+        r"\end{table}",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _latex_text(text: str) -> str:
+    return _one_line(text).translate(str.maketrans(_LATEX_SPELLINGS))
+
+
+def _csv(results: Results) -> str:
+    records = []
+    for split in results.splits:
+        records += [record for record in _records(split) if results.metric in (None, record["metric"])]
+    text = io.StringIO()
+    write_csv(pa.Table.from_pylist(records, _CSV_COLUMNS), text)
+    return text.getvalue()
+
+
+def _records(split: SplitResults) -> Iterator[dict[str, Any]]:
+    """A record for each mean, and then for each difference."""
+    for result in split.methods:
+        line = {"split": split.split, "method": result.method, "seeds": len(result.seeds)}
+        for metric, mean in result.mean.items():
+            yield line | {"metric": metric, "mean": mean, "sd": result.sd.get(metric)}
+    for pair in split.differences:
+        line = {"split": split.split, "method": pair.method, "against": pair.against}
+        for metric, (low, high) in pair.intervals.items():
+            yield line | {"metric": metric, "mean": pair.difference[metric], "low": low, "high": high}
