@@ -9,13 +9,14 @@ from adverb_mining.dataset.splits.split import Split
 from adverb_mining.dataset.splits.split_folder import RECORD
 from adverb_mining.io.output_folder import write_json
 from adverb_mining.io.tables.spreadsheet import write_csv
-from adverb_mining.schema import ANNOTATIONS, FORMAT_VERSION, padded
+from adverb_mining.schema import ANNOTATIONS, FORMAT_VERSION, LATER_COLUMNS, padded
 
 
 def write_csv_split(split: Split, stage: Callable[[str], Path]) -> None:
     """Write the folder of a `split`, with each file at the place that `stage` gives for its name."""
     # The loader takes the longest span wherever the time columns exist, and fails on a gap in them.
     left_out = [] if _has_all_times(split) else ["start_time", "end_time"]
+    left_out += [name for name in LATER_COLUMNS if not _has_any(split, name)]
     for part, rows in split.parts.items():
         # It also wants the adverb columns in unlabelled.csv, where they stay empty.
         table = padded(rows, ANNOTATIONS).drop_columns(left_out)
@@ -23,6 +24,10 @@ def write_csv_split(split: Split, stage: Callable[[str], Path]) -> None:
     antonyms = pa.table({"adverb": list(split.antonyms), "antonym": list(split.antonyms.values())})
     write_csv(antonyms, stage(f"{split.name}/antonyms.csv"))
     write_json(stage(f"{split.name}/{RECORD}"), {"format_version": FORMAT_VERSION} | split.record().as_dict())
+
+
+def _has_any(split: Split, column: str) -> bool:
+    return any(padded(rows, ANNOTATIONS)[column].null_count < len(rows) for rows in split.parts.values())
 
 
 def _has_all_times(split: Split) -> bool:

@@ -21,7 +21,7 @@ from adverb_mining.dataset.splits.split import SEEN, UNSEEN_COMPOSITIONS, UNSEEN
 from adverb_mining.dataset.splits.split_folder import corpus_of, unlabelled_part
 from adverb_mining.defaults import TASKS
 from adverb_mining.provenance import Fingerprint, Provenance
-from adverb_mining.schema import ANNOTATIONS, PARTS, TEST, TRAIN, UNLABELLED, VALIDATION, with_columns
+from adverb_mining.schema import ANNOTATIONS, LATER_COLUMNS, PARTS, TEST, TRAIN, UNLABELLED, VALIDATION, with_columns
 from adverb_mining.vocabulary.kinds import load_kinds
 
 _TASK_OF_FOLDER = {
@@ -29,7 +29,8 @@ _TASK_OF_FOLDER = {
     "unseen_compositions": UNSEEN_COMPOSITIONS,
     "unseen_domains": UNSEEN_DOMAINS,
 }
-_CONTENT_COLUMNS = [name for name in ANNOTATIONS.names if name not in ("row_id", "division", "caption_count")]
+_OUR_COLUMNS = ("row_id", "division", "caption_count", *LATER_COLUMNS)
+_CONTENT_COLUMNS = [name for name in ANNOTATIONS.names if name not in _OUR_COLUMNS]
 _TIME_DIGITS = 6
 _MSR_VTT_LAST_CLIPS = {TRAIN: 6512, VALIDATION: 7009, TEST: 9999}
 

@@ -3,10 +3,11 @@
 import numpy as np
 import pyarrow.compute as pc
 
+from adverb_mining.dataset.annotations import actions_only
 from adverb_mining.dataset.codes import Mask, occurring
 from adverb_mining.dataset.splits.coded_rows import CodedRows
 from adverb_mining.dataset.splits.split import SEEN, Split, TooSmall
-from adverb_mining.schema import ACTIONS_ONLY, TEST, TRAIN, UNLABELLED, VALIDATION, conform
+from adverb_mining.schema import TEST, TRAIN, UNLABELLED, VALIDATION
 
 SHARED_VIDEO = "shares a video with test or validation"
 LOST_ADVERB = "its adverb or the antonym cannot be in both train and validation"
@@ -39,7 +40,7 @@ def cut_split(coded: CodedRows, parts: dict[str, Mask], task: str, min_survival:
             raise TooSmall(f"its {len(coded):,} rows from {coded.video_count:,} videos leave none for {part}")
 
     hidden = tables[UNLABELLED]
-    tables[UNLABELLED] = conform(hidden, ACTIONS_ONLY)
+    tables[UNLABELLED] = actions_only(hidden)
     adverbs = sorted(pc.unique(tables[TRAIN]["clustered_adverb"]).to_pylist())
     return Split(
         name="",

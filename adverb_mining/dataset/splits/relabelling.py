@@ -6,9 +6,10 @@ import numpy as np
 import pyarrow as pa
 from numpy.random import RandomState
 
+from adverb_mining.dataset.annotations import actions_only
 from adverb_mining.dataset.codes import Codes, encode, places_in_groups
 from adverb_mining.dataset.splits.split import UPPER_BOUND, Split, TooSmall
-from adverb_mining.schema import ACTIONS_ONLY, ANNOTATIONS, TRAIN, UNLABELLED, VALIDATION, conform
+from adverb_mining.schema import ACTIONS_ONLY, ANNOTATIONS, TRAIN, UNLABELLED, VALIDATION
 
 _OVER_BUDGET = "validation may be no larger than the labelled part"
 
@@ -35,7 +36,7 @@ def labelled_fraction(base: Split, percent: float, rng: RandomState) -> Split:
     labelled = np.zeros(len(rows), bool)
     labelled[order[:wanted]] = True
     hidden = rows.filter(~labelled)
-    parts = base.parts | {TRAIN: rows.filter(labelled), UNLABELLED: conform(hidden, ACTIONS_ONLY)}
+    parts = base.parts | {TRAIN: rows.filter(labelled), UNLABELLED: actions_only(hidden)}
     return replace(base, parts=parts, hidden=hidden)
 
 

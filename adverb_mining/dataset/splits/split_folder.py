@@ -105,7 +105,9 @@ def read_split(
 
 def unlabelled_part(rows: pa.Table) -> pa.Table:
     """The action-only columns of `rows`, and any that give the adverb away, which the checks then report."""
-    leaked = [name for name in ("adverb", "clustered_adverb", "caption") if rows[name].null_count < len(rows)]
+    leaked = [
+        name for name in ("adverb", "clustered_adverb", "caption", "evidence") if rows[name].null_count < len(rows)
+    ]
     return rows.select([*ACTIONS_ONLY.names, *leaked]) if leaked else conform(rows, ACTIONS_ONLY)
 
 
