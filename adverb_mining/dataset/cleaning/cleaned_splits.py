@@ -12,12 +12,12 @@ from adverb_mining.dataset.cleaning.draft import Draft
 from adverb_mining.dataset.comparison.judging import UNKNOWN_ADVERB, UNKNOWN_VERB
 from adverb_mining.dataset.manifest import SkippedSplit
 from adverb_mining.dataset.splits.promises import check_promises
-from adverb_mining.dataset.splits.split import LeftOutAdverb, Split
+from adverb_mining.dataset.splits.split import Split
 from adverb_mining.dataset.splits.verdict import Verdict
-from adverb_mining.dataset.splits.waivers import WAIVABLE, without_waived
+from adverb_mining.dataset.splits.waivers import WAIVABLE, shortfalls, without_waived
 from adverb_mining.errors import InputError
 from adverb_mining.progress import Progress
-from adverb_mining.schema import ACTIONS_ONLY, TEST, TRAIN, UNLABELLED, VALIDATION, conform
+from adverb_mining.schema import VALIDATION
 
 _FEW_UNKNOWN = 0.01
 _SHOWN_WORDS = 5
@@ -65,14 +65,13 @@ def clean_splits(originals: list[Split], captions: CaptionCheck, seed: int, prog
     for draft in drafts:
         draft.mend_shared_videos()  # unlabelled may have clips of the videos that have just moved
         name = draft.original.name
-        lack = _what_is_lacking(draft)
+        lack = draft.what_is_lacking()
         if lack:
             skipped[name] = SkippedSplit(corpora=draft.original.corpora, reason=lack)
         else:
             split = _finished(draft, captions)
             verdicts[name], waived = without_waived(check_promises(split), WAIVABLE)
-            not_promised = {verdict.promise: _shortfall(verdict) for verdict in waived}
-            splits.append(replace(split, not_promised=not_promised))
+            splits.append(replace(split, not_promised=shortfalls(waived)))
         progress("Cleaning", len(splits) + len(skipped), len(drafts))
     if not splits:
         name, first = next(iter(skipped.items()))
@@ -83,45 +82,15 @@ def clean_splits(originals: list[Split], captions: CaptionCheck, seed: int, prog
     return CleanedSplits(splits, verdicts, skipped, pa.concat_tables(draft.dropped() for draft in drafts))
 
 
-def _what_is_lacking(draft: Draft) -> str | None:
-    """Why a draft is no split any more, if it is not."""
-    for part in (TEST, TRAIN):
-        if len(draft.parts[part]):
-            continue
-        dropped = draft.dropped()
-        reasons = counted(dropped["reason"].filter(pc.equal(dropped["part"], part)))
-        if not reasons:
-            return f"its {part} part has no rows"
-        counts = ", ".join(f"{reason} {count:,}" for reason, count in reasons.most_common())
-        return f"no row of its {part} part is left ({counts})"
-    return None
-
-
 def _finished(draft: Draft, captions: CaptionCheck) -> Split:
     """The split that a draft has become. It does not yet say what it cannot promise."""
-    unlabelled = draft.parts[UNLABELLED]
-    hidden = unlabelled.filter(unlabelled["clustered_adverb"].is_valid())
-    original = draft.original
     return replace(
-        original,
-        parts=draft.parts | {UNLABELLED: conform(unlabelled, ACTIONS_ONLY)},
-        hidden=hidden,
+        draft.as_split(why_lost="cleaning leaves no row"),
         eligible=None,  # however few rows are right, no more can be kept
         dropped=dict(counted(draft.dropped()["reason"]).most_common()),
         unused={},
-        adverbs_left_out=original.adverbs_left_out | _lost_adverbs(draft),
         notes=_notes(draft, captions),
-        unread_files=[],
     )
-
-
-def _lost_adverbs(draft: Draft) -> dict[str, LeftOutAdverb]:
-    before = counted(pa.concat_tables(draft.original.parts.values())["clustered_adverb"].drop_null())
-    after = counted(pa.concat_tables(draft.parts.values())["clustered_adverb"].drop_null())
-    lost = {}
-    for adverb in sorted(before.keys() - after.keys()):
-        lost[adverb] = LeftOutAdverb.of(adverb, before, draft.original.antonyms, "cleaning leaves no row")
-    return lost
 
 
 def _notes(draft: Draft, captions: CaptionCheck) -> list[str]:
@@ -147,7 +116,3 @@ def _note_unknown_words(draft: Draft) -> list[str]:
     words = [word for word, _ in counted(unknown["detail"].drop_null()).most_common(_SHOWN_WORDS)]
     examples = f" ({', '.join(words)})" if words else ""
     return [f"{len(unknown):,} dropped rows may be right: the recipe's vocabulary lacks their words{examples}"]
-
-
-def _shortfall(verdict: Verdict) -> str:
-    return verdict.detail or f"{verdict.rows:,} {verdict.part} rows do not"

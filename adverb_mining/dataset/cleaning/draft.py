@@ -1,16 +1,17 @@
-"""A split while it is being cleaned, with the list of the rows that it has lost."""
+"""A split while rows are dropped from it, with the list of the rows that it has lost."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from adverb_mining.dataset.annotations import joined, opposites
+from adverb_mining.dataset.annotations import counted, joined, opposites
 from adverb_mining.dataset.comparison.reasons import REASONS, Reason, reasons_table
 from adverb_mining.dataset.splits.leaks import KEPT_APART, shares_video
-from adverb_mining.dataset.splits.split import UNSEEN_COMPOSITIONS, Split
+from adverb_mining.dataset.splits.split import UNSEEN_COMPOSITIONS, LeftOutAdverb, Split
 from adverb_mining.dataset.splits.verdict import within
-from adverb_mining.schema import ANNOTATIONS, PARTS, TABLE_KEY, TEST, TRAIN
+from adverb_mining.schema import ACTIONS_ONLY, ANNOTATIONS, PARTS, TABLE_KEY, TEST, TRAIN, UNLABELLED, conform
 
 DROPPED = pa.schema(
     [("split", pa.string()), ("part", pa.string()), *REASONS, *ANNOTATIONS],
@@ -20,7 +21,7 @@ _PAIR = ("clustered_action", "clustered_adverb")
 
 
 class Draft:
-    """A split that is being cleaned.
+    """A split that is being cleaned, or corrected by an audit.
 
     Attributes:
         original: The split as it was read.
@@ -44,7 +45,7 @@ class Draft:
         """Where two parts share a video, drop its rows from the one that is not scored, or else from validation."""
         for scored, other in KEPT_APART:
             is_shared = shares_video(self.parts[other], self.parts[scored])
-            self._drop_for(other, is_shared, f"shares a video with {scored}")
+            self.drop(other, is_shared, f"shares a video with {scored}")
 
     def mend_shared_pairs(self) -> None:
         """For unseen compositions, drop the training rows that give a test pair away."""
@@ -57,7 +58,7 @@ class Draft:
             "its action is in test with the antonym": opposites(test, self.original.antonyms),
         }
         for reason, tested in sides.items():
-            self._drop_for(TRAIN, within(joined(self.parts[TRAIN], *_PAIR), joined(tested, *_PAIR)), reason)
+            self.drop(TRAIN, within(joined(self.parts[TRAIN], *_PAIR), joined(tested, *_PAIR)), reason)
 
     def dropped(self) -> pa.Table:
         """Return the rows that were dropped, part by part, each with its reason."""
@@ -66,7 +67,36 @@ class Draft:
             tables += self._dropped[part]
         return pa.concat_tables(tables)
 
-    def _drop_for(self, part: str, mask: pa.ChunkedArray, reason: str) -> None:
+    def what_is_lacking(self) -> str | None:
+        """Why this is no split any more, if it is not."""
+        for part in (TEST, TRAIN):
+            if len(self.parts[part]):
+                continue
+            reasons = counted(pa.concat_tables(self._dropped[part])["reason"])
+            if not reasons:
+                return f"its {part} part has no rows"
+            counts = ", ".join(f"{reason} {count:,}" for reason, count in reasons.most_common())
+            return f"no row of its {part} part is left ({counts})"
+        return None
+
+    def as_split(self, why_lost: str) -> Split:
+        """Return the split of the rows that are left. An adverb that has none is left out, with `why_lost`."""
+        unlabelled = self.parts[UNLABELLED]
+        before = counted(pa.concat_tables(self.original.parts.values())["clustered_adverb"].drop_null())
+        after = counted(pa.concat_tables(self.parts.values())["clustered_adverb"].drop_null())
+        left_out = dict(self.original.adverbs_left_out)
+        for adverb in sorted(before.keys() - after.keys()):
+            left_out[adverb] = LeftOutAdverb.of(adverb, before, self.original.antonyms, why_lost)
+        return replace(
+            self.original,
+            parts=self.parts | {UNLABELLED: conform(unlabelled, ACTIONS_ONLY)},
+            hidden=unlabelled.filter(unlabelled["clustered_adverb"].is_valid()),
+            adverbs_left_out=left_out,
+            unread_files=[],
+        )
+
+    def drop(self, part: str, mask: pa.ChunkedArray, reason: str) -> None:
+        """Drop the rows of a `part` that `mask` marks, all for one `reason`."""
         count = pc.sum(mask).as_py() or 0
         self._drop(part, mask, [Reason(reason)] * count)
 

@@ -65,7 +65,7 @@ def read_originals(root: Path, task: str | None, options: TableOptions, progress
     splits = {}
     for folder in folders:
         split = read_split(folder, task, for_checks=True, options=options)
-        parts = split.parts | {UNLABELLED: _with_hidden_columns(split)}
+        parts = split.parts | {UNLABELLED: with_hidden_columns(split)}
         parts = {part: pool.add(_with_usable_corpus(rows)) for part, rows in parts.items()}
         splits[folder] = replace(split, parts=parts, corpora=_usable_names(split.corpora), hidden=None)
         _describe_corpora(splits[folder], folder, corpora)
@@ -113,8 +113,8 @@ def _dataset_annotations(root: Path) -> list[Annotations]:
     return [replace(corpus, provenance=provenances.get(corpus.corpus, Provenance())) for corpus in corpora]
 
 
-def _with_hidden_columns(split: Split) -> pa.Table:
-    """The unlabelled rows, each with its adverb and caption if its file or its dataset has them."""
+def with_hidden_columns(split: Split) -> pa.Table:
+    """The unlabelled rows of a `split`, each with its adverb and caption if its file or its dataset has them."""
     rows = padded(split.parts[UNLABELLED], ANNOTATIONS)
     if split.hidden is None:
         return rows

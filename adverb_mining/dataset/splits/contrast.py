@@ -23,6 +23,7 @@ UNMATCHED = "it is held out of training, and test has no row of the antonym to s
 _WORTH_OF_TWICE_THE_CAPTIONS = 0.1
 """A partner with twice the captions may differ by this share more in length."""
 _WORTH_OF_A_HELD_VIDEO = 100.0
+_WORTH_OF_A_PREFERRED_ROW = 100.0
 _NO_LENGTH = -10.0
 """The logarithm that stands for an unknown length, so that such clips are matched with each other."""
 _MOST_CANDIDATES = 1000
@@ -64,6 +65,19 @@ def contrast_sides(coded: CodedRows, share: float, rng: RandomState) -> Contrast
     matchable = sum(2 * len(rarer) for rarer, _ in groups.sides(undivided & testable))
     wanted_rows = (test & held_out).sum() + share * matchable
     return ContrastSides(trained | (undivided & ~coded.in_videos_of(test)), test, wanted_rows)
+
+
+def balanced_again(coded: CodedRows, preferred: Mask, rng: RandomState) -> Mask:
+    """Choose the most rows of a test part that leave each group balanced.
+
+    Args:
+        coded: The test rows, after some were dropped or given other labels.
+        preferred: The rows to keep first, where one side of a group has too many.
+        rng: Breaks ties.
+    """
+    groups = _Groups(coded, rng)
+    groups.worth += np.where(preferred, _WORTH_OF_A_PREFERRED_ROW, 0)
+    return groups.balanced(groups.is_clear)
 
 
 class _Groups:

@@ -32,3 +32,8 @@ def without_waived(verdicts: list[Verdict], not_promised: Collection[str]) -> tu
         else:
             binding.append(verdict)
     return binding, waived
+
+
+def shortfalls(verdicts: list[Verdict]) -> dict[str, str]:
+    """For the promise of each of the `verdicts`, the way in which it does not hold."""
+    return {verdict.promise: verdict.detail or f"{verdict.rows:,} {verdict.part} rows do not" for verdict in verdicts}
