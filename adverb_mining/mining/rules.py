@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from adverb_mining.mining import negation
+from adverb_mining.mining import negation, senses
 from adverb_mining.mining.screen import PARTICLE_REACH
 from adverb_mining.mining.syntax import MAX_LINKS, Candidate, RuleLists, child_words, has_child, is_verb
 
@@ -98,27 +98,6 @@ def verb_and_particle(candidate: Candidate, lists: RuleLists) -> bool:
     return action == "look" and len(objects) > 0  # "looks it up"
 
 
-def verb_and_object(candidate: Candidate, lists: RuleLists) -> bool:
-    """Whether the verb's object gives it another sense: "takes a walk", "makes his way", "a race is held"."""
-    action = lists.forms[candidate.verb.lower_]
-    idiomatic_objects = lists.get(f"{action}_object")
-    if idiomatic_objects is None:
-        return False
-    return not idiomatic_objects.isdisjoint(child_words(candidate.verb, "dobj", "nsubjpass"))
-
-
-def verb_and_adverb(candidate: Candidate, lists: RuleLists) -> bool:
-    """Whether the adverb is no manner with this verb: "puts it inside", "holds it steadily", "looks bad"."""
-    verb = candidate.verb.lower_
-    adverb = candidate.adverb.lower_
-    only_with = lists.get(f"{adverb}_only_with")
-    if only_with is not None and verb not in only_with:
-        return True
-    if verb in lists.get(f"{adverb}_never_with", ()):
-        return True
-    return verb in lists["linking_verb"] and candidate.adverb.dep_ in ("acomp", "oprd", "ccomp")
-
-
 PARSE_RULES: dict[str, Callable[[Candidate, RuleLists], bool]] = {
     "negated-verb": negation.negated_verb,
     "negated": negation.negated,
@@ -127,6 +106,10 @@ PARSE_RULES: dict[str, Callable[[Candidate, RuleLists], bool]] = {
     "inside-a-phrase": inside_a_phrase,
     "has-object": has_object,
     "verb-and-particle": verb_and_particle,
-    "verb-and-object": verb_and_object,
-    "verb-and-adverb": verb_and_adverb,
+    "verb-and-object": senses.verb_and_object,
+    "verb-and-subject": senses.verb_and_subject,
+    "phrasal-verb": senses.phrasal_verb,
+    "verb-and-setting": senses.verb_and_setting,
+    "verb-and-adverb": senses.verb_and_adverb,
+    "place-of-another": senses.place_of_another,
 }

@@ -47,8 +47,39 @@ REJECTED = {
         "He slowly makes his way to the door.",
         "She quickly takes a picture.",
         "He snaps his fingers quickly.",
+        "A person makes two steps forward.",
+        "He slowly takes a couple of steps.",
+        "The archer slowly draws the bow.",
+        "She gently runs her fingers through her hair.",
+        "He accidentally sets off the alarm.",
     ],
-    "verb-and-adverb": ["He opens the box and puts the toy inside.", "She holds the camera steadily."],
+    "verb-and-subject": ["The wind blows hard.", "Boats rock with the wind blowing hard.", "The sun sets slowly."],
+    "phrasal-verb": [
+        "They accidentally set off fireworks.",
+        "He slowly turns into a wolf.",
+        "A fight breaks out outside.",
+    ],
+    "verb-and-setting": [
+        "A person is shuffling forward.",
+        "An old man shuffles slowly across the room.",
+        "A boy dribbles quickly.",
+        "Gently toss the salad.",
+        "She tosses the noodles gently with the sauce.",
+        "Add the dressing and toss gently.",
+        "Beat the eggs vigorously.",
+    ],
+    "verb-and-adverb": [
+        "He opens the box and puts the toy inside.",
+        "She holds the camera steadily.",
+        "Cut the garlic roughly.",
+        "She roughly tears the basil.",
+        "He salts the steak heavily.",
+    ],
+    "place-of-another": [
+        "He opens the car door and sits inside.",
+        "She pushes a cart with a dog standing inside.",
+        "A man opens the blinds and looks outside.",
+    ],
 }
 KEPT = {
     "A chef chops an onion very quickly.": "cut:quickly",
@@ -73,6 +104,14 @@ KEPT = {
     "The dog runs faster.": "run:quickly",
     "He shakes the tree violently.": "shake:firmly",
     "A girl is drawing a cat carfully.": "draw:carefully",
+    "A dealer shuffles the cards quickly.": "mix:quickly",
+    "He gently tosses the ball.": "throw:gently",
+    "She quickly tosses the lettuce into the bin.": "throw:quickly",
+    "He beats the drum loudly.": "hit:loudly",
+    "He pushes the boy roughly.": "press:firmly",
+    "She carefully sets the vase on the table.": "set:carefully",
+    "He leaves the car, enters the house and sits inside.": "sit:indoor",
+    "Two boys are inside playing with a box.": "play:indoor",
 }
 
 
