@@ -20,7 +20,7 @@ from adverb_mining.baseline.summary.differences import SeedMetrics, SharedTest
 from adverb_mining.dataset.scoring.labels import Labels
 from adverb_mining.dataset.splits.split import Split
 from adverb_mining.io.output_folder import updating, write_json
-from adverb_mining.schema import ANNOTATIONS, conform
+from adverb_mining.schema import ANNOTATIONS, padded
 
 ANTONYMS = {"quickly": "slowly", "slowly": "quickly"}
 MACRO = "antonym_accuracy_macro"
@@ -35,7 +35,7 @@ def make_rows(prefix, count, actions=2, video_rows=2):
         "clustered_action": [f"action{row // 2 % actions}" for row in range(count)],
         "clustered_adverb": ["quickly", "slowly"] * (count // 2),
     }
-    return conform(pa.table(columns), ANNOTATIONS)
+    return padded(pa.table(columns), ANNOTATIONS)
 
 
 def make_split(name="seen", train="a", test="t"):
