@@ -1,14 +1,9 @@
 """Find the verb that an adverb belongs to."""
 
-from __future__ import annotations
-
 from itertools import islice
-from typing import TYPE_CHECKING
 
+from adverb_mining.mining.parse import Token
 from adverb_mining.mining.syntax import MAX_LINKS, RuleLists, child_words, children, has_child, is_noun, is_verb
-
-if TYPE_CHECKING:
-    from spacy.tokens import Token
 
 _CLAUSES = ("xcomp", "advcl", "conj", "ccomp", "acl", "dep", "pcomp")
 _SUBJECT_PRONOUNS = {"he", "she", "they"}

@@ -1,22 +1,18 @@
 """Find the verb and adverb pairs of a list of captions: screen, parse, attach, judge."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from adverb_mining.errors import InputError
 from adverb_mining.mining.attachment import parsed_verb, repaired_verb
+from adverb_mining.mining.parse import Doc, Token
 from adverb_mining.mining.pipeline import Pipeline
 from adverb_mining.mining.rules import PARSE_RULES
 from adverb_mining.mining.screen import IDLE_PARTICLE, Screen
 from adverb_mining.mining.syntax import Candidate, RuleLists
 from adverb_mining.schema import ADVERB_EVIDENCE
 from adverb_mining.vocabulary.recipe import Recipe
-
-if TYPE_CHECKING:
-    from spacy.tokens import Doc, Token
 
 
 class Finding(NamedTuple):
@@ -56,12 +52,6 @@ class Miner:
         """The parser."""
         return Pipeline(self._model)
 
-    @cached_property
-    def _adverb_hashes(self) -> set[int]:
-        from spacy.strings import get_string_id
-
-        return {get_string_id(adverb) for adverb in self.recipe.vocabulary.adverbs}
-
     def mine(self, texts: Sequence[str], *, keep_rejected: bool = False) -> Iterator[tuple[int, Finding]]:
         """Parse every caption, and yield each finding with the number of its caption.
 
@@ -69,8 +59,6 @@ class Miner:
             texts: The captions.
             keep_rejected: Whether to yield the findings that a rule rejects too.
         """
-        if self.pipeline.is_bloated():
-            del self.pipeline  # the next use loads it afresh
         objections = self.screen.objections(texts)
         for number, doc in enumerate(self.pipeline.parse(texts)):
             for finding in self.judge(doc, objections[number]):
@@ -104,10 +92,9 @@ class Miner:
 
     def _candidates(self, doc: Doc) -> Iterator[Candidate]:
         """Yield each adverb of the vocabulary that belongs to a verb of the vocabulary."""
-        # Comparing hashes saves making a Token of every word.
-        adverb_hashes = self._adverb_hashes
-        for position, word_hash in enumerate(doc.to_array("LOWER").tolist()):
-            if word_hash in adverb_hashes:
+        adverbs = self.recipe.vocabulary.adverbs
+        for position, word in enumerate(doc.words):
+            if word in adverbs:
                 adverb = doc[position]
                 verb = self._verb_of(adverb)
                 if verb is not None and verb.lower_ in self.recipe.vocabulary.forms:

@@ -1,14 +1,9 @@
 """The rules that reject an action which does not take place. Each takes a candidate and the recipe's word lists."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
+from adverb_mining.mining.parse import Token
 from adverb_mining.mining.syntax import MAX_LINKS, Candidate, RuleLists, child_words, children, has_child, word_at
-
-if TYPE_CHECKING:
-    from spacy.tokens import Token
 
 _SPEAKER_OR_LISTENER = {"you", "we", "i"}
 

@@ -4,17 +4,12 @@ Each takes a candidate and the recipe's word lists, and returns whether it objec
 in `PARSE_RULES`. docs/recipes.md shows how to add one.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from adverb_mining.mining import negation, senses
+from adverb_mining.mining.parse import Token
 from adverb_mining.mining.screen import PARTICLE_REACH
 from adverb_mining.mining.syntax import MAX_LINKS, Candidate, RuleLists, child_words, has_child, is_verb
-
-if TYPE_CHECKING:
-    from spacy.tokens import Token
 
 _PARTS_OF_A_NOUN_PHRASE = ("amod", "compound", "nmod")
 

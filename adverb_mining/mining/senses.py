@@ -3,14 +3,8 @@
 Each takes a candidate and the recipe's word lists. clusters/rules/lists.toml says how their lists are named.
 """
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
+from adverb_mining.mining.parse import Token
 from adverb_mining.mining.syntax import Candidate, RuleLists, child_words, children, word_at
-
-if TYPE_CHECKING:
-    from spacy.tokens import Token
 
 _CONTEXT_WORDS = 30
 """How far from a verb its setting is looked for, so that an endless sentence costs no more than its length."""

@@ -10,7 +10,6 @@ from pathlib import Path
 from threadpoolctl import threadpool_limits
 
 from adverb_mining.errors import InputError
-from adverb_mining.extras import hide_torch_from_spacy
 from adverb_mining.mining.miner import Finding, Miner
 from adverb_mining.mining.pipeline import describe
 from adverb_mining.provenance import Fingerprint
@@ -97,8 +96,6 @@ def mine_shard(job: MiningJob, texts: list[str]) -> Findings:
 
 def start_worker(job: MiningJob) -> None:
     """Load the parser of the `job` in a worker process that we have just started."""
-    if job.model is None:
-        hide_torch_from_spacy()
     _ = job.miner().pipeline
 
 
@@ -110,6 +107,6 @@ def _name_or_absolute_folder(model: Source) -> str:
 @cache
 def _code_digest() -> str:
     digest = hashlib.sha256()
-    for path in sorted(Path(__file__).parent.glob("*.py")):
+    for path in sorted(Path(__file__).parent.rglob("*.py")):
         digest.update(path.read_bytes())
     return digest.hexdigest()

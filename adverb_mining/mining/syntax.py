@@ -1,14 +1,10 @@
 """Questions about a parse that the attachment and the rules share."""
 
-from __future__ import annotations
+from typing import NamedTuple
 
-from typing import TYPE_CHECKING, NamedTuple
-
+from adverb_mining.mining.parse import Token
 from adverb_mining.mining.patterns import expand
 from adverb_mining.vocabulary.recipe import Recipe
-
-if TYPE_CHECKING:
-    from spacy.tokens import Token
 
 MAX_LINKS = 12
 """How many links of a parse are followed, so that a caption of endless clauses costs no more than its length."""

@@ -9,7 +9,7 @@ from inputs import made_up, read, write_table
 
 import adverb_mining
 from adverb_mining import InputError, OutputError, resources
-from adverb_mining.mining import mentions, shards
+from adverb_mining.mining import mentions
 from adverb_mining.mining.shards import make_job
 
 
@@ -97,15 +97,6 @@ def test_a_stopped_run_resumes_but_never_from_a_stale_shard(tmp_path, monkeypatc
     assert result.corpora["t"].get("resumed_captions", 0) == (0 if change else 300)
     assert [path.name for path in out.parent.iterdir()] == ["m.parquet"]
     assert pd.read_parquet(out).equals(mined(table, tmp_path / "fresh.parquet", **options))
-
-
-def test_a_long_run_does_not_hoard_words(monkeypatch):
-    monkeypatch.setattr("adverb_mining.mining.pipeline._MOST_NEW_WORDS", 10)
-    job = make_job("clean", None, None)
-    shards.mine_shard(job, [f"a man runs fast past gate{number}" for number in range(30)])
-    before = job.miner().pipeline
-    assert len(shards.mine_shard(job, ["a man runs fast"])) == 1
-    assert job.miner().pipeline is not before
 
 
 def test_a_model_that_cannot_parse_is_refused(tmp_path):

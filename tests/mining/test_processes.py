@@ -11,7 +11,7 @@ import pytest
 from inputs import made_up, write_table
 
 import adverb_mining
-from adverb_mining import InputError, resources
+from adverb_mining import InputError
 from adverb_mining.mining import mentions
 
 
@@ -80,19 +80,11 @@ def test_a_dask_cluster_gives_the_same_file_though_a_worker_dies(tmp_path, monke
     assert remote.path.read_bytes() == local.path.read_bytes()
 
 
-def spacy_can_use_torch_after(statement, *arguments):
-    """Run a statement in a new process, and ask there."""
-    script = "import atexit, sys, adverb_mining, adverb_mining.__main__\n"
-    script += "atexit.register(lambda: print(sys.modules['thinc.compat'].has_torch))\n"
-    command = [sys.executable, "-c", script + statement, *arguments]
-    return subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()[-1] == "True"
-
-
-def test_torch_is_hidden_only_in_our_own_process_and_from_the_bundled_parser():
-    run = "adverb_mining.__main__.run()"
-    assert not spacy_can_use_torch_after(run, "explain", "He runs fast")
-    assert spacy_can_use_torch_after(run, "explain", "He runs fast", "--model", resources.PARSER)
-    assert spacy_can_use_torch_after("adverb_mining.explain('He runs fast')")
+def test_the_bundled_parser_needs_neither_spacy_nor_torch_to_be_imported():
+    script = "import sys, adverb_mining; adverb_mining.explain('He runs fast'); print(*sys.modules)"
+    modules = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
+    assert "adverb_mining.mining.pipeline" in modules
+    assert {"spacy", "thinc", "torch"}.isdisjoint(modules)
 
 
 def test_a_bad_scheduler_address_is_named(tmp_path):

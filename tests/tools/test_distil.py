@@ -2,13 +2,14 @@ import spacy
 from inputs import made_up
 
 from adverb_mining import explain, resources
-from adverb_mining.mining.shards import make_job
+from adverb_mining.mining.words import split_words
 from tools.distil import student, teacher
 from tools.distil.augment import augment
 
 
 def parses(texts):
-    return list(make_job("clean", None, None).miner().pipeline.parse(texts))
+    nlp = spacy.load(resources.PARSER)
+    return list(nlp.pipe(spacy.tokens.Doc(nlp.vocab, split_words(text.lower())) for text in texts))
 
 
 def test_the_bundled_parser_is_small_and_loads_as_any_pipeline():

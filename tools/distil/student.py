@@ -9,7 +9,7 @@ from spacy.cli.train import train
 from spacy.tokens import Doc, DocBin
 from thinc.api import use_ops
 
-from adverb_mining.mining.pipeline import BUNDLED_NAME
+from adverb_mining.mining.spacy_parser import BUNDLED_NAME
 from tools.distil.augment import augment
 
 CONFIG = Path(__file__).with_name("student.cfg")

@@ -1,10 +1,8 @@
 """Count the verbs and adverbs of captions that the vocabulary does not have."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import pandas as pd
 import pyarrow as pa
@@ -13,14 +11,12 @@ from threadpoolctl import threadpool_limits
 
 from adverb_mining.corpora.reading import Reading
 from adverb_mining.io.executors import Workers
+from adverb_mining.mining.parse import Token
 from adverb_mining.mining.shards import MiningJob, start_worker
 from adverb_mining.mining.syntax import children, is_verb
 from adverb_mining.progress import Progress
 from adverb_mining.vocabulary.recipe import Recipe
 from adverb_mining.vocabulary.word_lists import Vocabulary
-
-if TYPE_CHECKING:
-    from spacy.tokens import Token
 
 VERB = "verb"
 ADVERB = "adverb"
