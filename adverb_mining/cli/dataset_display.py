@@ -37,6 +37,8 @@ def show_rare_adverbs(corpus: str, provenance: Record) -> None:
     for adverb, antonym in provenance["antonyms_left_out"].items():
         if counts[adverb] + counts[antonym] == 0:
             absent.append(adverb)
+        elif adverb == antonym:
+            rare.append(f"{adverb} ({counts[adverb]:,})")
         elif adverb < antonym:
             rare.append(_with_antonym(adverb, counts[adverb], antonym, counts[antonym]))
     if rare:
@@ -93,7 +95,7 @@ def _show_left_out(splits: dict[str, Record]) -> None:
         shown[name] = left_out
         by_reason = defaultdict(list)
         for adverb, entry in left_out.items():
-            if entry["antonym"] not in left_out:  # cleaning can take one side of a pair
+            if entry["antonym"] not in left_out:  # it is unpaired, or cleaning took one side
                 by_reason[entry["reason"]].append(f"{adverb} ({entry['rows']:,})")
             elif adverb < entry["antonym"]:
                 pair = _with_antonym(adverb, entry["rows"], entry["antonym"], entry["antonym_rows"])

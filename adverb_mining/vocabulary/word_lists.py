@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from adverb_mining import resources
 from adverb_mining.errors import InputError
+from adverb_mining.vocabulary.antonyms import read_antonym_table
 from adverb_mining.vocabulary.inflection import form_table
 
 WordLists = dict[str, list[str]]
@@ -21,7 +22,7 @@ class Vocabulary:
     Attributes:
         actions: The cluster of each verb.
         adverbs: The cluster of each adverb.
-        antonyms: The opposite of each adverb cluster, in both directions.
+        antonyms: The opposite of each adverb cluster, in both directions. An unpaired cluster is its own.
         forms: The verb of each inflected form.
         irregular: The irregular and misspelt forms of each verb that has some.
     """
@@ -64,7 +65,7 @@ def load_vocabulary(
     actions = _apply_changes(actions, verb_changes, f"{recipe_path}, verbs")
     adverbs = _read_clusters(table_path(folder, "adverbs.toml"))
     adverbs = _apply_changes(adverbs, adverb_changes, f"{recipe_path}, adverbs")
-    antonyms = _read_antonyms(table_path(folder, "antonyms.toml"), set(adverbs.values()))
+    antonyms = read_antonym_table(table_path(folder, "antonyms.toml"), set(adverbs.values()))
     irregular = read_word_lists(table_path(folder, "forms.toml"))
     return Vocabulary(actions, adverbs, antonyms, form_table(actions, irregular), irregular)
 
@@ -122,21 +123,3 @@ def _apply_changes(cluster_of: dict[str, str], changes: Changes, place: str) -> 
                 # A recipe never overrides the table, so a user who files a word elsewhere has the last say.
                 changed.setdefault(word, cluster)
     return changed
-
-
-def _read_antonyms(path: Path, clusters: set[str]) -> dict[str, str]:
-    """Return the opposite of each cluster. The table may give a pair in either direction, or in both."""
-    antonyms: dict[str, str] = {}
-    for first, second in resources.read_toml(path).items():
-        if not isinstance(second, str) or first == second:
-            raise InputError(f'{path}: {first} needs one other cluster. Write {first} = "its opposite".')
-        for cluster, opposite in ((first, second), (second, first)):
-            if cluster not in clusters:
-                raise InputError(f"{path}: {cluster} is not a cluster. Add it to adverbs.toml, or correct it.")
-            if antonyms.get(cluster, opposite) != opposite:
-                raise InputError(f"{path}: {cluster} is opposed to {antonyms[cluster]} and {opposite}. Keep one.")
-            antonyms[cluster] = opposite
-    for cluster in sorted(clusters):
-        if cluster not in antonyms:
-            raise InputError(f'{path}: {cluster} has no antonym. Add the line {cluster} = "its opposite".')
-    return antonyms

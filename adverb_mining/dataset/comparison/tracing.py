@@ -99,7 +99,8 @@ class RowTracer:
         if evidence.complete and (clip, action, adverb) not in evidence.mentions:
             return Reason("caption not in the corpus")
         antonym = self._vocabulary.antonyms[adverb]
-        if self._recipe.drop_contradictions and (clip, action, antonym) in evidence.mentions:
+        is_contradicted = antonym != adverb and (clip, action, antonym) in evidence.mentions
+        if self._recipe.drop_contradictions and is_contradicted:
             return Reason("contradiction", detail=evidence.mentions[clip, action, antonym])
         left_out = self._lacking.provenance.adverbs_left_out
         if adverb in left_out:

@@ -10,6 +10,7 @@ from pydantic import Field, field_validator
 
 from adverb_mining.defaults import TASKS
 from adverb_mining.provenance import StoredRecord
+from adverb_mining.vocabulary.antonyms import only_paired
 
 SEEN, UNSEEN_COMPOSITIONS, UNSEEN_DOMAINS, UPPER_BOUND, CONTRAST = TASKS
 MIN_SURVIVAL = 0.85
@@ -30,7 +31,7 @@ class LeftOutAdverb(StoredRecord):
     @classmethod
     def of(cls, adverb: str, counts: Counter[str], antonyms: Mapping[str, str], reason: str) -> Self:
         """Describe an `adverb` by the corpora's `counts` of rows and their `antonyms`, with the `reason` it is out."""
-        antonym = antonyms.get(adverb, "")
+        antonym = only_paired(antonyms).get(adverb, "")
         return cls(rows=counts[adverb], antonym=antonym, antonym_rows=counts[antonym], reason=reason)
 
 
