@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 import pyarrow as pa
 
-from adverb_mining.audit.answer_log import read_all_answers
-from adverb_mining.audit.answers import UNAVAILABLE, UNSURE
+from adverb_mining.audit.answers import UNAVAILABLE, UNSURE, Answer
 from adverb_mining.audit.audit_folder import Audit
+from adverb_mining.audit.audit_manifest import SampledPart
+from adverb_mining.audit.findings import Findings, answer_table, has_correction, read_findings
 from adverb_mining.audit.precision import Estimator, Precision
-from adverb_mining.audit.verdicts import DISPUTED, UNANSWERED, decide
-from adverb_mining.errors import InputError
+from adverb_mining.audit.score_interval import Floats
+from adverb_mining.audit.verdicts import DISPUTED, UNANSWERED
 from adverb_mining.io.output_file import ResultKind
 from adverb_mining.io.tables.spreadsheet import write_csv
 from adverb_mining.resources import Source
@@ -25,7 +26,27 @@ if TYPE_CHECKING:
 
 _ROW_COLUMNS = ["item", "row_id", "corpus", "clip_id", "clustered_action", "clustered_adverb", "caption"]
 _VERDICTS_FILE = ResultKind([".csv"], [*_ROW_COLUMNS, "verdict", "weight"], more_columns=True)
+_DETAIL_HEADINGS = {"action": "right action", "adverb": "right adverb", "note": "note"}
 _MAX_NAMED_ADVERBS = 5
+
+
+@dataclass(frozen=True)
+class Remark:
+    """An answer that has a correction or a note.
+
+    Attributes:
+        item: The id of its row in the sample.
+        clip_id: The row's clip.
+        pair: The row's action and adverb.
+        reviewer: Who answered.
+        answer: The `choice`, with the `action`, the `adverb` and the `note` as they were typed.
+    """
+
+    item: str
+    clip_id: str
+    pair: str
+    reviewer: str
+    answer: Answer
 
 
 @dataclass(frozen=True)
@@ -43,8 +64,12 @@ class AuditReport:
         reliability: The balanced accuracy of each reviewer for whom the consensus has an estimate.
         agreement: Krippendorff's `alpha` and `alpha_with_fault` over the `rows` that several reviewers judged, and
             Cohen's kappa for their `pairs`. It is None if there is only one reviewer.
+        part: The `split` and the `part` that the sample was drawn from, which all figures are then of. It is None
+            for a sample of all the annotations.
+        remarks: Each answer that has a correction or a note.
         notes: Sentences on what the figures leave out or assume.
-        rows: The sample, with each row's verdict, its weight and every reviewer's answer.
+        rows: The sample, with each row's verdict, its weight, its agreed `right_action` and `right_adverb`, and every
+            reviewer's answer, corrections and note.
     """
 
     overall: Precision
@@ -55,6 +80,8 @@ class AuditReport:
     method: str
     reliability: dict[str, float]
     agreement: ReviewerAgreement | None
+    part: SampledPart | None
+    remarks: list[Remark]
     notes: list[str]
     rows: pd.DataFrame = field(repr=False)
 
@@ -67,8 +94,9 @@ class AuditReport:
 
 def make_report(audit: Audit) -> AuditReport:
     """Read every reviewer's answers to an audit, and compute its report."""
-    answers, answer_notes = _answer_table(audit)
-    verdicts = decide(answers)
+    findings = read_findings(audit)
+    answers = findings.choices
+    verdicts = findings.verdicts
     estimator = Estimator(audit, verdicts.of_rows)
     overall = estimator.overall()
     adverbs = {adverb: estimator.of_adverb(adverb) for adverb in estimator.adverbs}
@@ -78,10 +106,9 @@ def make_report(audit: Audit) -> AuditReport:
 
     notes = _unjudged_row_notes(overall)
     if audit.stratified:
-        notes += _unjudged_adverb_notes(overall, adverbs)
+        notes += _unjudged_adverb_notes(overall, adverbs, audit.part)
 
-    rows = audit.rows.select(_ROW_COLUMNS).to_pandas()
-    rows = rows.assign(verdict=verdicts.of_rows, weight=estimator.weights())
+    rows = _rows(findings, estimator.weights())
     return AuditReport(
         overall=overall,
         adverbs=adverbs,
@@ -91,8 +118,10 @@ def make_report(audit: Audit) -> AuditReport:
         method=verdicts.method,
         reliability={name: value for name, value in verdicts.reliability.items() if not isnan(value)},
         agreement=_agreement(answers),
-        notes=notes + verdicts.notes + answer_notes,
-        rows=rows.join(answers.add_prefix("answer: ")),
+        part=audit.part,
+        remarks=_remarks(findings),
+        notes=notes + _correction_notes(findings, rows) + verdicts.notes + findings.notes,
+        rows=rows,
     )
 
 
@@ -106,23 +135,41 @@ def write_verdicts(report: AuditReport, out: Source) -> None:
         write_csv(table.cast(pa.schema(types)), partial, for_excel=True)
 
 
-def _answer_table(audit: Audit) -> tuple[pd.DataFrame, list[str]]:
-    """Return the answers as a table of the sample's rows by reviewers, and notes on the answers that are left out."""
-    items = audit.items
-    columns = {}
-    notes = []
-    for reviewer, answers in read_all_answers(audit.folder).items():
-        outside = len(answers.keys() - items)
-        if outside:
-            notes.append(f"{outside:,} of {reviewer}'s answers are to rows outside this sample, and are left out.")
-        if outside < len(answers):
-            columns[reviewer] = [answers[item].choice if item in answers else None for item in items]
-    if not columns:
-        raise InputError(
-            f"{audit.folder}: no row of the sample has an answer. "
-            "Run 'adverb-mining audit review' or 'adverb-mining audit import'."
-        )
-    return pd.DataFrame(columns, dtype=object), notes
+def _rows(findings: Findings, weights: Floats) -> pd.DataFrame:
+    """The sample with its verdicts and agreed corrections, and then all that each reviewer gave."""
+    audit = findings.audit
+    corrections = findings.corrections(audit.labels)
+    rows = audit.rows.select(_ROW_COLUMNS).to_pandas()
+    rows = rows.assign(verdict=findings.verdicts.of_rows, weight=weights)
+    rows = rows.join(findings.choices.add_prefix("answer: "))
+    rows["right_action"] = pd.Series([pair.action if pair else None for pair in corrections], dtype=object)
+    rows["right_adverb"] = pd.Series([pair.adverb if pair else None for pair in corrections], dtype=object)
+    for name, heading in _DETAIL_HEADINGS.items():
+        details = answer_table(findings.answers, list(findings.choices.columns), name)
+        rows = rows.join(details.dropna(axis="columns", how="all").add_prefix(f"{heading}: "))
+    return rows
+
+
+def _remarks(findings: Findings) -> list[Remark]:
+    remarks = []
+    for row, answers in zip(findings.audit.rows.select(_ROW_COLUMNS).to_pylist(), findings.answers, strict=True):
+        for reviewer, answer in answers.items():
+            if answer.action or answer.adverb or answer.note:
+                pair = f"{row['clustered_action']} {row['clustered_adverb']}"
+                remarks.append(Remark(row["item"], row["clip_id"], pair, reviewer, answer))
+    return remarks
+
+
+def _correction_notes(findings: Findings, rows: pd.DataFrame) -> list[str]:
+    """Say how many of the corrected rows have a correction that stands."""
+    offered = sum(map(has_correction, findings.answers))
+    if not offered:
+        return []
+    agreed = rows["right_adverb"].count()
+    note = f"Rows with a correction: {offered:,}. They count as they were judged, before it."
+    if agreed < offered:
+        note += f" For {offered - agreed:,} the reviewers do not agree on it, or it is the row's own label."
+    return [note]
 
 
 def _agreement(answers: pd.DataFrame) -> ReviewerAgreement | None:
@@ -146,7 +193,7 @@ def _unjudged_row_notes(overall: Precision) -> list[str]:
     return notes
 
 
-def _unjudged_adverb_notes(overall: Precision, adverbs: dict[str, Precision]) -> list[str]:
+def _unjudged_adverb_notes(overall: Precision, adverbs: dict[str, Precision], part: SampledPart | None) -> list[str]:
     """Name the strata that the estimate leaves out."""
     unjudged = [adverb for adverb, figures in adverbs.items() if not figures.judged]
     if not unjudged or not overall.judged:
@@ -156,6 +203,6 @@ def _unjudged_adverb_notes(overall: Precision, adverbs: dict[str, Precision]) ->
     if len(unjudged) > _MAX_NAMED_ADVERBS:
         named += ", ..."
     return [
-        f"No row is judged for {named} ({share:.1%} of the dataset). "
-        "The estimate leaves that part out, and the interval allows it any precision."
+        f"No row is judged for {named} ({share:.1%} of {part or 'the dataset'}). "
+        "The estimate leaves those rows out, and the interval allows them any precision."
     ]

@@ -2,7 +2,6 @@
 
 import hashlib
 from bisect import bisect_left
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -11,6 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from adverb_mining import defaults
+from adverb_mining.audit.audit_manifest import Design
 from adverb_mining.audit.score_interval import estimate
 from adverb_mining.dataset.annotations import KEY
 from adverb_mining.dataset.codes import places_in_groups
@@ -23,35 +23,6 @@ _ALLOCATION_POWERS = {"equal": 0.0, "square-root": 0.5, "proportional": 1.0}
 """An adverb's share of a stratified sample follows this power of its size."""
 _HASHED_COLUMNS = [*KEY, "youtube_id", "start_time", "end_time", "caption"]
 """What a reviewer is asked about. An item's id is the hash of these, so it must not change between releases."""
-
-
-@dataclass(frozen=True)
-class Design:
-    """How a sample is drawn. The fields are the options of `audit_sample`, and the manifest records them."""
-
-    count: int | None = None
-    margin: float | None = None
-    expected_precision: float = defaults.EXPECTED_PRECISION
-    stratify: bool = False
-    allocation: str | None = None
-    seed: int = defaults.SEED
-
-    def __post_init__(self) -> None:
-        if self.count is not None and self.margin is not None:
-            raise InputError("Both `count` and `margin` set the size of the sample. Give one.")
-        if self.count is not None and self.count < 1:
-            raise InputError(f"`count` is {self.count}. Give 1 or more.")
-        if self.margin is not None and not 0 < self.margin < 0.5:
-            raise InputError(f"`margin` is {self.margin:g}. Give a fraction under 0.5, such as 0.05 for five points.")
-        if not 0 < self.expected_precision < 1:
-            raise InputError(f"`expected_precision` is {self.expected_precision:g}. Give a fraction, such as 0.9.")
-        if self.allocation is None:
-            return
-        if self.allocation not in defaults.ALLOCATIONS:
-            choices = ", ".join(defaults.ALLOCATIONS)
-            raise InputError(f"No allocation is named {self.allocation!r}. Choose from {choices}.")
-        if not self.stratify:
-            raise InputError("`allocation` shares out a stratified sample. Add `stratify=True`.")
 
 
 class Population:

@@ -1,36 +1,29 @@
 """Write the sample as a CSV for a spreadsheet, and record the answers that come back in it."""
 
-import re
-from collections.abc import Collection
-from dataclasses import dataclass
+import logging
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import pyarrow as pa
 
 from adverb_mining.audit.answer_log import record, reviewer_name
-from adverb_mining.audit.answers import ANSWERS, RIGHT, UNAVAILABLE, UNSURE, Answer, Answers
+from adverb_mining.audit.answers import ANSWERS, Answer, Answers
 from adverb_mining.audit.audit_folder import Audit
+from adverb_mining.audit.filled_sheet import NO_CHOICE, read_filled_sheet
 from adverb_mining.audit.media import watch_url
 from adverb_mining.errors import InputError, OutputError
 from adverb_mining.io.output_file import ResultKind
-from adverb_mining.io.tables.columns import Columns
-from adverb_mining.io.tables.reader import read_whole
-from adverb_mining.io.tables.rows import Fault
 from adverb_mining.io.tables.spreadsheet import write_csv
-from adverb_mining.io.tables.values import choice
 from adverb_mining.io.user_file import File
 from adverb_mining.resources import Source
 
-_COLUMNS = Columns({"item": (), "answer": ("answers", "your answer")}, [["item"], ["answer"]])
-_MEANINGS = {
-    **{answer: answer for answer in ANSWERS},
-    **{str(key): answer for key, answer in enumerate(ANSWERS, 1)},  # the page's keys
-    **dict.fromkeys(("yes", "y", "correct", "ok", "true"), RIGHT),
-    **dict.fromkeys(("not sure", "?"), UNSURE),
-    "video unavailable": UNAVAILABLE,
-}
-_BETWEEN_WORDS = re.compile(r"(?<=\w)[\s_-]+(?=\w)")
-_ZERO_DECIMALS_OR_FULL_STOP = re.compile(r"(?<=\d)[.,]0+$|(?<=\w)\.$")
+_SHOWN_COLUMNS = ["item", "answer", "action", "adverb"]
+_DETAIL_COLUMNS = ["right_action", "right_adverb", "note"]
+_CLIP_COLUMNS = ["link", "start_time", "end_time", "corpus", "clip_id", "choices"]
+_HIDING_CAPTIONS = ResultKind([".csv"], [*_SHOWN_COLUMNS, *_DETAIL_COLUMNS, *_CLIP_COLUMNS])
+_SHOWING_CAPTIONS = ResultKind([".csv"], [*_SHOWN_COLUMNS, *_DETAIL_COLUMNS, "caption", *_CLIP_COLUMNS])
+_OF_FIRST_RELEASE = ResultKind([".csv"], [*_SHOWN_COLUMNS, "caption", *_CLIP_COLUMNS])
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -53,7 +46,7 @@ class Imported:
     Attributes:
         reviewer: The reviewer's name, as it is stored.
         added: The number of answers to rows that had none.
-        changed: The number of earlier answers that the sheet replaced.
+        changed: The number of earlier answers that the sheet replaced or added to.
         unchanged: The number of its answers that were already recorded.
         unanswered: The number of rows of the sample that this reviewer has still to answer.
     """
@@ -65,16 +58,17 @@ class Imported:
     unanswered: int
 
 
-def export_sheet(audit: Audit, answers: Answers, out: Source) -> Sheet:
-    """Write an audit's sample to the CSV file `out`, with these answers filled in."""
-    table = _sheet_table(audit, answers)
-    kind = ResultKind([".csv"], table.column_names)
+def export_sheet(audit: Audit, answers: Answers, out: Source, show_captions: bool) -> Sheet:
+    """Write an audit's sample to the CSV file `out`, with these answers filled in, and the captions if asked."""
+    kind = _SHOWING_CAPTIONS if show_captions else _HIDING_CAPTIONS
+    table = _sheet_table(audit, answers).select(kind.columns)
     path = kind.path(out)
-    with kind.replacing(path) as partial:
-        if path.exists() and kind.recognises(path):
-            lost = _read_sheet(File(path)).items() - answers.items()
-            if lost:
-                raise OutputError(f"{path}: holds answers that would be lost. Give another `out`.")
+    earlier_kind = _kind_of(path)
+    with (earlier_kind or kind).replacing(path) as partial:
+        if earlier_kind:
+            for item, filled in read_filled_sheet(File(path)).items():
+                if _merged(answers.get(item), filled) != answers.get(item):
+                    raise OutputError(f"{path}: holds answers that would be lost. Give another `out`.")
         write_csv(table, partial, for_excel=True)
     return Sheet(path, len(table))
 
@@ -90,46 +84,85 @@ def import_sheet(audit: Audit, file: File, reviewer: str, replace: bool) -> Impo
     """
     name = reviewer_name(reviewer)
     items = set(audit.items)
-    filled = _read_sheet(file, items)
+    filled = read_filled_sheet(file, items)
     if not filled:
         raise InputError(f"{file}: the answer column is empty. Fill it in, and save the sheet.")
 
     def new_answers(earlier: Answers) -> Answers:
         """The sheet's answers that differ from the earlier ones."""
-        changed = _changed_items(earlier, filled)
-        if changed and not replace:
-            example = changed[0]
+        answers = _answers_after(earlier, filled)
+        overwritten = [item for item in answers if item in earlier and _overwrites(earlier[item], answers[item])]
+        if overwritten and not replace:
+            example = overwritten[0]
             raise InputError(
-                f"{file}: would change {len(changed):,} of {name}'s answers, such as {example} from "
-                f"{earlier[example].choice!r} to {filled[example].choice!r}. "
+                f"{file}: would change {len(overwritten):,} of {name}'s answers, such as {example} from "
+                f"{_in_words(earlier[example])!r} to {_in_words(answers[example])!r}. "
                 "Add `replace=True`, or give another `reviewer`."
             )
-        return {item: answer for item, answer in filled.items() if earlier.get(item) != answer}
+        return {item: answer for item, answer in answers.items() if earlier.get(item) != answer}
 
     earlier = record(audit.folder, name, new_answers)
+    answers = _answers_after(earlier, filled)
+    if len(answers) < len(filled):
+        _log.warning("%s: %d rows have a note but no answer, and are not recorded.", file, len(filled) - len(answers))
+    added = len(answers.keys() - earlier.keys())
+    unchanged = len(answers.items() & earlier.items())
     return Imported(
         reviewer=name,
-        added=len(filled.keys() - earlier.keys()),
-        changed=len(_changed_items(earlier, filled)),
-        unchanged=len(filled.items() & earlier.items()),
-        unanswered=len(items - earlier.keys() - filled.keys()),
+        added=added,
+        changed=len(answers) - added - unchanged,
+        unchanged=unchanged,
+        unanswered=len(items - earlier.keys() - answers.keys()),
     )
 
 
-def _changed_items(earlier: Answers, filled: Answers) -> list[str]:
-    return [item for item in filled if item in earlier and earlier[item] != filled[item]]
+def _kind_of(path: Path) -> ResultKind | None:
+    """The layout of the sheet at `path`, if there is one."""
+    for kind in (_HIDING_CAPTIONS, _SHOWING_CAPTIONS, _OF_FIRST_RELEASE):
+        if path.is_file() and kind.recognises(path):
+            return kind
+    return None
+
+
+def _answers_after(earlier: Answers, filled: Answers) -> Answers:
+    """The answers that the filled rows stand for. A note on a row that was never answered is none."""
+    answers = {item: _merged(earlier.get(item), answer) for item, answer in filled.items()}
+    return {item: answer for item, answer in answers.items() if answer.choice != NO_CHOICE}
+
+
+def _merged(earlier: Answer | None, filled: Answer) -> Answer:
+    """An empty cell changes nothing, except that a new choice takes the earlier corrections away."""
+    if earlier is None:
+        return filled
+    note = filled.note or earlier.note
+    if filled.choice not in (NO_CHOICE, earlier.choice):
+        return Answer(filled.choice, filled.action, filled.adverb, note)
+    return Answer(earlier.choice, filled.action or earlier.action, filled.adverb or earlier.adverb, note)
+
+
+def _overwrites(earlier: Answer, later: Answer) -> bool:
+    """Whether the later answer loses anything. To add a correction or a note does not."""
+    return any(text and text != getattr(later, field) for field, text in asdict(earlier).items())
+
+
+def _in_words(answer: Answer) -> str:
+    return ": ".join(filter(None, asdict(answer).values()))[:80]
 
 
 def _sheet_table(audit: Audit, answers: Answers) -> pa.Table:
+    def cells(field: str) -> pa.Array:
+        return pa.array([getattr(answers.get(item), field, None) for item in audit.items], pa.string())
+
     rows = audit.rows
     return pa.table(
         {
             "item": rows["item"],
-            "answer": pa.array(
-                [answers[item].choice if item in answers else None for item in audit.items], pa.string()
-            ),
+            "answer": cells("choice"),
             "action": rows["clustered_action"],
             "adverb": rows["clustered_adverb"],
+            "right_action": cells("action"),
+            "right_adverb": cells("adverb"),
+            "note": cells("note"),
             "caption": rows["caption"],
             "link": pa.array(map(watch_url, rows.to_pylist()), pa.string()),
             "start_time": rows["start_time"],
@@ -139,36 +172,3 @@ def _sheet_table(audit: Audit, answers: Answers) -> pa.Table:
             "choices": pa.repeat(" / ".join(ANSWERS), len(rows)),
         }
     )
-
-
-def _read_sheet(file: File, items: Collection[str] | None = None) -> Answers:
-    """Return the answers that are filled in. Rows are matched by their item, so a sheet may be sorted or cut."""
-    rows = read_whole(file, _COLUMNS)
-    rows.report()
-    rows.add("answer", [_tidy(cell) for cell in rows.get("answer").to_pylist()])
-    meanings = choice(rows, "answer", _MEANINGS, f"Write one of {', '.join(ANSWERS)}, or 1 to 5 for them")
-    item_cells = rows.get("item").fill_null("").to_pylist()
-    answers: Answers = {}
-    for number, item_cell, answer in zip(rows.numbers, item_cells, meanings.to_pylist(), strict=True):
-        if answer is None:
-            continue
-        item = item_cell.lower()
-        if items is not None and item not in items:
-            fix = "Restore the item column, or give the audit that the sheet came from"
-            rows.faults.append(Fault(number, "the item is not in this sample", fix, item_cell))
-        elif item not in answers:
-            answers[item] = Answer(answer)
-        elif answers[item].choice != answer:
-            rows.faults.append(
-                Fault(number, f"an earlier row answers this item {answers[item].choice!r}", "Keep one", item)
-            )
-    rows.refuse_faults()
-    return answers
-
-
-def _tidy(cell: str | None) -> str | None:
-    """An answer without the stray punctuation of "Wrong_action", "right." or pandas's "2.0"."""
-    if cell is None:
-        return None
-    words = _BETWEEN_WORDS.sub(" ", cell)
-    return _ZERO_DECIMALS_OR_FULL_STOP.sub("", words)

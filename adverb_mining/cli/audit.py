@@ -35,7 +35,9 @@ def audit() -> None:
 @audit.command()
 @click.argument("annotations", metavar="ANNOTATIONS...", nargs=-1, required=True)
 @click.option("--out", required=True, metavar="FOLDER", help="Where the sample goes, and later the answers.")
-@click.option("--count", type=int, metavar="N", help=f"Rows to draw.  [default: {defaults.AUDIT_ROWS}]")
+@click.option(
+    "--count", type=int, metavar="N", help=f"Rows to draw.  [default: {defaults.AUDIT_ROWS}, or a whole part]"
+)
 @click.option("--margin", type=float, metavar="FRACTION", help="Draw enough for this margin: 0.05 is ±5 points.")
 @click.option(
     "--expected-precision",
@@ -50,6 +52,12 @@ def audit() -> None:
     help=f"With --stratify, how an adverb's share follows its size.  [default: {defaults.ALLOCATION}]",
 )
 @click.option("--corpus", metavar="NAME", help="Draw from this corpus only.")
+@click.option("--split", metavar="NAME", help="Draw from one part of this split.")
+@click.option(
+    "--part",
+    type=click.Choice(["train", "validation", "unlabelled", "test"]),
+    help="With --split, the part to draw from.  [default: test]",
+)
 @options.seed
 def sample(**settings: Any) -> None:
     """Draw rows to audit.
@@ -57,9 +65,15 @@ def sample(**settings: Any) -> None:
     ANNOTATIONS is a folder that build wrote, a folder of the published release, or Parquet or CSV files.
     """
     drawn = adverb_mining.audit_sample(**settings)
-    how = "stratified by adverb" if settings["stratify"] else "uniformly"
-    say(f"Drew {drawn.rows:,} of the {drawn.population:,} rows of {', '.join(drawn.corpora)}, {how}.")
-    say(f"Expect ±{drawn.margin * 100:.1f} points if the precision is {settings['expected_precision']:.0%}.")
+    source = ", ".join(drawn.corpora)
+    if drawn.part:
+        source += f" in {drawn.part}"
+    if drawn.rows == drawn.population:
+        say(f"Took all {drawn.rows:,} rows of {source}.")
+    else:
+        how = "stratified by adverb" if settings["stratify"] else "uniformly"
+        say(f"Drew {drawn.rows:,} of the {drawn.population:,} rows of {source}, {how}.")
+        say(f"Expect ±{drawn.margin * 100:.1f} points if the precision is {settings['expected_precision']:.0%}.")
     say(f"Next: adverb-mining audit review {shlex.quote(str(drawn.folder))}")
 
 
@@ -89,6 +103,7 @@ def review(browser: bool, **settings: Any) -> None:
 @_folder
 @click.option("--out", required=True, metavar="FILE.csv", help="Where the sheet goes.")
 @click.option("--reviewer", metavar="NAME", help="Fill in this reviewer's answers so far.")
+@click.option("--show-captions", is_flag=True, help="Add each row's caption, which may sway the reviewer.")
 def export(**settings: Any) -> None:
     """Write the sample as a CSV, to answer in a spreadsheet."""
     sheet = adverb_mining.audit_export(**settings)
@@ -114,7 +129,7 @@ def import_(**settings: Any) -> None:
 
 @audit.command()
 @_folder
-@click.option("--out", metavar="FILE.csv", help="Also write each row with its verdict, weight and answers.")
+@click.option("--out", metavar="FILE.csv", help="Also write each row with its verdict, weight, answers and notes.")
 @options.as_json
 def report(as_json: bool, **settings: Any) -> None:
     """Show precision with 95% intervals, and agreement."""

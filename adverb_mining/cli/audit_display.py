@@ -9,7 +9,9 @@ from adverb_mining.cli.display import say, say_note, table
 if TYPE_CHECKING:
     from adverb_mining.audit.agreement import ReviewerAgreement
     from adverb_mining.audit.precision import Precision
-    from adverb_mining.audit.report import AuditReport
+    from adverb_mining.audit.report import AuditReport, Remark
+
+_SHOWN_REMARKS = 20
 
 
 def show_report(report: AuditReport) -> None:
@@ -20,6 +22,7 @@ def show_report(report: AuditReport) -> None:
     if len(report.reviewers) > 1:
         _show_reviewers(report)
         _show_agreement(report.agreement)
+    _show_remarks(report.remarks)
     _show_overall(report)
     for note in report.notes:
         say_note(note)
@@ -68,6 +71,18 @@ def _show_agreement(agreement: ReviewerAgreement | None) -> None:
     say(f"Krippendorff's alpha over {agreement.rows:,} rows: {alpha}, and {with_fault} with the kind of fault")
 
 
+def _show_remarks(remarks: list[Remark]) -> None:
+    rows = []
+    for remark in remarks[:_SHOWN_REMARKS]:
+        answer = remark.answer
+        correction = " ".join(filter(None, [answer.action, answer.adverb]))
+        rows.append([remark.clip_id, remark.pair, remark.reviewer, answer.choice, correction, answer.note])
+    if rows:
+        table("Corrections and notes", ["Clip", "Pair", "Reviewer", "Answer", "Correction", "Note"], rows)
+    if len(remarks) > len(rows):
+        say(f"And {len(remarks) - len(rows):,} more. --out and --json give them all.")
+
+
 def _show_overall(report: AuditReport) -> None:
     overall = report.overall
     say()
@@ -75,7 +90,8 @@ def _show_overall(report: AuditReport) -> None:
         say("Precision: unknown, as no row was judged right or wrong.")
     else:
         weighting = ", weighted by adverb" if report.stratified else ""
-        say(f"Precision: {overall.precision:.1%} (95% interval {_interval_text(overall)}){weighting}")
+        of_part = f" of {report.part}" if report.part else ""
+        say(f"Precision{of_part}: {overall.precision:.1%} (95% interval {_interval_text(overall)}){weighting}")
     method = f", by {report.method}" if len(report.reviewers) > 1 else ""
     tally = ", ".join(f"{count:,} {verdict}" for verdict, count in overall.counts.items() if count)
     say(f"{overall.sampled:,} of {overall.population:,} rows{method}: {tally}")

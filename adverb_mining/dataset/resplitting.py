@@ -49,6 +49,15 @@ def read_for_splitting(
     return corpora, in_place
 
 
+def read_with_records(paths: Sequence[Path]) -> list[Annotations]:
+    """Read the corpora in `paths`, each with the provenance and the rows set aside that its dataset has."""
+    files = all_annotation_files(paths)
+    corpora = read_annotations(files)
+    for corpus in corpora:
+        _add_records(corpus, files, clusters=None)
+    return corpora
+
+
 def after_restriction(corpus: Annotations, in_place: Mapping[str, Annotations]) -> Annotations:
     """Set aside the adverbs of a `corpus` that have become rare. If it is `in_place`, its stored rows stay whole."""
     corpus = drop_rare_adverbs(corpus, corpus.provenance.min_rows or defaults.MIN_ROWS)

@@ -25,12 +25,16 @@ def with_one_spelling(tables: Sequence[pa.Table], known_adverbs: Iterable[str]) 
     return respelled
 
 
+def folded(label: str) -> str:
+    """What all spellings of a `label` have in common."""
+    return re.sub(r"[\s_-]+", " ", unicodedata.normalize("NFKC", label).casefold()).strip()
+
+
 def _changes(labels: set[str], known: set[str]) -> dict[str, str]:
     """The new spelling of each label that needs one. A known spelling wins, and then one in lower case."""
     spellings = defaultdict(list)
     for label in sorted(labels | known, key=lambda label: (label not in known, not label.islower(), label)):
-        folded = unicodedata.normalize("NFKC", label).casefold()
-        spellings[re.sub(r"[\s_-]+", " ", folded).strip()].append(label)
+        spellings[folded(label)].append(label)
     changes: dict[str, str] = {}
     for best, *others in spellings.values():
         changes |= dict.fromkeys(set(others) - known, best)

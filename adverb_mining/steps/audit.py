@@ -12,9 +12,10 @@ from typing import TYPE_CHECKING
 from adverb_mining import defaults
 from adverb_mining.audit.answer_log import read_answers
 from adverb_mining.audit.audit_folder import KIND, read_audit
+from adverb_mining.audit.audit_manifest import Design
 from adverb_mining.io.output_folder import check_writable
 from adverb_mining.io.user_file import File
-from adverb_mining.resources import Source
+from adverb_mining.resources import Source, as_paths
 
 if TYPE_CHECKING:
     from adverb_mining.audit.new_audit import Sampled
@@ -33,6 +34,8 @@ def audit_sample(
     stratify: bool = False,
     allocation: str | None = None,
     corpus: str | None = None,
+    split: str | None = None,
+    part: str | None = None,
     seed: int = defaults.SEED,
 ) -> Sampled:
     """Draw a sample of annotations to audit.
@@ -42,13 +45,15 @@ def audit_sample(
     Args:
         annotations: A folder that `build` wrote, a folder of the published release, or one or more table files.
         out: The folder for the sample, and later for the answers.
-        count: The number of rows to draw. It is 200 if neither this nor `margin` is given.
+        count: The number of rows to draw. If neither this nor `margin` is given, it is 200, or all of a part.
         margin: Draw the fewest rows whose 95% interval would have this half-width, such as 0.05.
         expected_precision: The precision that the margin assumes. 0.5 is the worst case.
         stratify: Draw from each adverb separately, so that rare ones are seen.
         allocation: With `stratify`, how an adverb's share follows its size: "equal" (the default), "square-root" or
             "proportional".
         corpus: Draw from this corpus only.
+        split: Draw from one part of the split of this name, in place of all the annotations.
+        part: That part: "test" (the default), "train", "validation" or "unlabelled".
         seed: Decides the draw, and the order of review.
 
     Returns:
@@ -57,13 +62,12 @@ def audit_sample(
     Raises:
         OutputError: The new sample would drop a row that has been answered.
     """
-    from adverb_mining.audit.new_audit import draw_audit, read_corpora
-    from adverb_mining.audit.sampling import Design
+    from adverb_mining.audit.new_audit import draw_audit, read_frame
 
     design = Design(count, margin, expected_precision, stratify, allocation, seed)
     folder = Path(out).expanduser()
     check_writable(folder, KIND)
-    return draw_audit(read_corpora(annotations, corpus), design, folder)
+    return draw_audit(read_frame(as_paths(annotations), split, part, corpus), design, folder)
 
 
 def audit_review(
@@ -91,13 +95,14 @@ def audit_review(
     return start_review(backend, reviewer, port)
 
 
-def audit_export(audit: Source, out: Source, *, reviewer: str | None = None) -> Sheet:
-    """Write the sample as a CSV with an answer column, to fill in with a spreadsheet.
+def audit_export(audit: Source, out: Source, *, reviewer: str | None = None, show_captions: bool = False) -> Sheet:
+    """Write the sample as a CSV with columns for the answer, the right words and a note, to fill in with a spreadsheet.
 
     Args:
         audit: The folder that `audit_sample` wrote.
         out: The CSV file to write.
-        reviewer: Fill in what this reviewer has answered so far. Without it, the column is empty.
+        reviewer: Fill in what this reviewer has answered so far. Without it, those columns are empty.
+        show_captions: Add each row's caption, which may sway the reviewer.
 
     Returns:
         The sheet's path and its number of rows.
@@ -109,7 +114,7 @@ def audit_export(audit: Source, out: Source, *, reviewer: str | None = None) -> 
 
     sample = read_audit(audit)
     answers = {} if reviewer is None else read_answers(sample.folder, reviewer)
-    return export_sheet(sample, answers, out)
+    return export_sheet(sample, answers, out, show_captions)
 
 
 def audit_import(
@@ -140,7 +145,7 @@ def audit_report(audit: Source, *, out: Source | None = None) -> AuditReport:
 
     Args:
         audit: The folder that `audit_sample` wrote.
-        out: A CSV file for each row's verdict, weight and answers.
+        out: A CSV file for each row's verdict, weight, answers, corrections and notes.
 
     Returns:
         The precision overall and by adverb, corpus and reviewer, with each row's verdict.

@@ -136,7 +136,7 @@ def test_the_rows_go_to_a_csv_as_text(draw, answer, tmp_path):
     answer(audit, "ann", [M])
     for _ in range(2):
         adverb_mining.audit_report(audit.folder, out=tmp_path / "rows.csv")
-    rows = pd.read_csv(tmp_path / "rows.csv").fillna("")
+    rows = pd.read_csv(tmp_path / "rows.csv", keep_default_na=False)
     assert rows[["caption", "verdict", "weight", "answer: ann"]].to_numpy().tolist() == [
         ["'=walks slowly", M, 2, M],
         ["'=walks slowly", "unanswered", 0, ""],
