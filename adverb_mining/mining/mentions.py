@@ -10,15 +10,18 @@ from numpy.typing import NDArray
 from adverb_mining.corpora.reading import Reading
 from adverb_mining.mining.moments import around_the_moment
 from adverb_mining.mining.runner import Runner
+from adverb_mining.mining.screening import SENTENCES, screened, slices_by_size
+from adverb_mining.mining.sentences import PAIR_FIELDS, sentences_of_each, words_before
 from adverb_mining.progress import Progress
 from adverb_mining.provenance import Provenance, Stage
-from adverb_mining.schema import CANDIDATES, MENTIONS, conform
+from adverb_mining.schema import CANDIDATES, MENTIONS, conform, with_columns
 
-SHARD_CAPTIONS = 500
-BLOCK_CAPTIONS = 300_000
-"""How many screened captions are held, merged and sorted together. It bounds the memory."""
-_WORTH_WORKERS = 4000
-_SCREEN_BATCH = 20_000
+SHARD_BYTES = 60_000
+"""How much text a shard holds: about 12,000 words."""
+BLOCK_BYTES = 48_000_000
+"""How much of the screened captions is held, merged and sorted together. It bounds the memory."""
+_BYTES_WORTH_WORKERS = 600_000
+_MENTION_BATCH_BYTES = 16_000_000
 _FINDINGS = pa.schema(
     [
         ("action", pa.string()),
@@ -49,7 +52,8 @@ class CorpusMiner:
         """Yield the mentions in batches, in the order of their captions."""
         schema = CANDIDATES if self._runner.job.keep_rejected else MENTIONS
         for captions in self._screened_blocks():
-            yield conform(self._mine_block(captions), schema)
+            for mentions in self._mine_block(captions):
+                yield conform(mentions, schema)
 
     def provenance(self) -> Provenance:
         """Return how the mentions were made. Ask once they have all been taken."""
@@ -76,86 +80,106 @@ class CorpusMiner:
         job = self._runner.job
         screen = job.miner().screen
         task = f"Reading {self._reading.corpus}"
-        block: list[pa.RecordBatch] = []
-        captions_in_block = 0
-        captions_read = 0
-        for batch in self._batches():
-            passes = screen.passes(batch["caption"].to_pylist(), keep_rejected=job.keep_rejected)
-            passed = batch.filter(passes)
-            block.append(passed)
-            captions_in_block += passed.num_rows
-            captions_read += batch.num_rows
-            self._progress(task, captions_read, None)
-            if captions_in_block >= _WORTH_WORKERS:
-                self._runner.start_workers()
-            if captions_in_block >= BLOCK_CAPTIONS:
-                yield pa.Table.from_batches(block)
-                block = []
-                captions_in_block = 0
-        self._progress(task, captions_read, captions_read)
-        if captions_in_block:
-            yield pa.Table.from_batches(block)
+        block: list[pa.Table] = []
+        block_bytes = 0
+        sentence_bytes = 0
+        for batch in self._reading.batches():
+            for passed in screened(batch, screen, job.keep_rejected):
+                block.append(passed)
+                block_bytes += passed.nbytes
+                sentence_bytes += passed[SENTENCES].nbytes
+                if sentence_bytes >= _BYTES_WORTH_WORKERS:
+                    self._runner.start_workers()
+                if block_bytes >= BLOCK_BYTES:
+                    yield pa.concat_tables(block)
+                    block = []
+                    block_bytes = 0
+            self._progress(task, self._reading.captions, None)
+        self._progress(task, self._reading.captions, self._reading.captions)
+        if any(map(len, block)):
+            yield pa.concat_tables(block)
 
-    def _batches(self) -> Iterator[pa.RecordBatch]:
-        for table in self._reading.batches():
-            yield from table.to_batches(_SCREEN_BATCH)
-
-    def _mine_block(self, captions: pa.Table) -> pa.Table:
-        """Return a row for each finding of each caption. A text that recurs is parsed once."""
-        texts = _distinct_texts(captions)
-        findings, text_of_finding = self._parse(texts)
-        text_of_caption = pc.index_in(captions["caption"], texts).to_numpy()
-        caption_rows, finding_rows = _join_on_text(text_of_caption, text_of_finding)
-        mentions = captions.take(caption_rows)
-        for name in findings.column_names:
-            mentions = mentions.append_column(name, findings[name].take(finding_rows))
-
-        accepted = np.asarray(mentions["rejected_by"].is_null())
+    def _mine_block(self, captions: pa.Table) -> Iterator[pa.Table]:
+        """Yield a row for each finding of each caption. A sentence that recurs is parsed once."""
+        captions = captions.combine_chunks()
+        findings = self._findings(captions[SENTENCES])
+        caption_rows = findings["caption_row"].to_numpy()
+        accepted = np.asarray(findings["rejected_by"].is_null())
         self._screened_captions += len(captions)
         self._captions_with_mentions += len(np.unique(caption_rows[accepted]))
         self._mentions += int(accepted.sum())
 
-        if "word_times" in mentions.column_names:
-            mentions = around_the_moment(mentions)
-        return mentions
+        # Every mention repeats its caption, and a long one may have hundreds.
+        sizes = pc.binary_length(captions["caption"]).to_numpy()[caption_rows]
+        for rows in slices_by_size(sizes, _MENTION_BATCH_BYTES):
+            mentions = captions.drop_columns(SENTENCES).take(caption_rows[rows])
+            for name in findings.column_names:
+                mentions = mentions.append_column(name, findings[name][rows])
+            if "word_times" in mentions.column_names:
+                mentions = around_the_moment(_with_positions_in_captions(mentions))
+            yield mentions
+
+    def _findings(self, sentence_lists: pa.ChunkedArray) -> pa.Table:
+        """Return the distinct findings of each list of sentences, with the list's row and the sentence."""
+        sentences = pc.list_flatten(sentence_lists)
+        texts = _distinct_texts(sentences)
+        findings, text_of_finding = self._parse(texts)
+        sentence_rows, finding_rows = _join_on_text(pc.index_in(sentences, texts).to_numpy(), text_of_finding)
+        findings = findings.take(finding_rows).append_column("sentence", sentences.take(sentence_rows))
+        findings = findings.append_column("caption_row", pc.list_parent_indices(sentence_lists).take(sentence_rows))
+        return _first_of_each(findings, ["caption_row", *PAIR_FIELDS])
 
     def _parse(self, texts: pa.Array) -> tuple[pa.Table, NDArray[np.int64]]:
         """Return the findings of the texts in order, and the number of each finding's text."""
         task = f"Parsing {self._reading.corpus}"
-        total = self._parsed_texts + len(texts)
-        starts = range(0, len(texts), SHARD_CAPTIONS)
-        shards = (texts[start : start + SHARD_CAPTIONS].to_pylist() for start in starts)
+        parsed_before = self._parsed_texts
+        spans = list(slices_by_size(pc.binary_length(texts).to_numpy(), SHARD_BYTES))
+        shards = (texts[span].to_pylist() for span in spans)
         tables = []
         text_numbers = []
-        for start, shard_findings in zip(starts, self._runner.map(shards), strict=True):
+        for span, shard_findings in zip(spans, self._runner.map(shards), strict=True):
             rows = []
             for number, finding in shard_findings:
                 rows.append(finding._asdict())
-                text_numbers.append(start + number)
+                text_numbers.append(span.start + number)
             tables.append(pa.Table.from_pylist(rows, _FINDINGS))
-            self._parsed_texts = min(self._parsed_texts + SHARD_CAPTIONS, total)
-            self._progress(task, self._parsed_texts, total)
+            self._parsed_texts = parsed_before + span.stop
+            self._progress(task, self._parsed_texts, parsed_before + len(texts))
         return pa.concat_tables(tables), np.array(text_numbers, np.int64)
 
 
-def _distinct_texts(captions: pa.Table) -> pa.Array:
-    """Return each text of the captions once, the longest first."""
+def _first_of_each(table: pa.Table, key: list[str]) -> pa.Table:
+    """Return the first row of a table for each value of the `key` columns, in the table's order."""
+    numbered = table.append_column("row", pa.array(np.arange(len(table))))
+    firsts = numbered.group_by(key, use_threads=False).aggregate([("row", "min")])
+    return table.take(np.sort(firsts["row_min"].to_numpy()))
+
+
+def _with_positions_in_captions(mentions: pa.Table) -> pa.Table:
+    """Return the mentions with each verb's position counted from the start of its caption, not of its sentence."""
+    captions = mentions["caption"].to_pylist()
+    skipped = list(map(words_before, mentions["sentence"].to_pylist(), captions, sentences_of_each(captions)))
+    return with_columns(mentions, position=pc.add(mentions["position"], pa.array(skipped, pa.int32())))
+
+
+def _distinct_texts(sentences: pa.ChunkedArray) -> pa.Array:
+    """Return each of the sentences once, the longest first."""
     # Sorting makes the shards, and so every sum in the parser, independent of the input's order.
-    # Captions of one length also finish their parses together.
-    texts = pc.unique(captions["caption"])
+    # Sentences of one length also finish their parses together.
+    texts = pc.unique(sentences)
     table = pa.table({"text": texts, "length": pc.binary_length(texts)})
     table = table.sort_by([("length", "descending"), ("text", "ascending")])
     return table["text"].combine_chunks()
 
 
 def _join_on_text(
-    text_of_caption: NDArray[np.int32], text_of_finding: NDArray[np.int64]
+    text_of_sentence: NDArray[np.int32], text_of_finding: NDArray[np.int64]
 ) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    """Pair each caption with each finding of its text, and return the row of each pair's caption and finding."""
-    # The findings are in the order of the texts, so those of one caption are a range.
-    first_finding = np.searchsorted(text_of_finding, text_of_caption)
-    counts = np.searchsorted(text_of_finding, text_of_caption, "right") - first_finding
-    caption_rows = np.repeat(np.arange(len(counts)), counts)
+    """Pair each sentence with each finding of its text, and return the row of each pair's sentence and finding."""
+    # The findings are in the order of the texts, so those of one sentence are a range.
+    first_finding = np.searchsorted(text_of_finding, text_of_sentence)
+    counts = np.searchsorted(text_of_finding, text_of_sentence, "right") - first_finding
+    sentence_rows = np.repeat(np.arange(len(counts)), counts)
     first_pair = np.cumsum(counts) - counts
-    rank_in_caption = np.arange(len(caption_rows)) - first_pair[caption_rows]
-    return caption_rows, first_finding[caption_rows] + rank_in_caption
+    rank_in_sentence = np.arange(len(sentence_rows)) - first_pair[sentence_rows]
+    return sentence_rows, first_finding[sentence_rows] + rank_in_sentence

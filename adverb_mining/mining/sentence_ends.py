@@ -70,6 +70,8 @@ _SUBJECT_START = re.compile(
     rf"\s(?=(?:s?he|they) [a-z]|{_SUBJECT} (?!\w+wards|his|across)(?:are|were|\w+s)\b)".encode()
 )
 _GOVERNS_NOUN = re.compile(rf"\b(?:{_LINKING_WORD}|then|down|up|inside|outside)$".encode())
+_MARK = re.compile(rb"[^a-zA-Z0-9\x80-\xbf]")
+"""The first byte of a character that may be a word by itself."""
 _WEAK_BREAKS = (b"\n", b" and then ", b" then ", b", and ", b" while ", b", ", b" and ", b" a ", b" the ", b" ")
 
 
@@ -168,5 +170,5 @@ def _weak_break(text: bytes, start: int, end: int) -> int:
         place = text.rfind(sign, start + LONGEST_SENTENCE // 4, limit)
         if place >= 0:
             return place + sign.count(b",")  # a comma stays with the words before it
-    space = text.find(b" ", limit, end)
-    return space if space >= 0 else end
+    mark = _MARK.search(text, limit, end)
+    return mark.start() if mark else end

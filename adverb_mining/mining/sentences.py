@@ -13,6 +13,8 @@ from adverb_mining.mining.words import split_words
 from adverb_mining.vocabulary.inflection import form_table
 from adverb_mining.vocabulary.word_lists import read_word_lists, table_path
 
+PAIR_FIELDS = ("action", "adverb", "rejected_by")
+"""Findings of one caption that agree in these count once, whichever sentences they are in."""
 _SPACES_AND_BULLETS = " \t\r\n\u00a0\u2028\u2029-*+#>\u2013\u2014\u2022\u25aa\u25cf\u25e6"
 _NEGATIONS = {"not", "n't", "nt", "never", "without"}
 
@@ -50,6 +52,14 @@ def sentences_of_each(captions: pa.Array | Sequence[str | None]) -> list[list[st
     for number, text in zip(sentences.captions.tolist(), sentences.texts.to_pylist(), strict=True):
         lists[number].append(text)
     return lists
+
+
+def words_before(sentence: str, caption: str, sentences: list[str]) -> int:
+    """Return how many words of a `caption` come before a `sentence`, which is one of its `sentences`."""
+    end = 0
+    for passed in sentences[: sentences.index(sentence) + 1]:
+        end = caption.index(passed, end) + len(passed)
+    return len(split_words(caption[:end])) - len(split_words(sentence))
 
 
 def sentences_with_pairs(

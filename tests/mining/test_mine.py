@@ -9,7 +9,7 @@ from inputs import made_up, read, write_table
 
 import adverb_mining
 from adverb_mining import InputError, OutputError, resources
-from adverb_mining.mining import mentions
+from adverb_mining.mining import mentions, screening
 from adverb_mining.mining.shards import make_job
 
 
@@ -58,8 +58,9 @@ def test_order_workers_and_blocks_change_no_row(tmp_path, monkeypatch):
     alone = mined(write_table(tmp_path / "t.csv", rows), tmp_path / "m.parquet", workers=1)
     assert len(alone) == len(rows)
     random.Random(1).shuffle(rows)
-    for name, value in {"_WORTH_WORKERS": 1, "_SCREEN_BATCH": 100, "BLOCK_CAPTIONS": 700}.items():
+    for name, value in {"_BYTES_WORTH_WORKERS": 1, "_MENTION_BATCH_BYTES": 9000, "BLOCK_BYTES": 70_000}.items():
         monkeypatch.setattr(mentions, name, value)
+    monkeypatch.setattr(screening, "_BATCH_BYTES", 5000)
     together = mined(write_table(tmp_path / "t.csv", rows), tmp_path / "m.parquet", workers=2)
     assert together.clip_id.tolist() == [clip for clip, _ in rows]
     assert together.sort_values("clip_id", ignore_index=True).equals(alone.sort_values("clip_id", ignore_index=True))
@@ -76,7 +77,7 @@ def stop_at_300(task, done, total):
 
 @pytest.mark.parametrize("change", [None, "captions", "vocabulary", "parser"])
 def test_a_stopped_run_resumes_but_never_from_a_stale_shard(tmp_path, monkeypatch, change):
-    monkeypatch.setattr(mentions, "SHARD_CAPTIONS", 100)
+    monkeypatch.setattr(mentions, "SHARD_BYTES", 3000)
     rows = made_up(500)
     out = tmp_path / "out/m.parquet"
     options = {}
@@ -94,7 +95,8 @@ def test_a_stopped_run_resumes_but_never_from_a_stale_shard(tmp_path, monkeypatc
         (tmp_path / "other/note").write_text("changed")
         options = {"model": tmp_path / "other"}
     result = adverb_mining.mine(table, out, **options)
-    assert result.corpora["t"].get("resumed_captions", 0) == (0 if change else 300)
+    resumed = result.corpora["t"].get("resumed_captions", 0)
+    assert resumed == 0 if change else 300 <= resumed < 400
     assert [path.name for path in out.parent.iterdir()] == ["m.parquet"]
     assert pd.read_parquet(out).equals(mined(table, tmp_path / "fresh.parquet", **options))
 

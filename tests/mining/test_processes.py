@@ -30,7 +30,7 @@ def is_gone(process):
 
 
 def test_a_killed_run_leaves_no_worker_and_the_next_resumes(tmp_path):
-    table = write_table(tmp_path / "t.csv", made_up(9000))
+    table = write_table(tmp_path / "t.csv", made_up(30_000))
     out = tmp_path / "out/m.parquet"
     run = psutil.Popen([sys.executable, "-m", "adverb_mining", "mine", table, "--out", out, "--workers", "2"])
     wait_for(lambda: len(list(out.parent.glob(".*.shards/*"))) >= 2)
@@ -41,15 +41,15 @@ def test_a_killed_run_leaves_no_worker_and_the_next_resumes(tmp_path):
     assert not out.exists()
     wait_for(lambda: all(map(is_gone, workers)), seconds=30)
     result = adverb_mining.mine(table, out, workers=1)
-    assert result.rows == 9000
-    assert result.corpora["t"]["resumed_captions"] >= mentions.SHARD_CAPTIONS
+    assert result.rows == 30_000
+    assert result.corpora["t"]["resumed_captions"] > 0
     assert [path.name for path in out.parent.iterdir()] == ["m.parquet"]
 
 
 def test_a_dask_cluster_gives_the_same_file_though_a_worker_dies(tmp_path, monkeypatch):
     from distributed import Client
 
-    monkeypatch.setattr(mentions, "SHARD_CAPTIONS", 50)
+    monkeypatch.setattr(mentions, "SHARD_BYTES", 2000)
     table = write_table(tmp_path / "t.csv", made_up(3000))
     contact = tmp_path / "scheduler.json"
     with ExitStack() as stack:
