@@ -70,7 +70,7 @@ def test_only_the_sentences_that_may_hold_a_pair_are_parsed_and_each_once(tmp_pa
 
 
 def test_a_spoken_verb_keeps_its_time_in_a_later_sentence_of_its_window(tmp_path):
-    words = ["so", "don't", "stir", "it", "slowly\u2026", "Well", "\u2022", "stir", "it", "slowly"]
+    words = ["so", "don't", "wait", "for", "it\u2026", "Well", "\u2022", "stir", "it", "slowly"]
     cues = []
     for number, word in enumerate(words):
         second = 30 + 2 * number

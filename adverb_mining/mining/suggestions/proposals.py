@@ -7,6 +7,7 @@ from nltk import edit_distance
 from nltk.corpus.reader.wordnet import ADV, VERB, Lemma, Synset
 
 from adverb_mining.mining.suggestions.wordnet import WordNet
+from adverb_mining.vocabulary.antonyms import only_paired
 from adverb_mining.vocabulary.inflection import form_table
 from adverb_mining.vocabulary.word_lists import Vocabulary
 
@@ -31,6 +32,7 @@ class Proposer:
     def __init__(self, wordnet: WordNet, vocabulary: Vocabulary) -> None:
         self._wordnet = wordnet
         self._vocabulary = vocabulary
+        self._antonym_of = only_paired(vocabulary.antonyms)
         self._verb_of_form = form_table(list(wordnet.all_lemma_names(VERB)), {})
         for verb, forms in vocabulary.irregular.items():
             for form in forms:
@@ -71,8 +73,8 @@ class Proposer:
 
         antonyms = list(self._antonyms(lemmas))
         opposite = _first_known(antonyms, cluster_of)
-        if opposite:
-            cluster = self._vocabulary.antonyms[cluster_of[opposite]]
+        if opposite and cluster_of[opposite] in self._antonym_of:
+            cluster = self._antonym_of[cluster_of[opposite]]
             return self._joining(cluster, f"the opposite of {opposite}")
         if antonyms:
             antonym = _first_known(antonyms, corpus_adverbs) or antonyms[0]
@@ -84,7 +86,7 @@ class Proposer:
         return Proposal()
 
     def _joining(self, cluster: str, reason: str) -> Proposal:
-        return Proposal(cluster, self._vocabulary.antonyms.get(cluster), reason)
+        return Proposal(cluster, self._antonym_of.get(cluster), reason)
 
     def _common_members(self, synset: Synset, part_of_speech: str) -> Iterator[str]:
         """Yield the words for which this is one of the common senses."""
