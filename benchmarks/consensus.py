@@ -3,6 +3,7 @@
 accuracy DATA  real votes, as they are and with copies of a guesser added
 copies DATA    real and simulated votes, with and without the merging of voters who move as one
 audits         simulated audits of 200 rows, 90% of them right, beside the majority
+one-sided      simulated voters who only say yes, or only no, beside the majority
 speed          a million simulated votes, beside DawidSkene (pip install crowd-kit)
 """
 
@@ -34,8 +35,20 @@ PANELS = (
     ((0.95, 0.9, 0.85, 0.8, 0.7), 0),
     ((0.95, 0.9, 0.85, 0.8, 0.7), 2),
     ((0.95, 0.9, 0.85), 2),
+    ((0.9, 0.85), 2),
 )
 COPIED_ACCURACY = 0.7
+ONE_SIDED_ITEMS = 400
+ONE_SIDED_PANELS = {
+    # Each voter's chances of a yes and of a no on a yes item, and then on a no item.
+    "3 two-sided, 2 yes, 2 no": 3 * [(0.24, 0.06, 0.06, 0.24)] + 2 * [(0.55, 0, 0.05, 0), (0, 0.05, 0, 0.55)],
+    "3 two-sided, 4 yes": 3 * [(0.24, 0.06, 0.06, 0.24)] + 4 * [(0.55, 0, 0.05, 0)],
+    "3 yes, 3 no": 3 * [(0.55, 0, 0.05, 0), (0, 0.05, 0, 0.55)],
+    "2 yes, 1 no": 2 * [(0.55, 0, 0.05, 0)] + [(0, 0.05, 0, 0.55)],
+    "nearly: 3 yes, 3 no": 3 * [(0.55, 0.01, 0.05, 0.03), (0.03, 0.05, 0.01, 0.55)],
+    "sparse: 30 yes, 30 no": 30 * [(0.05, 0, 0.007, 0), (0, 0.007, 0, 0.05)],
+    "2 yes, 2 no, 1 always yes": 2 * [(0.55, 0, 0.05, 0), (0, 0.05, 0, 0.55)] + [(1, 0, 1, 0)],
+}
 CROWDS = ((200_000, 30_000), (50_000, 100), (2_000, 30_000))  # items and voters
 
 
@@ -161,6 +174,34 @@ def audits(repeats):
             )
 
 
+def one_sided_task(panel, yes_share, rng):
+    """Votes by a panel whose voters may abstain more on one class. Each vote's chance varies by up to a fifth."""
+    truth = rng.random(ONE_SIDED_ITEMS) < yes_share
+    chances = np.array(panel)
+    chances = np.where(chances < 1, chances * rng.uniform(0.8, 1.2, chances.shape), 1)
+    yes_chance = np.where(truth[:, None], chances[:, 0], chances[:, 2])
+    no_chance = np.where(truth[:, None], chances[:, 1], chances[:, 3])
+    draws = rng.random(yes_chance.shape)
+    items, voters = np.nonzero(draws < yes_chance + no_chance)
+    return Task(items, voters, (draws < yes_chance)[items, voters], pd.Series(truth)[np.unique(items)])
+
+
+def one_sided(repeats):
+    """Print the accuracy of the majority and of the default method where voters keep to one side."""
+    rng = np.random.default_rng(2028)
+    rows = {}
+    for name, panel in ONE_SIDED_PANELS.items():
+        for yes_share in (0.1, 0.35, 0.5):
+            trials = []
+            for _ in range(repeats):
+                task = one_sided_task(panel, yes_share, rng)
+                majority = accuracy_of(task, "majority")
+                ours, refused = accuracy_or_majority(task)
+                trials.append({"majority": majority, "ours": ours, "lost": ours < majority, "refused": refused})
+            rows[name, yes_share] = pd.DataFrame(trials).mean()
+    print(pd.DataFrame(rows).T.round(3).to_string())
+
+
 def crowd_task(vote_count, item_count, voter_count):
     """A crowd in which a few voters do much of the work, and a fifth of them guess."""
     rng = np.random.default_rng(0)
@@ -203,7 +244,7 @@ def speed(vote_count):
 def main():
     """Run the benchmark that the command line names."""
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("what", choices=["accuracy", "copies", "audits", "speed"])
+    parser.add_argument("what", choices=["accuracy", "copies", "audits", "one-sided", "speed"])
     parser.add_argument("data", type=Path, nargs="?", default=Path("../shared/data"))
     parser.add_argument("--repeats", type=int, default=300)
     parser.add_argument("--votes", type=int, default=1_000_000)
@@ -214,6 +255,8 @@ def main():
         merging(arguments.data, arguments.repeats)
     elif arguments.what == "audits":
         audits(arguments.repeats)
+    elif arguments.what == "one-sided":
+        one_sided(arguments.repeats)
     else:
         speed(arguments.votes)
 

@@ -21,6 +21,9 @@ class Ballots:
         counts: Each voter's number of votes.
         means: The mean of each voter's signs.
         variances: The variance of each voter's signs.
+        item_counts: Each item's number of votes.
+        item_sums: The sum of each item's signs.
+        has_votes: Whether each item has any.
     """
 
     def __init__(self, sums: sparse.sparray) -> None:
@@ -30,11 +33,24 @@ class Ballots:
         self.counts = self.cast.sum(axis=0)
         self.means = self.signs.sum(axis=0) / np.maximum(self.counts, 1)
         self.variances = np.where(self.counts > 0, 1 - self.means**2, 0)
+        self.item_counts = self.cast.sum(axis=1)
+        self.item_sums = self.signs.sum(axis=1)
+        self.has_votes = self.item_counts > 0
 
     @property
     def voter_count(self) -> int:
         """The number of columns, including those with no vote."""
         return len(self.counts)
+
+    @cached_property
+    def yes(self) -> sparse.csr_array:
+        """1 wherever there is a yes."""
+        return self.signs.maximum(0)
+
+    @cached_property
+    def no(self) -> sparse.csr_array:
+        """1 wherever there is a no."""
+        return (-self.signs).maximum(0)
 
     @cached_property
     def comparable(self) -> NDArray[np.bool_]:

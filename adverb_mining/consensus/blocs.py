@@ -19,6 +19,12 @@ _STANDARD_ERRORS = 2
 _FEW_BLOCS = 6
 _GUESSER_SHARE = 1 / 8
 """A bloc is a plain guesser if its squared skill, over its variance, is under this share of the best squared skill."""
+_RARE_DISAGREEMENT = 0.1
+_ERRORS_FOR_EXACT_COPIES = 2
+_ERRORS_FOR_NEAR_COPIES = 3.5
+"""The standard errors that the outsiders' covariance must pass. Independent voters seldom agree exactly."""
+_LEAST_COVARIANCE = 0.01
+"""For each item. Less than this comes of the rare mistakes that independent members make together."""
 _LEADER_WEIGHT = 1.5
 """A bloc votes as most of its members do, and its leader breaks a tie."""
 
@@ -108,7 +114,33 @@ def _agrees_beyond_skill(ballots: Ballots, trial: Blocs) -> NDArray[np.bool_]:
         return significant
     # A handful of poor outsiders make even experts look unskilled, so then only plain guessers are merged.
     is_guesser = skill**2 < variances * skill.max() ** 2 * _GUESSER_SHARE
-    return significant & is_guesser
+    merges = significant & is_guesser
+    # Members who hardly ever differ are either copies or all but faultless, and that much a handful can tell.
+    for bloc in np.flatnonzero((shared_items > 0) & (observed_rate < _RARE_DISAGREEMENT)):
+        covariance, error = _outsiders_covariance(ballots, trial, bloc, np.sign(skill))
+        errors = _ERRORS_FOR_NEAR_COPIES if observed_rate[bloc] else _ERRORS_FOR_EXACT_COPIES
+        merges[bloc] |= covariance > max(errors * error, _LEAST_COVARIANCE * shared_items[bloc])
+    return merges
+
+
+def _outsiders_covariance(ballots: Ballots, trial: Blocs, bloc: int, directions: Floats) -> tuple[float, float]:
+    """The others' summed covariance given a bloc's unanimous vote, and its standard error. It is 0 given the truth."""
+    members = trial.side * (trial.of_voter == bloc)
+    sums = ballots.signs @ members
+    is_unanimous = np.abs(sums) == ballots.cast @ np.abs(members)
+    outsiders = trial.ballots.comparable & (np.arange(len(directions)) != bloc)
+    signs = trial.ballots.signs[:, outsiders].toarray() * directions[outsiders]
+    covariance = 0.0
+    variance = 0.0
+    for vote in (1, -1):
+        votes = signs[is_unanimous & (sums * vote > 1)]
+        cast = votes != 0
+        means = votes.sum(axis=0) / np.maximum(cast.sum(axis=0), 1)
+        centred = (votes - means) * cast
+        variances = (1 - means**2) * cast
+        covariance += np.triu(centred.T @ centred, 1).sum()
+        variance += np.triu(variances.T @ variances, 1).sum()
+    return covariance, np.sqrt(variance)
 
 
 def _disagreement(ballots: Ballots, blocs: Blocs) -> tuple[Floats, Floats]:

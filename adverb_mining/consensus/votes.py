@@ -7,11 +7,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
+from scipy.special import expit, logit
 
 from adverb_mining import defaults
 from adverb_mining.consensus.ballots import Ballots
 from adverb_mining.consensus.blocs import Blocs, find_blocs
 from adverb_mining.consensus.em import refine
+from adverb_mining.consensus.overruling import overrule_only_with_cause
+from adverb_mining.consensus.selective import VOTE_LOG_ODDS, Roles, find_roles
 from adverb_mining.consensus.spectral import MIN_VOTERS, Floats
 from adverb_mining.errors import InputError
 
@@ -34,7 +37,7 @@ class Consensus:
     Attributes:
         probability: For each item, the probability of yes. Without EM, it is the weighted share of yes votes.
         reliability: For each voter, the balanced accuracy, or NaN where there is no estimate.
-        notes: Sentences that name the voters who have no estimate, and those who were counted as one.
+        notes: Sentences that name the voters who are selective, have no estimate or were counted as one.
     """
 
     probability: Floats
@@ -76,12 +79,14 @@ def consensus(
         share_of_yes = ballots.weighted_vote(np.ones(ballots.voter_count))
         return Consensus(share_of_yes, reliability=np.full(ballots.voter_count, np.nan), notes=[])
 
-    _refuse_too_few_voters(ballots)
     blocs = find_blocs(ballots)
-    probability, bloc_accuracy = _weigh(blocs.ballots, method)
+    roles = find_roles(blocs.ballots)
+    is_selective = roles.is_selective[blocs.of_voter] & (method == "em")
+    _refuse_too_few_voters(ballots, is_selective.any())
+    probability, bloc_accuracy = _weigh(blocs.ballots, roles, method)
     accuracy = 0.5 + blocs.side * (bloc_accuracy[blocs.of_voter] - 0.5)
-    reliability = np.where(ballots.comparable, accuracy, np.nan)
-    notes = _voter_notes(ballots, names) + _bloc_notes(blocs, names)
+    reliability = np.where(ballots.comparable | is_selective, accuracy, np.nan)
+    notes = _voter_notes(ballots, is_selective, names) + _bloc_notes(blocs, names)
     return Consensus(probability, reliability, notes)
 
 
@@ -89,26 +94,48 @@ combine_votes = consensus
 """The name of `consensus` at the top level, where that word is this package."""
 
 
-def _weigh(ballots: Ballots, method: str) -> tuple[Floats, Floats]:
+def _weigh(ballots: Ballots, roles: Roles, method: str) -> tuple[Floats, Floats]:
     """Return each item's probability of yes and each voter's balanced accuracy."""
+    if method == "spectral":
+        return _spectral(ballots)
+    if roles.is_selective.any():
+        probability, accuracy = refine(ballots, roles, _counted_start(ballots, roles))
+    else:
+        share_of_yes, _ = _spectral(ballots)
+        probability, accuracy = refine(ballots, roles, np.sign(share_of_yes - 0.5) / 2 + 0.5)
+        if (ballots.signs @ roles.is_ordinary) @ (probability - 0.5) < 0:
+            # Most votes would be wrong: a rare class left too little covariance for the start to have the right sign.
+            probability, accuracy = refine(ballots, roles, _counted_start(ballots, roles))
+    return overrule_only_with_cause(ballots, roles, probability), accuracy
+
+
+def _spectral(ballots: Ballots) -> tuple[Floats, Floats]:
+    """Return each item's weighted share of yes and each voter's balanced accuracy."""
     skill = ballots.skill(_MAX_RANK)
     if not skill.any():
         raise NoEstimate("No estimate of reliability: the voters agree no more often than chance would have them.")
     share_of_yes = ballots.weighted_vote(skill + _BASE_WEIGHT * skill.max())
-    label_signs = np.sign(share_of_yes - 0.5)
-    if method == "em":
-        return refine(ballots, label_signs / 2 + 0.5)
     # u is sqrt(1 - b^2) * (2 * balanced accuracy - 1), where b is the mean of the true signs.
-    label_deviation = max(label_signs.std(), 1e-6)
+    label_deviation = max(np.sign(share_of_yes - 0.5).std(), 1e-6)
     accuracy = 0.5 + np.clip(skill / label_deviation, -1, 1) / 2
     return share_of_yes, accuracy
 
 
-def _refuse_too_few_voters(ballots: Ballots) -> None:
+def _counted_start(ballots: Ballots, roles: Roles) -> Floats:
+    """Each item's probability of yes from a count of its votes, drawn towards the commoner class."""
+    lead = ballots.signs @ ~roles.is_constant
+    yes_count = expit(VOTE_LOG_ODDS * lead[ballots.has_votes]).sum()
+    prior = (yes_count + 1) / (ballots.has_votes.sum() + 2)
+    return expit(VOTE_LOG_ODDS * (lead + logit(prior)))
+
+
+def _refuse_too_few_voters(ballots: Ballots, has_selective: bool) -> None:
     need = "No estimate of reliability: it takes three voters"
     voting = np.count_nonzero(ballots.counts)
     if voting < MIN_VOTERS:
         raise NoEstimate(f"{need}, not {voting}.")
+    if has_selective:
+        return
     varying = np.count_nonzero(ballots.variances)
     if varying < MIN_VOTERS:
         raise NoEstimate(f"{need} who each vote both ways, not {varying}.")
@@ -117,16 +144,16 @@ def _refuse_too_few_voters(ballots: Ballots) -> None:
         raise NoEstimate(f"{need} who share items with one another, not {comparable}.")
 
 
-def _voter_notes(ballots: Ballots, names: Sequence[str] | None) -> list[str]:
-    """Name the voters who have no estimate."""
-    notes = []
+def _voter_notes(ballots: Ballots, is_selective: NDArray[np.bool_], names: Sequence[str] | None) -> list[str]:
+    """Name the voters who choose their items, and those who have no estimate."""
     constant = (ballots.counts > 0) & (ballots.variances == 0)
-    if constant.any():
-        notes.append(f"No estimate for a voter who never varies: {_listed(constant, names)}.")
     alone = (ballots.variances > 0) & ~ballots.comparable
-    if alone.any():
-        notes.append(f"No estimate for a voter who shares no item with another who varies: {_listed(alone, names)}.")
-    return notes
+    groups = {
+        "Weighed by which items they vote on, as they keep to one side": is_selective,
+        "No estimate for a voter who never varies": constant & ~is_selective,
+        "No estimate for a voter who shares no item with another who varies": alone & ~is_selective,
+    }
+    return [f"{heading}: {_listed(group, names)}." for heading, group in groups.items() if group.any()]
 
 
 def _bloc_notes(blocs: Blocs, names: Sequence[str] | None) -> list[str]:

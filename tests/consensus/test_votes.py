@@ -74,6 +74,18 @@ def test_mirrored_copies_are_one_voter():
     assert accuracy(result, truth) > 0.88
 
 
+@pytest.mark.parametrize("skills", [[0.95, 0.9, 0.85, 0.7], [0.9, 0.85, 0.7], [0.9, 0.9, 0.8]])
+@pytest.mark.parametrize("yes", [0.5, 0.9])
+def test_a_reviewer_who_is_counted_twice_does_not_take_over_a_small_panel(skills, yes):
+    gains = []
+    for seed in range(8):
+        truth, votes = simulate(skills, 200, yes=yes, seed=seed)
+        votes = np.hstack([votes, votes[:, -1:]])
+        share = votes.mean(axis=1)
+        gains.append(accuracy(agree(votes), truth) - np.where(share == 0.5, 0.5, (share > 0.5) == truth).mean())
+    assert np.mean(gains) > 0.04
+
+
 def test_experts_who_agree_are_not_taken_for_copies():
     assert agree(simulate([0.99, 0.99, 0.99, 0.7, 0.7, 0.7, 0.7, 0.7])[1]).notes == []
 
