@@ -75,6 +75,8 @@ def read_wording(text: str, vocabulary: Vocabulary) -> Wording:
             negations = _NEGATIONS.intersection(words[-_NEGATION_REACH:])
             if negations:
                 words = [earlier for earlier in words if earlier not in negations]
+                if vocabulary.antonyms.get(cluster) == cluster:  # "not angrily" asks for no adverb that a run knows
+                    continue
                 cluster = vocabulary.antonyms.get(cluster, cluster)
             adverbs.add(cluster)
     return Wording(tuple(words), frozenset(map(_stem, words)), frozenset(adverbs), frozenset(prepositions))

@@ -84,7 +84,7 @@ class Charts:
         balances = {}
         for adverb in sorted(rows, key=lambda adverb: (-rows[adverb], adverb)):
             antonym = self._annotations.antonyms.get(adverb)
-            if antonym and antonym not in balances:
+            if antonym and antonym != adverb and antonym not in balances:
                 antonym_rows = rows.get(antonym, 0)
                 balances[adverb] = Balance(adverb[:LONGEST_NAME], rows[adverb], antonym[:LONGEST_NAME], antonym_rows)
         return list(balances.values())[: MOST_ADVERBS // 2]

@@ -125,7 +125,7 @@ def _rare_adverbs(provenance: Provenance, corpus: Annotations | None) -> list[_R
         if not counts[adverb]:
             break
         antonym = antonyms.get(adverb)
-        if antonym in counts:
+        if antonym in counts and antonym != adverb:
             rare_adverbs.append(_RareAdverb(adverb, counts[adverb], antonym, counts[antonym]))
         else:
             rare_adverbs.append(_RareAdverb(adverb, counts[adverb], None, None))
