@@ -8,6 +8,7 @@ from adverb_mining.io.tables.reader import READERS
 from adverb_mining.io.user_file import File
 from adverb_mining.schema import DIVISIONS, PARTS, TEST, TRAIN, UNLABELLED
 
+ANTONYMS = "antonyms.csv"
 _PART_NAMES = DIVISIONS | dict.fromkeys(("unlabelled", "unlabeled"), UNLABELLED)
 _PART_FILE = re.compile(r"([a-z]+)([^a-z].*)?")
 _SUFFIXES = list(READERS)
@@ -57,6 +58,12 @@ def holds_split(folder: Path) -> bool:
     """Whether a `folder` has the files of a train part and a test part. A .txt alone is more often a list of ids."""
     files = part_files(folder)
     return _has_table(files[TRAIN].used) and _has_table(files[TEST].used)
+
+
+def withholds_test(folder: Path) -> bool:
+    """Whether a `folder` has a split's train part and antonyms, but no test part."""
+    files = part_files(folder)
+    return _has_table(files[TRAIN].used) and not files[TEST].used and (folder / ANTONYMS).is_file()
 
 
 def _has_table(paths: list[Path]) -> bool:

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from adverb_mining import defaults
-from adverb_mining.dataset.dataset_folder import read_dataset_manifest
 from adverb_mining.dataset.export.export_folder import Exported, write_export
 from adverb_mining.errors import InputError
 from adverb_mining.resources import Source
@@ -13,20 +12,20 @@ def export(dataset: Source, out: Source, *, format: str = defaults.EXPORT_FORMAT
     """Write a dataset in a layout that other programs read.
 
     Args:
-        dataset: A folder that `build`, `split` or `download_published` wrote.
+        dataset: A folder that `build`, `split` or `download_published` wrote. It may also be one split's
+            folder, or a folder of splits such as those of later papers.
         out: The folder for the export. An earlier export there is replaced.
         format: "huggingface" gives a folder that `datasets.load_dataset` opens, with a card, class labels and
-            Croissant metadata. "csv" gives, for each split, a folder that the loader of hazeld/PseudoAdverbs reads.
+            Croissant metadata. "csv" gives, for each split, a folder that hazeld/PseudoAdverbs and
+            ExplainableML/ReGaDa read, and "air" one that dmoltisanti/air-cvpr23 reads.
 
     Returns:
         The export's folder, and the names of its splits.
 
     Raises:
-        InputError: The format is unknown, or the folder is not a whole dataset.
+        InputError: The format is unknown, or the folder holds neither a whole dataset nor splits.
         OutputError: A file that is not of an earlier export would be replaced.
     """
     if format not in defaults.EXPORT_FORMATS:
         raise InputError(f"No format is named {format!r}. Choose from {', '.join(defaults.EXPORT_FORMATS)}.")
-    source = Path(dataset).expanduser()
-    manifest = read_dataset_manifest(source)
-    return write_export(source, manifest, Path(out).expanduser(), format)
+    return write_export(Path(dataset).expanduser(), Path(out).expanduser(), format)

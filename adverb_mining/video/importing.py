@@ -1,9 +1,9 @@
-"""Import features made elsewhere: the authors' I3D files, or one NumPy file for each clip."""
+"""Import features made elsewhere: the authors' I3D files, later papers' S3D files, or one NumPy file for each clip."""
 
 import filecmp
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import unquote
@@ -17,14 +17,16 @@ from adverb_mining.progress import Progress
 from adverb_mining.resources import Source, as_paths
 from adverb_mining.video.append import appending
 from adverb_mining.video.broken_clip import BrokenClip
-from adverb_mining.video.numpy_files import read_vectors
+from adverb_mining.video.numpy_files import HeldArray, read_vectors
 from adverb_mining.video.run_report import StoredFeatures, require_a_sound_clip, with_progress
 from adverb_mining.video.store import is_store, open_store
 from adverb_mining.video.store_files import Vectors
+from adverb_mining.video.torch_files import clips_in_files
 
 _ENDINGS = {"appearance": "_rgb", "motion": "_flow"}
 _ONLY_STREAM = "features"
-_SUFFIXES = (".npy", ".npz")
+_TORCH_SUFFIX = ".pth"
+_SUFFIXES = (".npy", ".npz", _TORCH_SUFFIX)
 _CLIPS_TO_LEARN_WIDTHS = 15
 
 
@@ -32,7 +34,7 @@ _CLIPS_TO_LEARN_WIDTHS = 15
 class FeatureFiles:
     """The files to import, and how to read them."""
 
-    clips: dict[str, dict[str, Path]]
+    clips: Mapping[str, Mapping[str, Path | HeldArray]]
     """Each clip's file for each stream, in order of id."""
     streams: tuple[str, ...]
     extra_axis: str
@@ -95,7 +97,7 @@ def find_feature_files(folders: Iterable[Path], streams: tuple[str, ...] | None,
     """Find each clip's files, without reading them.
 
     Args:
-        folders: Where to look, with their subfolders.
+        folders: Where to look, with their subfolders. A .pth file stands for itself.
         streams: The streams to take from pairs of files, or None for those that are there.
         extra_axis: What to do with axes between time and the values.
     """
@@ -104,11 +106,18 @@ def find_feature_files(folders: Iterable[Path], streams: tuple[str, ...] | None,
     paths = []
     for folder in folders:
         paths.extend(_array_files(folder))
+    torch_paths = [path for path in paths if _is_torch_file(path)]
+    if len(torch_paths) not in (0, len(paths)):
+        raise InputError(f"{torch_paths[0]}: cannot share a store with NumPy files. Import each kind on its own.")
     paired_paths = [path for path in paths if _stream_of(path) != _ONLY_STREAM]
     # The majority decides: with one file a clip an id may happen to end in _flow, and pairs may have a stray file.
     in_pairs = 2 * len(paired_paths) > len(paths)
     if streams and not in_pairs:
         raise InputError(f"{paths[0].parent}: its files are not named _rgb and _flow. Leave out `streams`.")
+    if torch_paths:
+        held = clips_in_files(dict.fromkeys(torch_paths))
+        held_clips = {clip_id: {_ONLY_STREAM: held[clip_id]} for clip_id in sorted(held)}
+        return FeatureFiles(held_clips, (_ONLY_STREAM,), extra_axis)
     clips = _by_clip(paired_paths if in_pairs else paths, in_pairs)
     return FeatureFiles(clips, streams or _streams_present(clips), extra_axis)
 
@@ -141,8 +150,12 @@ def import_to_store(files: FeatureFiles, folder: Path, *, replace: bool, progres
 
 
 def _array_files(folder: Path) -> list[Path]:
+    if _is_torch_file(folder) and folder.is_file():
+        return [folder]
     if not folder.is_dir():
-        raise InputError(f"{folder}: not a folder. Give a folder of .npz or .npy files, and unpack any archive first.")
+        raise InputError(
+            f"{folder}: not a folder. Give a .pth file or a folder of .npz or .npy files, and unpack any archive first."
+        )
     paths = []
     for parent, subfolders, names in os.walk(folder):
         subfolders[:] = _visible(subfolders)
@@ -153,8 +166,15 @@ def _array_files(folder: Path) -> list[Path]:
                 paths.append(Path(parent, name))
     if not paths:
         fault = "is a feature store already" if is_store(folder) else "has no .npz or .npy file"
-        raise InputError(f"{folder}: {fault}. Give a folder with a file for each clip.")
-    return paths
+        raise InputError(f"{folder}: {fault}. Give a folder with a file for each clip, or with train.pth and test.pth.")
+    # Clips' own files may lie beside a model's weights, and S3D's weights come with a .npy file of words.
+    torch_paths = [path for path in paths if _is_torch_file(path)]
+    numpy_paths = [path for path in paths if not _is_torch_file(path)]
+    return max(numpy_paths, torch_paths, key=len)
+
+
+def _is_torch_file(path: Path) -> bool:
+    return path.suffix.lower() == _TORCH_SUFFIX
 
 
 def _visible(names: list[str]) -> list[str]:

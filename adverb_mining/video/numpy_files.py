@@ -4,7 +4,7 @@ import math
 import zlib
 from pathlib import Path
 from tokenize import TokenError
-from typing import IO, Any
+from typing import IO, Any, Protocol
 from zipfile import BadZipFile, ZipFile
 
 import numpy as np
@@ -19,20 +19,34 @@ _NUMERIC_KINDS = "fiu"  # floats, and signed and unsigned integers
 _ERRORS_OF_DAMAGE = (BadZipFile, zlib.error, EOFError, ValueError, RuntimeError, SyntaxError, TokenError)
 
 
-def read_vectors(path: Path, extra_axis: str) -> NDArray[np.float32]:
-    """Return a file's array as [seconds, width].
+class HeldArray(Protocol):
+    """A clip's array within a file of many."""
+
+    def array(self) -> NDArray[Any]:
+        """Return the array, or raise `BrokenClip`."""
+
+
+def read_vectors(source: Path | HeldArray, extra_axis: str) -> NDArray[np.float32]:
+    """Return a clip's array as [seconds, width].
 
     Args:
-        path: The file.
+        source: The clip's own file, or its place in another.
         extra_axis: What to do with axes between time and the values: take their "mean", or their "first" entry.
 
     Raises:
         BrokenClip: The file cannot be used. The message starts with its path.
     """
     try:
-        return _seconds_by_width(_read_array(path), extra_axis)
+        array = _read_array(source) if isinstance(source, Path) else source.array()
+        return _seconds_by_width(array, extra_axis)
     except BrokenClip as error:
-        raise BrokenClip(f"{path}: {error}") from None
+        raise BrokenClip(f"{source}: {error}") from None
+
+
+def check_size(size: int) -> None:
+    """Raise `BrokenClip` if an array of this `size` in bytes is too large to be one clip's."""
+    if size > _MOST_BYTES:
+        raise BrokenClip("is larger than the limit of 1 GiB for a clip")
 
 
 def _read_array(path: Path) -> NDArray[Any]:
@@ -67,8 +81,7 @@ def _read_npy(file: IO[bytes]) -> NDArray[Any]:
         raise BrokenClip("holds pickled objects, which are never loaded")
     if dtype.kind not in _NUMERIC_KINDS:
         raise BrokenClip("does not hold numbers")
-    if math.prod(shape) * dtype.itemsize > _MOST_BYTES:
-        raise BrokenClip("is larger than the limit of 1 GiB for a clip")
+    check_size(math.prod(shape) * dtype.itemsize)
     file.seek(0)
     return npy.read_array(file, allow_pickle=False)
 

@@ -122,19 +122,19 @@ def with_hidden_columns(split: Split) -> pa.Table:
     return known.take(pc.index_in(rows["row_id"], known["row_id"].combine_chunks()))
 
 
-def _usable_name(corpus: str) -> str:
-    """A corpus names a file, but may itself be named after any folder or cell."""
+def usable_name(corpus: str) -> str:
+    """A name for a `corpus` that can name a file, as it may itself be named after any folder or cell."""
     if CORPUS_NAME.fullmatch(corpus):
         return corpus
     return slug(corpus) or "annotations"
 
 
 def _usable_names(corpora: list[str]) -> list[str]:
-    return list(dict.fromkeys(map(_usable_name, corpora)))
+    return list(dict.fromkeys(map(usable_name, corpora)))
 
 
 def _with_usable_corpus(rows: pa.Table) -> pa.Table:
-    names = {name: _usable_name(name) for name in pc.unique(rows["corpus"]).to_pylist()}
+    names = {name: usable_name(name) for name in pc.unique(rows["corpus"]).to_pylist()}
     return with_columns(rows, corpus=translated(rows["corpus"], names))
 
 
@@ -143,7 +143,7 @@ def _describe_corpora(split: Split, folder: Path, corpora: dict[str, Annotations
     rows = pa.concat_tables(split.parts.values())
     for name in pc.unique(rows["corpus"]).to_pylist():
         if name not in corpora:
-            corpora[name] = Annotations(name, ANNOTATIONS.empty_table(), {}, _origin(name, folder))
+            corpora[name] = Annotations(name, ANNOTATIONS.empty_table(), {}, provenance_beside(name, folder))
         corpus = corpora[name]
         adverbs = pc.unique(rows["clustered_adverb"].filter(pc.equal(rows["corpus"], name))).to_pylist()
         for adverb, antonym in split.antonyms.items():
@@ -153,8 +153,8 @@ def _describe_corpora(split: Split, folder: Path, corpora: dict[str, Annotations
         corpus.kinds = kinds | corpus.kinds
 
 
-def _origin(corpus: str, folder: Path) -> Provenance:
-    """Whose work a corpus is, if the split lies in a dataset. The counts there are of more rows than it has."""
+def provenance_beside(corpus: str, folder: Path) -> Provenance:
+    """Whose work a `corpus` is, if the split's `folder` lies in a dataset. The counts there are of more rows."""
     path = folder.resolve().parent.parent / annotations_name(corpus)
     recorded = recorded_provenance([path]).get(corpus)
     if recorded is None:

@@ -1,16 +1,23 @@
-"""Write the folder of an export, in either layout."""
+"""Write the folder of an export, in any layout."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from adverb_mining.dataset.dataset_folder import KIND as DATASET
+from adverb_mining.dataset.dataset_folder import read_dataset_manifest
+from adverb_mining.dataset.export.air_layout import write_air_split
 from adverb_mining.dataset.export.csv_layout import write_csv_split
 from adverb_mining.dataset.export.huggingface import write_huggingface
+from adverb_mining.dataset.export.loose_splits import read_loose_splits
 from adverb_mining.dataset.manifest import DatasetManifest
+from adverb_mining.dataset.splits.split import Split
 from adverb_mining.dataset.splits.split_folder import read_split
 from adverb_mining.errors import InputError
-from adverb_mining.io.output_folder import updating
+from adverb_mining.io.output_folder import read_manifest, updating
 
 _KIND = "export"
+_SPLIT_WRITERS = {"csv": write_csv_split, "air": write_air_split}
 
 
 @dataclass(frozen=True)
@@ -26,28 +33,39 @@ class Exported:
     splits: list[str]
 
 
-def write_export(source: Path, manifest: DatasetManifest, folder: Path, layout: str) -> Exported:
-    """Export a dataset, in place of an earlier export in the same folder.
+def write_export(source: Path, folder: Path, layout: str) -> Exported:
+    """Export a dataset or some splits, in place of an earlier export in the same folder.
 
     Args:
-        source: The dataset's folder.
-        manifest: Its manifest.
+        source: The dataset's folder, a split's, or one that holds splits.
         folder: Where the export goes.
-        layout: "huggingface" or "csv".
+        layout: "huggingface", "csv" or "air".
     """
-    if layout == "csv" and not manifest.splits:
+    splits: Iterable[Split]
+    if read_manifest(source, DATASET):
+        manifest = _whole_dataset(source)
+        splits = (read_split(source / "splits" / name) for name in manifest.splits)
+        annotated = list(manifest.corpora)
+    else:
+        manifest, splits = read_loose_splits(source, folder)
+        annotated = []
+    if layout in _SPLIT_WRITERS and not manifest.splits:
         raise InputError(f"{source}: has no splits, and the CSV layout holds nothing else. Its manifest says why.")
-    for name in manifest.files:
-        if name.endswith(".parquet") and not (source / name).is_file():
-            raise InputError(f"{source / name}: is missing from the dataset. Build it again.")
 
-    splits = (read_split(source / "splits" / name) for name in manifest.splits)
     with updating(folder, _KIND) as update:
-        if layout == "csv":
+        if layout in _SPLIT_WRITERS:
             for split in splits:
-                write_csv_split(split, update.stage)
+                _SPLIT_WRITERS[layout](split, update.stage)
         else:
-            write_huggingface(source, manifest, splits, update.stage)
+            write_huggingface(source, annotated, manifest, splits, update.stage)
         contents = DatasetManifest(corpora=manifest.corpora, splits=manifest.splits)
         update.publish({"layout": layout} | contents.as_dict())
     return Exported(folder, list(manifest.splits))
+
+
+def _whole_dataset(source: Path) -> DatasetManifest:
+    manifest = read_dataset_manifest(source)
+    for name in manifest.files:
+        if name.endswith(".parquet") and not (source / name).is_file():
+            raise InputError(f"{source / name}: is missing from the dataset. Build it again.")
+    return manifest

@@ -14,17 +14,18 @@ from adverb_mining.io.output_folder import write_json
 
 
 def write_huggingface(
-    source: Path, manifest: DatasetManifest, splits: Iterable[Split], stage: Callable[[str], Path]
+    source: Path, annotated: list[str], manifest: DatasetManifest, splits: Iterable[Split], stage: Callable[[str], Path]
 ) -> None:
     """Write a configuration for each split, for each corpus's annotations, and for the rows that it has set aside.
 
     Args:
-        source: The dataset's folder.
+        source: The folder that is exported.
+        annotated: The corpora whose annotations it holds.
         manifest: Its manifest.
         splits: Its splits.
         stage: Gives the place to write the file of each name.
     """
-    corpora = read_annotations([source / annotations_name(name) for name in manifest.corpora])
+    corpora = read_annotations([source / annotations_name(name) for name in annotated])
     parts = []
     antonyms: dict[str, str] = {}
     for split in splits:
@@ -38,7 +39,7 @@ def write_huggingface(
         if set_aside:
             parts.append(ConfigPart(f"{corpus.corpus}-set-aside", "annotations", set_aside.rows))
     parts = [part for part in parts if part.rows.num_rows]  # a file with no rows does not load
-    if not any(corpus.rows.num_rows for corpus in corpora):
+    if not parts or (corpora and not any(corpus.rows.num_rows for corpus in corpora)):
         raise InputError(f"{source}: has no annotations. Build it from more captions, or with a lower `min_rows`.")
 
     classes = class_names(parts)

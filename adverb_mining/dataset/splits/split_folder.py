@@ -16,7 +16,7 @@ from adverb_mining.corpora.clip_columns import NO_OPTIONS, TableOptions
 from adverb_mining.dataset.annotation_files import annotations_name, read_antonyms, set_aside_name
 from adverb_mining.dataset.annotation_tables import read_rows
 from adverb_mining.dataset.annotations import joined
-from adverb_mining.dataset.part_files import holds_split, part_files, split_folders, tables_in
+from adverb_mining.dataset.part_files import ANTONYMS, holds_split, part_files, split_folders, tables_in, withholds_test
 from adverb_mining.dataset.spelling import with_one_spelling
 from adverb_mining.dataset.splits.split import CONTRAST, SEEN, UNSEEN_COMPOSITIONS, UNSEEN_DOMAINS, Split, SplitRecord
 from adverb_mining.defaults import TASKS
@@ -41,7 +41,6 @@ from adverb_mining.vocabulary.recipe import load_recipe
 
 _log = logging.getLogger(__name__)
 RECORD = "split.json"
-_ANTONYMS = "antonyms.csv"
 _TASK_IN_NAME = {
     UNSEEN_COMPOSITIONS: r"unseen[\W_]?comp",
     UNSEEN_DOMAINS: r"unseen[\W_]?dom|^vatex(2|-to-)",
@@ -125,8 +124,11 @@ def corpus_of(folder_name: str, part: str) -> str:
 def _require_split(folder: Path) -> None:
     read_manifest(folder.resolve().parent.parent)  # undoes a write that was cut short
     if not folder.is_dir():
-        raise InputError(f"{folder}: not a folder. Give the folder that holds a split's train and test files.")
-    if not holds_split(folder):
+        raise InputError(
+            f"{folder}: not a folder. Give the folder that holds a split's train and test files, and unpack any "
+            "archive first."
+        )
+    if not holds_split(folder) and not withholds_test(folder):
         inside = split_folders(folder)
         fix = f"Give one split's folder, such as {inside[0]}" if inside else "Give the folder of one split"
         raise InputError(f"{folder}: no train and test files here, in any format of table. {fix}.")
@@ -135,7 +137,7 @@ def _require_split(folder: Path) -> None:
 def _read_parts(folder: Path, options: TableOptions, every_file: bool) -> tuple[dict[str, pa.Table], list[str]]:
     """The rows of each part, and the names of the folder's tables that were not read."""
     parts = {}
-    unread = [path for path in tables_in(folder) if path.name not in (RECORD, _ANTONYMS)]
+    unread = [path for path in tables_in(folder) if path.name not in (RECORD, ANTONYMS)]
     for part, files in part_files(folder).items():
         corpus = corpus_of(folder.resolve().name, part)
         read = partial(read_rows, corpus=corpus, options=options, labelled=part != UNLABELLED)
@@ -159,8 +161,8 @@ def _with_new_clips(rows: pa.Table, more: pa.Table) -> pa.Table:
 
 
 def _read_antonyms(folder: Path) -> dict[str, str]:
-    if (folder / _ANTONYMS).is_file():
-        return read_antonyms(File(folder / _ANTONYMS))
+    if (folder / ANTONYMS).is_file():
+        return read_antonyms(File(folder / ANTONYMS))
     return load_recipe("paper").vocabulary.antonyms
 
 
