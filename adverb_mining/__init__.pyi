@@ -1,3 +1,4 @@
+from .audit.applying.verified_folder import Verified as Verified
 from .audit.new_audit import Sampled as Sampled
 from .audit.report import AuditReport as AuditReport
 from .audit.server import Review as Review
@@ -38,6 +39,7 @@ from .mining.mentions_file import Mined as Mined
 from .searching.index import Index as Index
 from .searching.index import NoConceptFits as NoConceptFits
 from .searching.index import Ranking as Ranking
+from .steps.audit import audit_apply as audit_apply
 from .steps.audit import audit_export as audit_export
 from .steps.audit import audit_import as audit_import
 from .steps.audit import audit_report as audit_report

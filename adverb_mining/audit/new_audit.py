@@ -18,6 +18,7 @@ from adverb_mining.dataset.splits.split import Split
 from adverb_mining.dataset.splits.split_folder import read_split
 from adverb_mining.errors import InputError
 from adverb_mining.schema import PARTS, TEST, UNLABELLED
+from adverb_mining.vocabulary.antonyms import only_paired
 
 
 @dataclass(frozen=True)
@@ -125,7 +126,7 @@ def _frame_of_part(split: Split, part: str) -> SamplingFrame:
 
 def _with_antonyms(rows: pa.Table, corpora: Sequence[Annotations]) -> pa.Table:
     """The rows with the antonym of each one's adverb, which the page shows."""
-    antonyms_by_corpus = {annotations.corpus: annotations.antonyms for annotations in corpora}
+    antonyms_by_corpus = {annotations.corpus: only_paired(annotations.antonyms) for annotations in corpora}
     antonyms = []
     for corpus, adverb in zip(rows["corpus"].to_pylist(), rows["clustered_adverb"].to_pylist(), strict=True):
         antonyms.append(antonyms_by_corpus[corpus].get(adverb))

@@ -12,8 +12,8 @@ import click
 import adverb_mining
 from adverb_mining import defaults
 from adverb_mining.cli import options
-from adverb_mining.cli.audit_display import show_report
-from adverb_mining.cli.display import say
+from adverb_mining.cli.audit_display import show_report, show_verified
+from adverb_mining.cli.display import progress_bars, say
 
 if TYPE_CHECKING:
     from adverb_mining.audit.server import Review
@@ -29,7 +29,7 @@ class _InOrderOfUse(click.Group):
 
 @click.group(cls=_InOrderOfUse)
 def audit() -> None:
-    """Measure a dataset's precision by watching a sample of it."""
+    """Measure a dataset's precision by watching a sample of it, and correct it."""
 
 
 @audit.command()
@@ -138,6 +138,22 @@ def report(as_json: bool, **settings: Any) -> None:
         click.echo(json.dumps(result.as_json(), indent=2))
     else:
         show_report(result)
+
+
+@audit.command()
+@_folder
+@click.argument("dataset", metavar="DATASET")
+@click.option("--out", required=True, metavar="FOLDER", help="Where the verified dataset goes.")
+@click.option("--verified-test", is_flag=True, help="Keep in test only the rows that were judged right.")
+def apply(**settings: Any) -> None:
+    """Write the dataset without its wrong rows.
+
+    DATASET is the folder or the table that was sampled. Corrections are made, and each row gets its verdict. No row
+    changes its part, every promise is checked again, and a contrast test is balanced again.
+    """
+    with progress_bars() as progress:
+        verified = adverb_mining.audit_apply(**settings, progress=progress)
+    show_verified(verified)
 
 
 def _show_video_sources(page: Review, clips: str | None) -> None:

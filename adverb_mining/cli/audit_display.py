@@ -1,17 +1,21 @@
-"""Print an audit's report."""
+"""Print an audit's report, and what applying it has done."""
 
 from __future__ import annotations
 
+from collections import Counter, defaultdict
 from typing import TYPE_CHECKING, Any
 
+from adverb_mining.cli.clean import show_promises
 from adverb_mining.cli.display import say, say_note, table
 
 if TYPE_CHECKING:
     from adverb_mining.audit.agreement import ReviewerAgreement
+    from adverb_mining.audit.applying.verified_folder import Verified
     from adverb_mining.audit.precision import Precision
     from adverb_mining.audit.report import AuditReport, Remark
 
 _SHOWN_REMARKS = 20
+_SHOWN_CORRECTIONS = 5
 
 
 def show_report(report: AuditReport) -> None:
@@ -26,6 +30,50 @@ def show_report(report: AuditReport) -> None:
     _show_overall(report)
     for note in report.notes:
         say_note(note)
+
+
+def show_verified(verified: Verified) -> None:
+    """Print the splits of a `verified` dataset, and then what the audit has changed and what it could not."""
+    _show_verified_splits(verified)
+    show_promises(verified)
+    say()
+    for name, reason in verified.skipped_splits.items():
+        say(f"Skipped {name}: {reason}")
+    _show_changes(verified.changes.to_pylist())
+    for note in verified.notes:
+        say_note(note)
+    say(verified.summary)
+    say(f"Each corrected or removed row: {verified.changes_file}")
+    if len(verified.dropped):
+        say(f"Each row that a split lost, with its reason: {verified.dropped_file}")
+        say("Where test has changed, scores do not compare with those on the original split.")
+    say(f"Report: {verified.report}")
+
+
+def _show_verified_splits(verified: Verified) -> None:
+    lost = Counter(verified.dropped["split"].to_pylist())
+    rows = []
+    for name, split in verified.splits.items():
+        rows.append([name, *split["rows"].values(), split["test_rows_judged_right"], lost[name]])
+    if rows:
+        header = ["Split", "Train", "Validation", "Unlabelled", "Test", "Of those right", "Lost"]
+        table(f"Splits in {verified.folder / 'splits'}", header, rows)
+
+
+def _show_changes(changes: list[dict[str, Any]]) -> None:
+    """Say why rows were removed, and name the corrections that were not made."""
+    reasons = Counter(change["removed_because"] for change in changes if change["removed_because"])
+    for reason, count in reasons.most_common():
+        say(f"Rows removed because {reason}: {count:,}")
+    refused = defaultdict(list)
+    for change in changes:
+        if change["not_corrected_because"]:
+            correction = f" to {change['right_action']} {change['right_adverb']}" if change["right_action"] else ""
+            refused[change["not_corrected_because"]].append(change["clip_id"] + correction)
+    for reason, corrections in refused.items():
+        more = ", ..." if len(corrections) > _SHOWN_CORRECTIONS else ""
+        examples = ", ".join(corrections[:_SHOWN_CORRECTIONS])
+        say(f"Corrections not made because {reason}: {len(corrections):,} ({examples}{more})")
 
 
 def _show_adverbs(adverbs: dict[str, Precision]) -> None:

@@ -34,7 +34,7 @@ def clean(**settings: Any) -> None:
     with progress_bars() as progress:
         cleaned = adverb_mining.clean(**settings, progress=progress)
     _show_dropped(cleaned)
-    _show_promises(cleaned)
+    show_promises(cleaned)
     say()
     show_dataset(cleaned)
     say()
@@ -55,8 +55,8 @@ def _show_dropped(cleaned: Cleaned) -> None:
         table("Dropped rows", ["Split", "Reason", *map(str.title, _PARTS)], rows)
 
 
-def _show_promises(cleaned: Cleaned) -> None:
-    """Print what the splits do not promise, and any fault that dropping rows outside test cannot mend."""
+def show_promises(cleaned: Cleaned) -> None:
+    """Print what the `cleaned` splits do not promise, and any fault that dropping rows outside test cannot mend."""
     waived: Counter[str] = Counter()
     for split in cleaned.splits.values():
         waived.update(split["not_promised"].keys())

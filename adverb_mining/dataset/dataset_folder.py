@@ -23,6 +23,8 @@ from adverb_mining.io.output_folder import Update, read_manifest, updating
 from adverb_mining.progress import Progress
 
 KIND = "dataset"
+CHANGES_FILE = "changes.csv"
+"""The list of the rows that an audit has corrected or removed."""
 _NOT_MADE_AGAIN = (
     "one of its corpora was split again, and either the definitions no longer have it or another of its corpora has "
     "been edited. Split the whole folder to get it back"
@@ -80,14 +82,14 @@ def write_dataset(
     fresh = {corpus.corpus: corpus for corpus in corpora}
     in_place = in_place or {}
     with updating(folder, KIND) as update:
-        earlier = refuse_other_contents(update.earlier, folder, BUILT)
+        earlier = refuse_other_contents(update.earlier, folder, BUILT, keeps_rows=fresh.keys() <= in_place.keys())
         staying = _without(earlier, fresh, plan)
         others = _read_unchanged_corpora(update, staying)
-        kept_files = _files_of(staying, earlier.files) | _files_in_place(folder, in_place)
+        kept_files = _files_of(staying, earlier.files) | _files_in_place(folder, in_place) | {CHANGES_FILE}
         stored = others | fresh | dict(in_place)
         provenances = {}
         for name, corpus in fresh.items():
-            _stage_corpus(update, stored[name], kept_files)
+            stage_corpus(update, stored[name], kept_files)
             provenances[name] = corpus.provenance.updated(summary=stored[name].summary())
 
         outcomes = make_splits(_in_usual_order(others | fresh), fresh, plan)
@@ -137,7 +139,8 @@ def _files_in_place(folder: Path, corpora: Collection[str]) -> set[str]:
     return {name for name in names if (folder / name).is_file()}
 
 
-def _stage_corpus(update: Update, corpus: Annotations, kept_files: Collection[str]) -> None:
+def stage_corpus(update: Update, corpus: Annotations, kept_files: Collection[str] = ()) -> None:
+    """Write a `corpus` and the rows that it has set aside for an `update`, unless they are among the `kept_files`."""
     files = {annotations_name(corpus.corpus): corpus, set_aside_name(corpus.corpus): corpus.set_aside}
     for name, annotations in files.items():
         if annotations and name not in kept_files:

@@ -11,14 +11,16 @@ from adverb_mining.dataset.scoring.blind import BlindScores, blind_scores
 from adverb_mining.dataset.scoring.labels import rows_by_kind
 from adverb_mining.dataset.splits.split import Split, SplitRecord
 from adverb_mining.dataset.splits.verdict import Verdict
+from adverb_mining.dataset.verdict_column import is_right
 from adverb_mining.errors import InputError, OutputError
 from adverb_mining.io.output_folder import MANIFEST
-from adverb_mining.provenance import Cleaning, Fingerprint, Origin, Provenance, StoredRecord
+from adverb_mining.provenance import Cleaning, Fingerprint, Origin, Provenance, StoredRecord, Verification
 from adverb_mining.schema import TEST
 
 BUILT = "a dataset of your own"
 PUBLISHED = "the published release"
 CLEANED = "cleaned splits"
+VERIFIED = "the verdicts of an audit"
 
 
 class BrokenPromise(StoredRecord):
@@ -41,6 +43,8 @@ class SplitEntry(SplitRecord):
     video_blind: BlindScores | None = None
     test_rows_by_kind: dict[str, int] = Field(default_factory=dict)
     """The first release stored neither of these two."""
+    test_rows_judged_right: int | None = None
+    """Only a split of a verified dataset has this."""
 
     @classmethod
     def of(cls, split: Split, verdicts: list[Verdict], seed: int | None) -> Self:
@@ -54,6 +58,9 @@ class SplitEntry(SplitRecord):
             video_blind=blind_scores(split),
             test_rows_by_kind=rows_by_kind(split.parts[TEST], split.kinds),
         )
+        test = split.parts[TEST]
+        if test["verdict"].null_count < len(test):
+            entry = entry.updated(test_rows_judged_right=len(test.filter(is_right(test))))
         if broken:
             return entry.updated(promises_broken=broken)
         return entry
@@ -66,6 +73,13 @@ class SkippedSplit(StoredRecord):
     reason: str
 
 
+class AppliedAudit(StoredRecord):
+    """The audit and the dataset that a verified dataset was made of, each as the hash of its path from there."""
+
+    audit: str
+    source: str
+
+
 class DatasetManifest(StoredRecord):
     """What a dataset folder holds."""
 
@@ -73,6 +87,8 @@ class DatasetManifest(StoredRecord):
     """Only the folder of the authors' release has this."""
     cleaned: Cleaning | None = None
     """Only a folder that `clean` wrote has this."""
+    applied: AppliedAudit | None = None
+    """Only a folder that `audit apply` wrote has this. It keeps the two above from its source."""
     recipe: Fingerprint | None = None
     parser: Fingerprint | None = None
     seed: int | None = None
@@ -94,8 +110,40 @@ class DatasetManifest(StoredRecord):
                 f"{folder / MANIFEST}: {key} is not as adverb-mining wrote it. Restore it, or build elsewhere."
             ) from None
 
+    @property
+    def is_verified(self) -> bool:
+        """Whether an audit was applied to any corpus."""
+        return any(corpus.verified for corpus in self.corpora.values())
 
-def refuse_other_contents(stored: Mapping[str, Any] | None, folder: Path, contents: str) -> DatasetManifest:
+    def verification(self) -> Verification:
+        """Return how many rows of all corpora together were judged, and by whom."""
+        records = [corpus.verified for corpus in self.corpora.values() if corpus.verified]
+        return Verification(
+            judged=sum(record.judged for record in records),
+            right=sum(record.right for record in records),
+            corrected=sum(record.corrected for record in records),
+            disputed=sum(record.disputed for record in records),
+            removed=sum(record.removed for record in records),
+            reviewers=sorted(set().union(*(record.reviewers for record in records))),
+        )
+
+    def how_checked(self) -> str:
+        """Say whether the rows were checked against the video, for the card and the report."""
+        if not self.is_verified:
+            return "The rows follow what captions say, and have not been checked against the video."
+        total = self.verification()
+        rows = "1 row was" if total.judged == 1 else f"{total.judged:,} rows were"
+        reviewers = "1 reviewer" if len(total.reviewers) == 1 else f"{len(total.reviewers):,} reviewers"
+        return (
+            f"{rows} judged by {reviewers}: {total.right:,} right, {total.corrected:,} corrected, "
+            f"{total.disputed:,} disputed and {total.removed:,} removed as wrong. "
+            "Any other row follows what its caption says."
+        )
+
+
+def refuse_other_contents(
+    stored: Mapping[str, Any] | None, folder: Path, contents: str, keeps_rows: bool = False
+) -> DatasetManifest:
     """Return the manifest of a folder that is about to be written, and refuse one that holds other contents.
 
     Args:
@@ -103,6 +151,7 @@ def refuse_other_contents(stored: Mapping[str, Any] | None, folder: Path, conten
         folder: The folder.
         contents: What will be written: BUILT, PUBLISHED or CLEANED. Their splits have the same names, so one would
             pass for another.
+        keeps_rows: Whether its annotations stay as they are, and are only split again.
     """
     earlier = DatasetManifest.parse(stored or {}, folder)
     held = BUILT
@@ -110,6 +159,9 @@ def refuse_other_contents(stored: Mapping[str, Any] | None, folder: Path, conten
         held = PUBLISHED
     if earlier.cleaned:
         held = CLEANED
+    is_cleaned_since = earlier.cleaned and not earlier.applied
+    if earlier.is_verified and not keeps_rows and not is_cleaned_since:
+        held = VERIFIED
     if stored and held != contents:
         raise OutputError(f"{folder}: holds {held}, which would be lost. Give another `out`.")
     return earlier

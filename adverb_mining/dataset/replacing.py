@@ -22,6 +22,13 @@ def source_digest(source: Path, folder: Path) -> str:
     return hashlib.sha256(os.fsencode(Path(way).as_posix())).hexdigest()
 
 
+def refuse_overlap(folder: Path, source: Path) -> None:
+    """Raise an error if the `folder` for a result is its `source`, lies inside it, or holds it."""
+    # Inside the input, the result would be read as more splits the next time.
+    if folder.resolve().is_relative_to(source.resolve()) or source.resolve().is_relative_to(folder.resolve()):
+        raise OutputError(f"{folder}: overlaps the input {source}, which is kept as it is. Give another `out`.")
+
+
 def refuse_namesake(folder: Path, name: str, provenance: Provenance, mined: Annotations | None = None) -> None:
     """Raise an error if the dataset has a corpus of this name from another source.
 

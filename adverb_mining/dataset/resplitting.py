@@ -1,8 +1,11 @@
 """Take up annotations that exist already, in order to split them."""
 
+import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+
+import pyarrow.compute as pc
 
 from adverb_mining import defaults
 from adverb_mining.corpora.clip_columns import TableOptions
@@ -15,8 +18,12 @@ from adverb_mining.dataset.annotation_files import (
 )
 from adverb_mining.dataset.annotations import Annotations, counted
 from adverb_mining.dataset.filters import drop_rare_adverbs
+from adverb_mining.dataset.verdict_column import JUDGED_WRONG, is_wrong
 from adverb_mining.errors import InputError, OutputError
+from adverb_mining.provenance import Stage
 from adverb_mining.resources import Source
+
+_log = logging.getLogger(__name__)
 
 
 def read_for_splitting(
@@ -37,6 +44,7 @@ def read_for_splitting(
     corpora = read_annotations(files, clusters, options)
     in_place = {}
     for corpus in corpora:
+        _drop_wrong_rows(corpus)
         _require_antonyms(corpus)
         target = folder / annotations_name(corpus.corpus)
         homes = list(files)
@@ -79,9 +87,26 @@ def _add_records(corpus: Annotations, files: Sequence[Path], clusters: Source | 
             return
 
 
+def _drop_wrong_rows(corpus: Annotations) -> None:
+    """A table of an audit's verdicts reads as annotations, and has the rows that were judged wrong."""
+    wrong = len(corpus.rows.filter(is_wrong(corpus.rows)))
+    if not wrong:
+        return
+    corpus.rows = corpus.rows.filter(pc.invert(is_wrong(corpus.rows)))
+    stage = Stage.of("audit", "rows", len(corpus.rows), {JUDGED_WRONG: wrong})
+    corpus.provenance = corpus.provenance.with_stage(stage)
+    _log.warning(
+        "%s: left out %d rows that were judged wrong. To make the corrections too, and to keep the rest of the "
+        "dataset and its splits, run 'adverb-mining audit apply'.",
+        corpus.corpus,
+        wrong,
+    )
+
+
 def _require_antonyms(corpus: Annotations) -> None:
     unpaired = counted(corpus.rows["clustered_adverb"]).keys() - corpus.antonyms.keys()
     if unpaired:
         raise InputError(
-            f"{corpus.corpus}: the adverb {min(unpaired)!r} has no antonym. Give your tables with `clusters`."
+            f"{corpus.corpus}: the adverb {min(unpaired)!r} has no antonym. Give your tables with `clusters`, where "
+            f'antonyms.toml names its opposite or has the line unpaired = ["{min(unpaired)}"].'
         )

@@ -1,4 +1,4 @@
-"""Audit annotations: draw a sample, review it in a browser or a spreadsheet, and report.
+"""Audit annotations: draw a sample, review it in a browser or a spreadsheet, report, and apply the verdicts.
 
 Each function imports what only it needs, so that none waits for another's libraries.
 """
@@ -15,9 +15,11 @@ from adverb_mining.audit.audit_folder import KIND, read_audit
 from adverb_mining.audit.audit_manifest import Design
 from adverb_mining.io.output_folder import check_writable
 from adverb_mining.io.user_file import File
+from adverb_mining.progress import Progress, silent
 from adverb_mining.resources import Source, as_paths
 
 if TYPE_CHECKING:
+    from adverb_mining.audit.applying.verified_folder import Verified
     from adverb_mining.audit.new_audit import Sampled
     from adverb_mining.audit.report import AuditReport
     from adverb_mining.audit.server import Review
@@ -159,3 +161,31 @@ def audit_report(audit: Source, *, out: Source | None = None) -> AuditReport:
     if out is not None:
         write_verdicts(report, out)
     return report
+
+
+def audit_apply(
+    audit: Source, dataset: Source, out: Source, *, verified_test: bool = False, progress: Progress = silent
+) -> Verified:
+    """Write a dataset without the rows that were judged wrong, with the corrections made and each row's verdict.
+
+    No row changes its part. Every promise is checked again, and a contrast test is balanced again.
+
+    Args:
+        audit: The folder that `audit_sample` wrote, with its answers.
+        dataset: The folder or the table that the sample was drawn from, or a later build that has the same rows.
+        out: The folder for the verified dataset.
+        verified_test: Keep in each test part only the rows that were judged right.
+        progress: Called with a task's name, the amount done and the total.
+
+    Returns:
+        The verified dataset, with each row that was corrected or removed.
+
+    Raises:
+        InputError: The dataset has none of the answered rows, or `verified_test` leaves no split.
+        OutputError: `out` overlaps the dataset, or holds anything but an earlier result of this audit and dataset.
+    """
+    from adverb_mining.audit.applying.verified_folder import apply_audit
+    from adverb_mining.audit.findings import read_findings
+
+    findings = read_findings(read_audit(audit))
+    return apply_audit(findings, Path(dataset).expanduser(), Path(out).expanduser(), verified_test, progress)

@@ -9,6 +9,7 @@ from adverb_mining.dataset.export.data_files import DataFile
 from adverb_mining.dataset.manifest import DatasetManifest
 from adverb_mining.dataset.scoring.blind import BlindScores
 from adverb_mining.provenance import Provenance
+from adverb_mining.schema import TEST
 
 
 def dataset_card(manifest: DatasetManifest, files: list[DataFile], antonyms: Mapping[str, str]) -> str:
@@ -26,10 +27,15 @@ def dataset_card(manifest: DatasetManifest, files: list[DataFile], antonyms: Map
     corpus_lines = [_corpus_line(name, provenance) for name, provenance in manifest.corpora.items()]
     size_lines = [_size_line(config, parts) for config, parts in configs.items()]
     opposites = ", ".join(f"{adverb}/{antonym}" for adverb, antonym in antonyms.items() if adverb < antonym)
+    unpaired = ", ".join(adverb for adverb, antonym in antonyms.items() if adverb == antonym)
+    if unpaired:
+        opposites = f"{opposites or 'none'}, and with no antonym {unpaired}"
     return _CARD.format(
         head=_front_matter(configs, default),
         default=json.dumps(default),
-        unlabelled="are kept, as published" if manifest.published else "are empty",
+        unlabelled="are kept, as published" if manifest.published and not manifest.applied else "are empty",
+        how_checked=manifest.how_checked(),
+        verdicts=_verdict_section(manifest),
         corpora="\n".join(corpus_lines),
         sizes="\n".join(size_lines),
         blind=_blind_section(manifest),
@@ -45,9 +51,11 @@ def credit_lines(manifest: DatasetManifest) -> list[str]:
 
 def _credit(name: str, provenance: Provenance) -> str:
     credit = _source_credit(name, provenance)
-    if not provenance.cleaned:
-        return credit
-    return f"{credit}. The annotations and splits are their authors' work, less the rows that adverb-mining clean drops"
+    if provenance.cleaned:
+        credit += ". The annotations and splits are their authors' work, less the rows that adverb-mining clean drops"
+    if provenance.verified and provenance.verified.judged:
+        credit += ". Rows that an audit found wrong were corrected or removed"
+    return credit
 
 
 def _source_credit(name: str, provenance: Provenance) -> str:
@@ -91,6 +99,17 @@ def _size_line(config: str, files: list[DataFile]) -> str:
     return f"| {config} | {sizes} |"
 
 
+def _verdict_section(manifest: DatasetManifest) -> str:
+    if not manifest.is_verified:
+        return ""
+    lines = []
+    for name, split in manifest.splits.items():
+        lines.append(f"| {name} | {split.rows[TEST]:,} | {split.test_rows_judged_right or 0:,} |")
+    if not lines:
+        return _VERDICT_SECTION
+    return _VERDICT_SECTION + _VERIFIED_TESTS.format(lines="\n".join(lines))
+
+
 def _blind_section(manifest: DatasetManifest) -> str:
     lines = []
     for name, split in manifest.splits.items():
@@ -107,6 +126,20 @@ def _blind_line(name: str, blind: BlindScores) -> str:
     from_length = "-" if blind.from_length is None else f"{blind.from_length:.3f}"
     return f"| {name} | {by_adverb:.3f} | {by_row:.3f} | {from_length} | {blind.paired_rows:,} |"
 
+
+_VERDICT_SECTION = """
+## Verdicts
+
+`verdict` is `right`, `corrected`, `disputed`, `unsure`, `unavailable` or `unreviewed`. A corrected row has the
+reviewers' labels in `clustered_action` and `clustered_adverb`, and still has the caption's words in `action` and
+`adverb`. An `unlabelled` part has no verdicts.
+"""
+
+_VERIFIED_TESTS = """
+| Configuration | Test rows | Of those, judged right |
+|---|---|---|
+{lines}
+"""
 
 _BLIND_SECTION = """
 ## Without the video
@@ -132,7 +165,7 @@ _CARD = """\
 
 Each row says that a clip shows an action done in some way, such as "cut slowly". The rows were mined
 from video captions, as in Doughty and Snoek, "How Do You Do It?", CVPR 2022, and adverb-mining wrote these
-files. They follow what a caption says and have not been checked against the video. No video is included.
+files. {how_checked} No video is included.
 
 ```python
 from datasets import load_dataset
@@ -147,7 +180,8 @@ dataset = load_dataset("path/to/this/folder", {default})
 ## Columns
 
 `clustered_action` and `clustered_adverb` are class labels, numbered alike in every configuration. `action`
-and `adverb` are the caption's own words, and times are seconds into the video `youtube_id`. In an
+and `adverb` are the caption's own words, and times are seconds into the video `youtube_id`. `evidence` says
+how the caption gives the manner: by an adverb, a phrase, an adjective or the verb itself. In an
 `unlabelled` part the adverb and the caption {unlabelled}, and `row_id` joins a row to its corpus's annotations.
 A `-set-aside` configuration holds a corpus's rows whose adverb or antonym is rare in it. Only pooled splits use those.
 
@@ -158,7 +192,7 @@ Antonyms: {antonyms}.
 | Configuration | Rows |
 |---|---|
 {sizes}
-{blind}
+{verdicts}{blind}
 ## Credit and terms
 
 {credits}

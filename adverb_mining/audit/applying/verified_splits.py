@@ -1,0 +1,153 @@
+"""Make an audit's edits in each split, and drop what would then break a promise. No row changes its part."""
+
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from adverb_mining.audit.applying.audited_dataset import AuditedDataset
+from adverb_mining.audit.applying.edits import REMOVALS, Edits
+from adverb_mining.dataset.annotations import counted, joined, opposites
+from adverb_mining.dataset.cleaning.cleaned_splits import CleanedSplits
+from adverb_mining.dataset.cleaning.draft import DROPPED, Draft
+from adverb_mining.dataset.manifest import SkippedSplit, SplitEntry
+from adverb_mining.dataset.splits.coded_rows import CodedRows
+from adverb_mining.dataset.splits.contrast import balanced_again
+from adverb_mining.dataset.splits.cutting import UNTRAINED_PAIR
+from adverb_mining.dataset.splits.plan import SplitPlan
+from adverb_mining.dataset.splits.promises import PAIRS_TRAINED, check_promises
+from adverb_mining.dataset.splits.split import CONTRAST, SEEN, UNSEEN_COMPOSITIONS, UPPER_BOUND, Split
+from adverb_mining.dataset.splits.verdict import Verdict, within
+from adverb_mining.dataset.splits.waivers import WAIVABLE, shortfalls, without_waived
+from adverb_mining.dataset.verdict_column import is_confirmed, is_corrected, is_right
+from adverb_mining.errors import InputError
+from adverb_mining.progress import Progress
+from adverb_mining.schema import PARTS, TEST, TRAIN, UNLABELLED, VALIDATION
+
+_OTHER_ADVERB = "it was corrected to an adverb that the split leaves out"
+_OTHER_SIDE = "it was corrected to a pair of the other side"
+_NOT_VERIFIED = "it is a test row that was not judged right"
+_UNBALANCED = "test no longer has a row of the antonym to set against it"
+_PAIR = ("clustered_action", "clustered_adverb")
+
+
+def verify_splits(dataset: AuditedDataset, edits: Edits, verified_test: bool, progress: Progress) -> CleanedSplits:
+    """Apply an audit to the splits of a dataset.
+
+    Args:
+        dataset: The dataset as it was.
+        edits: What becomes of each row.
+        verified_test: Whether test keeps only the rows that were judged right.
+        progress: Is told of each split.
+
+    Raises:
+        InputError: `verified_test` leaves no split with test rows.
+    """
+    entries = dataset.manifest.splits
+    drafts = {split.name: _edited(split, edits, verified_test) for split in dataset.splits}
+    for name, draft in drafts.items():
+        _mend(draft, entries[name])
+    for draft in drafts.values():
+        if draft.original.task == UPPER_BOUND:
+            _follow_base(draft, drafts)
+
+    splits = []
+    verdicts = {}
+    skipped = {}
+    for name, draft in drafts.items():
+        lack = draft.what_is_lacking()
+        if lack:
+            skipped[name] = SkippedSplit(corpora=draft.original.corpora, reason=lack)
+        else:
+            split, verdicts[name] = _checked(draft, entries[name])
+            splits.append(split)
+        progress("Checking", len(splits) + len(skipped), len(drafts))
+    if verified_test and not splits:
+        raise InputError(
+            f"{dataset.path}: no split would have a test part of rows that were judged right. Audit a test part, by "
+            "giving `split` to 'adverb-mining audit sample', or leave out `verified_test`."
+        )
+    dropped = pa.concat_tables([DROPPED.empty_table(), *(draft.dropped() for draft in drafts.values())])
+    return CleanedSplits(splits, verdicts, skipped, dropped)
+
+
+def _edited(split: Split, edits: Edits, verified_test: bool) -> Draft:
+    draft = Draft(split)
+    adverbs = pa.array(split.antonyms.keys(), pa.string())
+    for part in PARTS:
+        for reason in REMOVALS:
+            draft.drop(part, edits.removes(draft.parts[part], reason), reason)
+        rows = edits.relabelled(draft.parts[part])
+        draft.parts[part] = rows
+        draft.drop(part, pc.and_not(is_corrected(rows), within(rows["clustered_adverb"], adverbs)), _OTHER_ADVERB)
+    if verified_test:
+        draft.drop(TEST, pc.invert(is_right(draft.parts[TEST])), _NOT_VERIFIED)
+    return draft
+
+
+def _mend(draft: Draft, entry: SplitEntry) -> None:
+    """Restore the promise that defines the split's task."""
+    task = draft.original.task
+    if task == UNSEEN_COMPOSITIONS:
+        _keep_sides_apart(draft)
+    if task == SEEN and PAIRS_TRAINED in entry.promises_kept:
+        trained = pa.concat_tables([draft.parts[TRAIN], draft.parts[UNLABELLED]])
+        is_trained = within(joined(draft.parts[TEST], *_PAIR), joined(trained, *_PAIR))
+        draft.drop(TEST, pc.invert(is_trained), UNTRAINED_PAIR)
+    if task == CONTRAST and len(draft.parts[TEST]):
+        test = draft.parts[TEST]
+        rng = SplitPlan([], entry.seed or 0).rng(f"{draft.original.name} audit")
+        kept = balanced_again(CodedRows(test, draft.original.antonyms), np.asarray(is_confirmed(test)), rng)
+        draft.drop(TEST, pa.array(~kept), _UNBALANCED)
+
+
+def _keep_sides_apart(draft: Draft) -> None:
+    """Where a correction puts a pair on both sides, the corrected row goes, and not the many that were there."""
+
+    def drop_corrected(part: str, other_side: pa.Table) -> None:
+        taken = pa.concat_tables([other_side, opposites(other_side, draft.original.antonyms)])
+        rows = draft.parts[part]
+        is_taken = within(joined(rows, *_PAIR), joined(taken, *_PAIR))
+        draft.drop(part, pc.and_(is_corrected(rows), is_taken), _OTHER_SIDE)
+
+    training_side = pa.concat_tables([draft.parts[TRAIN], draft.parts[VALIDATION]])
+    drop_corrected(TEST, training_side.filter(pc.invert(is_corrected(training_side))))
+    drop_corrected(TRAIN, draft.parts[TEST])
+    drop_corrected(VALIDATION, draft.parts[TEST])
+
+
+def _follow_base(upper_bound: Draft, drafts: dict[str, Draft]) -> None:
+    """Drop what the base split has dropped, so that the two are still scored on the same rows."""
+    bases = []
+    for name, draft in drafts.items():
+        if upper_bound.original.name.startswith(f"{name}-") and draft.original.task != UPPER_BOUND:
+            bases.append(name)
+    if not bases:
+        return
+    dropped = drafts[max(bases, key=len)].dropped()
+    dropped = dropped.filter(pc.equal(dropped["reason"], _OTHER_SIDE))
+    for part in PARTS:
+        is_dropped = within(joined(upper_bound.parts[part], "corpus", "row_id"), joined(dropped, "corpus", "row_id"))
+        upper_bound.drop(part, is_dropped, _OTHER_SIDE)
+
+
+def _checked(draft: Draft, entry: SplitEntry) -> tuple[Split, list[Verdict]]:
+    """The split that a draft has become, and the verdict on each promise that it makes."""
+    split = draft.as_split(why_lost="the audit leaves no row")
+    lost = counted(draft.dropped()["reason"])
+    split = replace(split, unused=dict(Counter(split.unused) + lost), eligible=_eligible(split, lost.total()))
+    # A promise that the dataset broke before the audit is still shown as broken.
+    waivable = WAIVABLE - {verdict.promise for verdict in entry.promises_broken}
+    verdicts, waived = without_waived(check_promises(split), waivable)
+    return replace(split, not_promised=shortfalls(waived)), verdicts
+
+
+def _eligible(split: Split, lost: int) -> int | None:
+    """The rows that the audit takes were never eligible. If it takes most, no share of the rest can be promised."""
+    if not split.eligible:
+        return None
+    eligible = split.eligible - lost
+    kept = sum(map(len, split.parts.values()))
+    return eligible if kept >= split.min_survival * eligible else None
