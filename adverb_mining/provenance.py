@@ -21,7 +21,7 @@ class StoredRecord(BaseModel):
 
 
 class Fingerprint(StoredRecord):
-    """A recipe or a parser, by its name and the hash of its content."""
+    """A recipe, a parser or a judge, by its name and the hash of its content."""
 
     name: str
     sha256: str | None = None
@@ -110,6 +110,8 @@ class Provenance(StoredRecord):
     verified: Verification | None = None
     recipe: Fingerprint | None = None
     parser: Fingerprint | None = None
+    speech_judge: Fingerprint | None = None
+    """For narration, the weights that judged its pairs."""
     inputs: list[InputFile] = []
     source: str | None = None
     """For a user's own corpus, the hash of its path from the dataset's folder."""

@@ -20,6 +20,7 @@ Model = TypeVar("Model", bound="BaseModel")
 PACKAGE = Path(__file__).parent
 SAMPLE = PACKAGE / "sample"
 PARSER = PACKAGE / "mining" / "parser"
+SPEECH_JUDGE = PACKAGE / "mining" / "spoken" / "weights.json"
 
 # A wheel holds these two folders inside the package; a checkout holds them beside it.
 _TABLES = PACKAGE if (PACKAGE / "clusters").is_dir() else PACKAGE.parent

@@ -43,6 +43,8 @@ class Reading:
     """The file or folder that was named for it."""
     is_known: bool = False
     """Whether its files are those of a known corpus."""
+    is_spoken: bool = False
+    """Whether its captions are transcribed speech. Of tables, this is known once their first captions are read."""
 
     def batches(self) -> Iterator[pa.Table]:
         """Yield the usable captions, mended, once. The counts are complete when this ends."""

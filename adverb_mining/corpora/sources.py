@@ -14,6 +14,7 @@ from adverb_mining.corpora.locating import Located, unread_folders
 from adverb_mining.corpora.narration import best_tracks, narration_of
 from adverb_mining.corpora.reading import Reading
 from adverb_mining.corpora.tabulation import tabulate
+from adverb_mining.corpora.transcripts import noting_speech
 from adverb_mining.corpora.user_table import UserTables
 from adverb_mining.errors import InputError
 from adverb_mining.io.tables.reader import READERS
@@ -96,11 +97,12 @@ def _read_own(reading: Reading, source: Path, files: Sequence[File], options: Ta
             file.forget()
     if spoken:
         tracks = best_tracks(spoken, source)
+        reading.is_spoken = True
         reading.parts.append(narration_of(tracks, reading))
         return [file for file, _ in tracks]
     _refuse_if_unreadable(source, files)
     tables = UserTables(source, files, options.caption_columns())
-    reading.parts.append(tables.captions(reading))
+    reading.parts.append(noting_speech(tables.captions(reading), reading))
     return tables.files
 
 

@@ -62,10 +62,11 @@ class UserTables:
         """Yield the usable captions in batches, and count the others in `reading`."""
         for file, label in zip(self.files, self._labels, strict=True):
             for rows in self._opened.pop(str(file), None) or read_batches(file, self._wanted):
-                yield self._captions_of(rows, label, reading)
+                captions = self._captions_of(rows, label, reading)
                 if not reading.columns:
                     self._clips.report(reading.corpus)
                 reading.columns = self._clips.taken
+                yield captions
             file.forget()
 
     def _open(self, source: Path, files: Sequence[File]) -> list[Glimpse | None]:

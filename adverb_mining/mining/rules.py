@@ -9,6 +9,7 @@ from collections.abc import Callable
 from adverb_mining.mining import negation, senses
 from adverb_mining.mining.parse import Token
 from adverb_mining.mining.screen import PARTICLE_REACH
+from adverb_mining.mining.spoken.rules import SPOKEN_RULES
 from adverb_mining.mining.syntax import MAX_LINKS, Candidate, RuleLists, child_words, has_child, is_verb
 
 _PARTS_OF_A_NOUN_PHRASE = ("amod", "compound", "nmod")
@@ -107,4 +108,5 @@ PARSE_RULES: dict[str, Callable[[Candidate, RuleLists], bool]] = {
     "verb-and-setting": senses.verb_and_setting,
     "verb-and-adverb": senses.verb_and_adverb,
     "place-of-another": senses.place_of_another,
+    **SPOKEN_RULES,
 }

@@ -22,6 +22,7 @@ class RuleLists(dict[str, frozenset[str]]):
 
     Attributes:
         forms: The verb of each inflected form.
+        actions: The cluster of each verb.
         adverbs: The cluster of each adverb.
         directions: For each particle, the verbs after which it is a literal direction.
     """
@@ -31,6 +32,7 @@ class RuleLists(dict[str, frozenset[str]]):
         for name in recipe.lists:
             self[name] = frozenset(expand(f"${name}", recipe, "lists.toml"))
         self.forms = recipe.vocabulary.forms
+        self.actions = recipe.vocabulary.actions
         self.adverbs = recipe.vocabulary.adverbs
         self.directions = {particle: frozenset(verbs) for particle, verbs in recipe.directions.items()}
 
