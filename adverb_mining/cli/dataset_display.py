@@ -76,8 +76,10 @@ def _split_row(named: tuple[str, Record]) -> tuple[Any, ...]:
 
 
 def _show_restriction(corpus: str, provenance: Record) -> None:
-    """The last two stages are the restriction, and the antonym filter after it."""
-    clips, rare = (provenance.get("stages_before_splitting") or provenance["stages"])[-2:]
+    """The two stages are the last restriction, and the antonym filter after it."""
+    stages = {stage["stage"]: stage for stage in provenance.get("stages_before_splitting") or provenance["stages"]}
+    clips = stages["clips"]
+    rare = stages["rare adverbs"]
     absent = sum(clips["dropped"].values())
     say(
         f"{corpus}: --only-clips kept {rare['kept']:,} of {clips['kept'] + absent:,} rows. {absent:,} are of other "

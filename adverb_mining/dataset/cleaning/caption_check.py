@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from adverb_mining.dataset.annotations import translated
 from adverb_mining.dataset.comparison.judging import NO_CAPTION, CaptionJudge, claims_of
 from adverb_mining.dataset.comparison.reasons import Reason
+from adverb_mining.dataset.verdict_column import is_confirmed
 from adverb_mining.io.executors import Workers
 from adverb_mining.mining.runner import Runner
 from adverb_mining.mining.shards import MiningJob
@@ -46,7 +47,7 @@ def check_captions(rows: pa.Table, job: MiningJob, workers: int | None, progress
     """
     has_adverb = rows["clustered_adverb"].is_valid()
     unjudged = set(rows["row_id"].filter(pc.invert(has_adverb)).to_pylist())
-    labelled = rows.filter(has_adverb)
+    labelled = rows.filter(pc.and_not(has_adverb, is_confirmed(rows)))  # a reviewer outweighs a caption
     vocabulary = job.recipe.vocabulary
     claimed = with_columns(
         labelled,

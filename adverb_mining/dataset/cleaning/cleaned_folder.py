@@ -13,7 +13,7 @@ from adverb_mining.dataset.cleaning.cleaned_splits import CleanedSplits
 from adverb_mining.dataset.cleaning.originals import Originals
 from adverb_mining.dataset.dataset_folder import KIND, Dataset, publish_dataset
 from adverb_mining.dataset.manifest import CLEANED, DatasetManifest, SplitEntry, refuse_other_contents
-from adverb_mining.dataset.replacing import source_digest
+from adverb_mining.dataset.replacing import refuse_overlap, source_digest
 from adverb_mining.dataset.splits.split_folder import write_split
 from adverb_mining.errors import OutputError
 from adverb_mining.io.output_folder import check_writable, read_manifest, updating
@@ -52,9 +52,7 @@ class CleanedFolder:
         self._folder = folder
         self._source = source.resolve()
         self._replace = replace
-        # Inside the input, the result would be read as more splits the next time.
-        if folder.resolve().is_relative_to(self._source) or self._source.is_relative_to(folder.resolve()):
-            raise OutputError(f"{folder}: overlaps the input {source}, which is kept as it is. Give another `out`.")
+        refuse_overlap(folder, source)
         check_writable(folder, KIND)
         refuse_other_contents(read_manifest(folder), folder, CLEANED)
 

@@ -6,12 +6,12 @@ from dataclasses import replace
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from adverb_mining.dataset.annotations import counted, joined, opposites
+from adverb_mining.dataset.annotations import actions_only, counted, joined, opposites
 from adverb_mining.dataset.comparison.reasons import REASONS, Reason, reasons_table
 from adverb_mining.dataset.splits.leaks import KEPT_APART, shares_video
 from adverb_mining.dataset.splits.split import UNSEEN_COMPOSITIONS, LeftOutAdverb, Split
 from adverb_mining.dataset.splits.verdict import within
-from adverb_mining.schema import ACTIONS_ONLY, ANNOTATIONS, PARTS, TABLE_KEY, TEST, TRAIN, UNLABELLED, conform
+from adverb_mining.schema import ANNOTATIONS, PARTS, TABLE_KEY, TEST, TRAIN, UNLABELLED
 
 DROPPED = pa.schema(
     [("split", pa.string()), ("part", pa.string()), *REASONS, *ANNOTATIONS],
@@ -89,13 +89,13 @@ class Draft:
             left_out[adverb] = LeftOutAdverb.of(adverb, before, self.original.antonyms, why_lost)
         return replace(
             self.original,
-            parts=self.parts | {UNLABELLED: conform(unlabelled, ACTIONS_ONLY)},
+            parts=self.parts | {UNLABELLED: actions_only(unlabelled)},
             hidden=unlabelled.filter(unlabelled["clustered_adverb"].is_valid()),
             adverbs_left_out=left_out,
             unread_files=[],
         )
 
-    def drop(self, part: str, mask: pa.ChunkedArray, reason: str) -> None:
+    def drop(self, part: str, mask: pa.Array | pa.ChunkedArray, reason: str) -> None:
         """Drop the rows of a `part` that `mask` marks, all for one `reason`."""
         count = pc.sum(mask).as_py() or 0
         self._drop(part, mask, [Reason(reason)] * count)
