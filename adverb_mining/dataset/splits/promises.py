@@ -19,6 +19,7 @@ HAS_EVERY_ADVERB = "{part} has every adverb"
 PAIRS_TRAINED = "every test pair is in the fully labelled training rows"
 WORDS_ON_BOTH_SIDES = "each action and adverb is on both sides where the data allows"
 GROUPS_BALANCED = "each test action has as many rows of an adverb as of its antonym"
+ADVERBS_HIDDEN = "unlabelled holds neither adverb nor caption"
 IDS_JOIN = "row ids join unlabelled to the annotations"
 
 
@@ -158,12 +159,11 @@ def _action_only(split: Split) -> Iterator[Verdict]:
     rows = split.parts[UNLABELLED]
     if not rows.num_rows:
         return
-    promise = "unlabelled holds neither adverb nor caption"
     extra = [name for name in rows.column_names if name not in ACTIONS_ONLY.names]
     if extra:
-        yield broken(promise, rows, UNLABELLED, f"it holds {', '.join(extra)}")
+        yield broken(ADVERBS_HIDDEN, rows, UNLABELLED, f"it holds {', '.join(extra)}")
         return
-    yield Verdict(promise, True, part=UNLABELLED)
+    yield Verdict(ADVERBS_HIDDEN, True, part=UNLABELLED)
     if split.hidden is not None:
         lost = rows.slice(0, 0)
         if not rows["row_id"].equals(split.hidden["row_id"]):  # as they are in a split that was just drawn
