@@ -85,7 +85,7 @@ def _show_faults(split: CheckedSplit) -> None:
 def _show_priors(split: CheckedSplit) -> None:
     rows = []
     for prior, scores in split.video_blind.items():
-        cells = [scores[metric] for metric in _METRICS]
+        cells = [scores.get(metric) for metric in _METRICS]  # unpaired adverbs have no accuracy
         rows.append((prior, *cells))
     title = "Without the video, by counting training pairs (chance accuracy is 0.5)"
     table(title, ["Prior", *_METRICS.values()], rows)
@@ -108,8 +108,8 @@ def _show_splits(splits: list[CheckedSplit]) -> None:
             _show_faults(split)
         broken = len(split.broken)
         kept = len(split.verdicts) - broken
-        accuracies = [scores[defaults.PAPER_METRIC] for scores in split.video_blind.values()]
-        from_action = max(accuracies, default=None)
+        accuracies = [scores.get(defaults.PAPER_METRIC) for scores in split.video_blind.values()]
+        from_action = max((accuracy for accuracy in accuracies if accuracy is not None), default=None)
         rows.append((split.name, split.rows["test"], kept, broken, from_action, split.from_length))
     header = ["Split", "Test", "Kept", "Broken", "From action", "From length"]
     table("Promises, and what a model gets without the video (chance is 0.5)", header, rows)
