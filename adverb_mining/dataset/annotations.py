@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from adverb_mining.corpora.video_ids import names_excerpt, video_keys
 from adverb_mining.provenance import Provenance, Summary
 from adverb_mining.schema import ACTIONS_ONLY, ADVERB_EVIDENCE, conform, with_columns
+from adverb_mining.vocabulary.antonyms import only_paired
 
 KEY = ["corpus", "clip_id", "clustered_action", "clustered_adverb"]
 _ROW_ID_DIGITS = 16
@@ -23,7 +24,7 @@ class Annotations:
     Attributes:
         corpus: Its name.
         rows: Its annotations.
-        antonyms: The antonym of each adverb.
+        antonyms: The antonym of each adverb. An unpaired adverb is its own.
         provenance: How the rows were made.
         kinds: The kind of each adverb that has one.
         set_aside: The true rows that the antonym filter removed, which a pooled split may still use.
@@ -66,8 +67,8 @@ def translated(cells: pa.ChunkedArray, meanings: Mapping[str, str]) -> pa.Chunke
 
 
 def opposites(rows: pa.Table, antonyms: Mapping[str, str]) -> pa.Table:
-    """The `rows` with each adverb cluster replaced by its entry in `antonyms`."""
-    return with_columns(rows, clustered_adverb=translated(rows["clustered_adverb"], antonyms))
+    """The `rows` with each adverb cluster replaced by its entry in `antonyms`, or by null if it is unpaired."""
+    return with_columns(rows, clustered_adverb=translated(rows["clustered_adverb"], only_paired(antonyms)))
 
 
 def actions_only(rows: pa.Table) -> pa.Table:
