@@ -96,8 +96,9 @@ def explain(**settings: Any) -> None:
     pairs = []
     for pair in explanation.candidates:
         verdict = f"rejected by {pair.rejected_by}" if pair.rejected_by else "kept"
-        pairs.append((f"{pair.action} {pair.adverb}", f"{pair.clustered_action}:{pair.clustered_adverb}", verdict))
-    table("Pairs", ["Words", "Clusters", "Verdict"], pairs)
+        clusters = f"{pair.clustered_action}:{pair.clustered_adverb}"
+        pairs.append((f"{pair.action} {pair.adverb}", clusters, verdict, pair.evidence))
+    table("Pairs", ["Words", "Clusters", "Verdict", "Evidence"], pairs)
 
 
 COMMANDS = [build, mine, split, export, explain]

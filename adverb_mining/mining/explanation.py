@@ -16,7 +16,7 @@ class ParsedWord(NamedTuple):
         tag: Its part of speech.
         relation: Its dependency relation to its head.
         head: The position of the word that this one depends on.
-        cluster: Its cluster, if it is a verb or an adverb of the vocabulary.
+        cluster: Its cluster, if it is read as a verb or an adverb of the vocabulary, or as part of one.
     """
 
     text: str
@@ -33,7 +33,8 @@ class Explanation:
     Attributes:
         words: The parse. Each word has its `text`, `tag`, `relation`, `head` (a position in this list) and `cluster`.
         candidates: The verb and adverb pairs. Each has its `action`, `adverb`, `clustered_action`, `clustered_adverb`,
-            `rejected_by` and the verb's `position`. Those with no `rejected_by` are the sentence's mentions.
+            `rejected_by`, the verb's `position` and its kind of `evidence`. Those with no `rejected_by` are the
+            sentence's mentions.
     """
 
     words: list[ParsedWord]
@@ -53,9 +54,12 @@ def explain_sentence(sentence: str, miner: Miner) -> Explanation:
     vocabulary = miner.recipe.vocabulary
     cluster_of = vocabulary.action_of_each_form() | vocabulary.adverbs
     doc = next(miner.pipeline.parse([sentence]))
+    (wording,) = miner.screen.wordings([sentence])
+    read_as = list(doc.words)
+    for start, span in wording.spans.items():
+        read_as[start : start + span.length] = [span.word] * span.length
     words = []
     for token in doc:
         tag = token.tag_ or token.pos_
-        words.append(ParsedWord(token.text, tag, token.dep_, token.head.i, cluster_of.get(token.lower_)))
-    objections = miner.screen.objections([sentence])[0]
-    return Explanation(words, miner.judge(doc, objections))
+        words.append(ParsedWord(token.text, tag, token.dep_, token.head.i, cluster_of.get(read_as[token.i])))
+    return Explanation(words, miner.judge(doc, wording))

@@ -6,8 +6,8 @@ unpaired adverb are thus alike to whatever keeps or drops an adverb together wit
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
-from adverb_mining import resources
 from adverb_mining.errors import InputError
 
 _UNPAIRED = "unpaired"
@@ -18,10 +18,10 @@ def only_paired(antonyms: Mapping[str, str]) -> dict[str, str]:
     return {adverb: antonym for adverb, antonym in antonyms.items() if adverb != antonym}
 
 
-def read_antonym_table(path: Path, clusters: set[str]) -> dict[str, str]:
-    """Return the opposite of each of the `clusters`. The table at `path` may give a pair in either direction."""
+def checked_antonyms(table: Mapping[str, Any], clusters: set[str], path: Path) -> dict[str, str]:
+    """Return the opposite of each of the `clusters`. The `table` at `path` may give a pair in either direction."""
     antonyms: dict[str, str] = {}
-    for cluster, opposite in _stated_opposites(path):
+    for cluster, opposite in _stated_opposites(table, path):
         if cluster not in clusters:
             raise InputError(f"{path}: {cluster} is not a cluster. Add it to adverbs.toml, or correct it.")
         earlier = antonyms.setdefault(cluster, opposite)
@@ -36,8 +36,8 @@ def read_antonym_table(path: Path, clusters: set[str]) -> dict[str, str]:
     return antonyms
 
 
-def _stated_opposites(path: Path) -> Iterator[tuple[str, str]]:
-    for name, value in resources.read_toml(path).items():
+def _stated_opposites(table: Mapping[str, Any], path: Path) -> Iterator[tuple[str, str]]:
+    for name, value in table.items():
         if name == _UNPAIRED and isinstance(value, list):
             for cluster in map(str, value):
                 yield cluster, cluster

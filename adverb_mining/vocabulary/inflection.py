@@ -43,6 +43,16 @@ def form_table(verbs: Collection[str], irregular: Mapping[str, Sequence[str]]) -
     """
     table = {verb: verb for verb in verbs}
     for verb in verbs:
-        for form in (*irregular.get(verb, ()), *regular_forms(verb)):
+        for form in _forms(verb, irregular):
             table.setdefault(form, verb)
     return table
+
+
+def _forms(verb: str, irregular: Mapping[str, Sequence[str]]) -> list[str]:
+    """The inflected forms of a verb. Of several words, any one may inflect: "picks up", "stir fries"."""
+    words = verb.split()
+    forms = []
+    for place, word in enumerate(words):
+        for form in (*irregular.get(word, ()), *regular_forms(word)):
+            forms.append(" ".join([*words[:place], form, *words[place + 1 :]]))
+    return forms

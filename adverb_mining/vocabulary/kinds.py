@@ -19,8 +19,11 @@ def load_kinds(antonyms: Mapping[str, str], clusters: Source | None = None) -> d
         antonyms: The adverbs, each with its antonym. Where the table lists one of the two, both have its kind.
         clusters: A folder whose own table of kinds, if it has one, replaces the bundled table.
     """
-    path = table_path(Path(clusters).expanduser() if clusters else None, KINDS_TABLE)
+    folder = Path(clusters).expanduser() if clusters else None
+    path = table_path(folder, KINDS_TABLE)
     listed = _read_kinds(path)
+    if path.parent != resources.CLUSTERS:
+        listed = _kinds_of_recipes_clusters(folder) | listed
     kinds = {}
     for adverb, antonym in antonyms.items():
         stated = {listed[word] for word in (adverb, antonym) if word in listed}
@@ -29,6 +32,13 @@ def load_kinds(antonyms: Mapping[str, str], clusters: Source | None = None) -> d
         elif stated and path.parent != resources.CLUSTERS:
             raise InputError(f"{path}: {adverb} and its antonym {antonym} are of two kinds. List both under one.")
     return kinds
+
+
+def _kinds_of_recipes_clusters(folder: Path | None) -> dict[str, str]:
+    """The bundled kinds of the clusters that only a recipe has, since the user's table may be older than that recipe."""
+    own = resources.read_toml(table_path(folder, "adverbs.toml"))
+    bundled = _read_kinds(resources.CLUSTERS / KINDS_TABLE)
+    return {cluster: kind for cluster, kind in bundled.items() if cluster not in own}
 
 
 def _read_kinds(path: Path) -> dict[str, str]:

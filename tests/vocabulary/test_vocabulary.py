@@ -80,7 +80,7 @@ def test_a_folder_may_hold_only_some_tables_and_has_the_last_say(tmp_path):
         ("verbs.toml", 'hack = ["chop"]', "'chop' is in both cut and hack"),
         ("verbs.toml", 'hack = "hack"', "not a list of words"),
         ("verbs.toml", "hack = []", "has no words"),
-        ("verbs.toml", 'hack = ["hack at"]', "exactly one word"),
+        ("verbs.toml", 'hack = ["-"]', "1 to 6 words"),
         ("verbs.toml", "hack = [hack]", r"line \d+"),
         ("adverbs.toml", 'wildly = ["wildly"]', "wildly has no antonym"),
         ("antonyms.toml", 'wildly = "calmly"', "wildly is not a cluster"),

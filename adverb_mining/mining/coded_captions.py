@@ -1,0 +1,77 @@
+"""Many captions as one array of word codes, and the patterns that are matched against it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from adverb_mining.mining.patterns import Pattern, Slot
+from adverb_mining.mining.words import EDGE, Lexicon
+
+Codes = NDArray[np.int32]
+Places = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+
+
+class CodedCaptions:
+    """The words of many captions as one array of codes. A place is an index into that array."""
+
+    def __init__(self, codes: Codes) -> None:
+        self.codes = codes
+        self.caption_of = np.cumsum(codes == EDGE) - 1
+
+    def words_at(self, places: Places, offset: int) -> Codes:
+        """Return the code at that `offset` from each of the `places`, or EDGE if it lies beyond the caption."""
+        neighbours = np.clip(places + offset, 0, len(self.codes) - 1)
+        same_caption = self.caption_of[neighbours] == self.caption_of[places]
+        return np.where(same_caption, self.codes[neighbours], EDGE)
+
+    def locate(self, places: Sequence[int] | Places) -> Iterator[tuple[int, int]]:
+        """Yield, for each of the `places`, the number of its caption and its position among that caption's words."""
+        numbers = self.caption_of[np.asarray(places, np.intp)]
+        first_words = np.flatnonzero(self.codes == EDGE) + 1
+        positions = np.asarray(places, np.intp) - first_words[numbers]
+        return zip(numbers.tolist(), positions.tolist(), strict=True)
+
+
+class CodedPattern(NamedTuple):
+    """A pattern with each slot as a mask over the codes."""
+
+    anchor: Mask
+    context: dict[int, Mask]
+    span: range
+
+    def matches(self, captions: CodedCaptions, places: Places) -> Places:
+        """Return the numbers of those `places` of the `captions` at which the pattern's anchor stands."""
+        matching = np.flatnonzero(self.anchor[captions.codes[places]])
+        for offset, fits in self.context.items():
+            if not len(matching):
+                break
+            matching = matching[fits[captions.words_at(places[matching], offset)]]
+        return matching
+
+
+def named_words(patterns: Iterable[Pattern]) -> set[str]:
+    """Return every word that the `patterns` name."""
+    slots = set()
+    for pattern in patterns:
+        slots.update([pattern.anchor, *pattern.context.values()])
+    return set().union(*(slot.words for slot in slots))
+
+
+def coded_patterns(patterns: Iterable[Pattern], lexicon: Lexicon) -> list[CodedPattern]:
+    """Return the `patterns` in the codes of a `lexicon`."""
+
+    @cache  # many patterns share a slot
+    def mask_of(slot: Slot) -> Mask:
+        mask = lexicon.mask(slot.words)
+        mask[EDGE] = slot.edge
+        return ~mask if slot.negated else mask
+
+    coded = []
+    for pattern in patterns:
+        context = {offset: mask_of(slot) for offset, slot in pattern.context.items()}
+        coded.append(CodedPattern(mask_of(pattern.anchor), context, pattern.span))
+    return coded
