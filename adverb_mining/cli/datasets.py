@@ -71,10 +71,10 @@ def split(**settings: Any) -> None:
     "--format",
     type=click.Choice(defaults.EXPORT_FORMATS),
     default=defaults.EXPORT_FORMAT,
-    help="csv is the layout of the authors' loader.",
+    help="csv is the layout of PseudoAdverbs and ReGaDa, and air that of air-cvpr23.",
 )
 def export(**settings: Any) -> None:
-    """Write a dataset for Hugging Face datasets, or for the authors' loader."""
+    """Write a dataset or some splits for Hugging Face datasets, or for the papers' code."""
     exported = adverb_mining.export(**settings)
     say(f"Wrote {len(exported.splits)} splits to {exported.folder}")
 

@@ -54,7 +54,7 @@ def _collect_column(field: str, context: click.Context, option: click.Parameter,
 
 clusters = click.option("--clusters", metavar="FOLDER", help="Your own tables, in place of the bundled ones.")
 recipe = click.option(
-    "--recipe", default=defaults.RECIPE, metavar="NAME", help="clean, or paper for the paper's rule and lists."
+    "--recipe", default=defaults.RECIPE, metavar="NAME", help="clean, wide for more ways of saying how, or paper."
 )
 model = click.option("--model", metavar="NAME_OR_PATH", help="A spaCy pipeline, in place of the bundled parser.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")

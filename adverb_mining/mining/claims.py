@@ -6,8 +6,8 @@ from typing import NamedTuple
 from adverb_mining.mining.attachment import parsed_verb, repaired_verb
 from adverb_mining.mining.folding import FoldedParse
 from adverb_mining.mining.parse import Token
-from adverb_mining.mining.screen import Wording
-from adverb_mining.mining.syntax import MAX_LINKS, RuleLists, children, is_noun, is_verb
+from adverb_mining.mining.screen import CaptionWording
+from adverb_mining.mining.syntax import MAX_LINKS, RuleLists, children, has_child, is_noun, is_verb
 from adverb_mining.schema import ADJECTIVE_EVIDENCE, ADVERB_EVIDENCE, VERB_EVIDENCE
 from adverb_mining.vocabulary.recipe import Recipe
 
@@ -32,7 +32,9 @@ class MannerClaim(NamedTuple):
     evidence: str
 
 
-def manner_claims(parse: FoldedParse, wording: Wording, recipe: Recipe, lists: RuleLists) -> Iterator[MannerClaim]:
+def manner_claims(
+    parse: FoldedParse, wording: CaptionWording, recipe: Recipe, lists: RuleLists
+) -> Iterator[MannerClaim]:
     """Yield each claim of a caption whose action is in the vocabulary, in the order of their manners.
 
     Args:
@@ -62,7 +64,7 @@ def _claim_of_adverb(adverb: Token, evidence: str, recipe: Recipe, lists: RuleLi
     # In "takes a step to the left" the action is the step. A particle stays with its own verb.
     if verb.lower_ in lists.get("performs", _NO_WORDS) and adverb.lower_ not in lists.directions:
         for thing in children(verb, "dobj"):
-            if thing.lower_ in lists.get("action_noun", _NO_WORDS):
+            if thing.lower_ in lists.get("action_noun", _NO_WORDS) and not has_child(thing, "poss"):
                 return MannerClaim(thing, verb, adverb, adverb.lower_, evidence)
     return MannerClaim(verb, verb, adverb, adverb.lower_, evidence)
 

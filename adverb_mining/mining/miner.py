@@ -9,7 +9,7 @@ from adverb_mining.mining.folding import fold_parse
 from adverb_mining.mining.parse import Doc
 from adverb_mining.mining.pipeline import Pipeline
 from adverb_mining.mining.rulebook import Rulebook
-from adverb_mining.mining.screen import Screen, Wording
+from adverb_mining.mining.screen import Screen, CaptionWording
 from adverb_mining.mining.syntax import RuleLists
 from adverb_mining.vocabulary.recipe import Recipe
 
@@ -37,13 +37,16 @@ class Finding(NamedTuple):
 
 
 class Miner:
-    """A recipe and a parser, ready to mine captions. The parser loads on first use."""
+    """A recipe and a parser, ready to mine captions. The parser loads on first use.
 
-    def __init__(self, recipe: Recipe, model: str | None = None) -> None:
+    The recipe's rules for speech apply only if the captions are `spoken`.
+    """
+
+    def __init__(self, recipe: Recipe, model: str | None = None, *, spoken: bool = False) -> None:
         self.recipe = recipe
         self.screen = Screen(recipe)
         self.lists = RuleLists(recipe)
-        self._rulebook = Rulebook(recipe, self.lists)
+        self._rulebook = Rulebook(recipe, self.lists, spoken=spoken)
         self._model = model
 
     @cached_property
@@ -64,7 +67,7 @@ class Miner:
                 if keep_rejected or not finding.rejected_by:
                     yield number, finding
 
-    def judge(self, doc: Doc, wording: Wording) -> list[Finding]:
+    def judge(self, doc: Doc, wording: CaptionWording) -> list[Finding]:
         """Return the distinct findings of one caption.
 
         Args:

@@ -8,12 +8,14 @@ from adverb_mining.mining.parse import Token
 from adverb_mining.mining.rules import PARSE_RULES
 from adverb_mining.mining.screen import IDLE_PARTICLE
 from adverb_mining.mining.senses import mixes_food
+from adverb_mining.mining.spoken.rules import SPOKEN_RULES
 from adverb_mining.mining.syntax import Candidate, RuleLists, child_words, is_verb, word_at
-from adverb_mining.schema import ADJECTIVE_EVIDENCE, PHRASE_EVIDENCE, VERB_EVIDENCE
+from adverb_mining.schema import ADJECTIVE_EVIDENCE, VERB_EVIDENCE
 from adverb_mining.vocabulary.recipe import Recipe
 
-_OF_WHETHER_IT_HAPPENS = {"negated-verb", "negated", "not-happening"}
+_OF_WHETHER_IT_HAPPENS = {"negated-verb", "negated", "not-happening", "spoken-warning"}
 _OF_THE_VERBS_SENSE = {"verb-and-object", "verb-and-subject", "phrasal-verb", "verb-and-setting"}
+_WITHOUT_AN_ADVERB = (ADJECTIVE_EVIDENCE, VERB_EVIDENCE)
 _MAX_REACH = 9
 """How many words after its action a phrase or a direction may stand."""
 
@@ -31,9 +33,10 @@ SENSES: dict[str, Callable[[Token, RuleLists], bool]] = {"mixes-food": mixes_foo
 
 
 class Rulebook:
-    """A recipe's rules, with its word lists."""
+    """A recipe's rules, with its word lists. Those for speech apply only if the captions are `spoken`."""
 
-    def __init__(self, recipe: Recipe, lists: RuleLists) -> None:
+    def __init__(self, recipe: Recipe, lists: RuleLists, *, spoken: bool) -> None:
+        self._rules = [rule for rule in recipe.rules if spoken or rule not in SPOKEN_RULES]
         self._recipe = recipe
         self._vocabulary = recipe.vocabulary
         self._lists = lists
@@ -54,7 +57,7 @@ class Rulebook:
         by_wording = [objections[claim.manner.i]]
         if claim.action == claim.verb:  # a noun is "not a verb", and need not be
             by_wording.append(objections[claim.action.i])
-        for rule in self._recipe.rules:
+        for rule in self._rules:
             if rule in by_wording:
                 return rule
             if rule in PARSE_RULES and self._objects_to_parse(rule, claim):
@@ -69,7 +72,7 @@ class Rulebook:
         if rule in _OF_THE_VERBS_SENSE:
             applies = claim.action == claim.verb and not self._cluster_by_sense(claim)
         else:
-            applies = claim.evidence not in (ADJECTIVE_EVIDENCE, VERB_EVIDENCE)
+            applies = claim.evidence not in _WITHOUT_AN_ADVERB
         return applies and PARSE_RULES[rule](Candidate(claim.action, claim.manner), self._lists)
 
     def _cluster_by_sense(self, claim: MannerClaim) -> str | None:
@@ -89,14 +92,17 @@ class Rulebook:
         return verb in only_with and adverb not in only_with[verb]
 
     def _is_out_of_reach(self, claim: MannerClaim) -> bool:
-        """Whether a phrase or a new direction is too far from the action to be surely its own."""
+        """Whether other words, or a new direction, are too far from the action to be surely its own."""
         is_trailing = claim.manner.lower_ in self._lists.get("follows_its_verb", ())
-        if claim.evidence == ADJECTIVE_EVIDENCE or not (is_trailing or claim.evidence == PHRASE_EVIDENCE):
+        is_in_other_words = claim.manner.text.lower() != claim.adverb
+        if claim.evidence in _WITHOUT_AN_ADVERB or not (is_trailing or is_in_other_words):
             return False
         distance = claim.manner.i - claim.action.i
         if distance < 0:  # "the man to the left walks"
             return is_trailing
         between = claim.action.doc[claim.action.i + 1 : claim.manner.i]
+        if between and between[-1].lower_ in self._lists.get("blends", ()):  # taken for a noun in "add it mix well"
+            return True
         return distance > _MAX_REACH or any(is_verb(word) and word.dep_ != "amod" for word in between)
 
     def _is_said_outright(self, claim: MannerClaim) -> bool:

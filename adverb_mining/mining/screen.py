@@ -23,7 +23,7 @@ PARTICLE_REACH = 7
 """How many words before a particle its verb may stand."""
 
 
-class Wording(NamedTuple):
+class CaptionWording(NamedTuple):
     """What the wording of one caption shows, by the position of a word.
 
     Attributes:
@@ -78,7 +78,7 @@ class Screen:
         """Return, for each of the `texts`, the first rule that objects to each verb or adverb, by its position."""
         return [wording.objections for wording in self.wordings(texts)]
 
-    def wordings(self, texts: Sequence[str]) -> list[Wording]:
+    def wordings(self, texts: Sequence[str]) -> list[CaptionWording]:
         """Return what the wording of each of the `texts` shows."""
         folded = self._fold(texts)
         locate = folded.written.locate
@@ -86,7 +86,7 @@ class Screen:
         places = np.flatnonzero(is_verb_or_adverb[folded.captions.codes])
         ranks = self._judge(folded.captions, places)
         rejected = ranks != self._no_objection
-        wordings = [Wording({}, {}, {}) for _ in texts]
+        wordings = [CaptionWording({}, {}, {}) for _ in texts]
         objected = locate(folded.origins[places[rejected]])
         for (number, position), rank in zip(objected, ranks[rejected].tolist(), strict=True):
             wordings[number].objections[position] = self._rules[rank]

@@ -46,7 +46,7 @@ def build(
     Args:
         sources: Files, folders, "sample", or "vatex", "msr-vtt" and "activitynet", which are downloaded.
         out: The dataset's folder. Other corpora that it holds stay.
-        recipe: "clean", or "paper" for the paper's rule and lists.
+        recipe: "clean", "wide" for manner in other words and more pairs, or "paper" for the paper's rule and lists.
         clusters: A folder of tables that replace the bundled ones.
         model: The name or folder of a spaCy pipeline to use in place of the bundled parser.
         columns: The column for any of caption, clip_id, youtube_id, start_time, end_time and split: a name, a dotted

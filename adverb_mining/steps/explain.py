@@ -13,7 +13,7 @@ def explain(
 
     Args:
         sentence: A caption.
-        recipe: "clean", "paper" for the paper's rule and lists, or the name of a recipe in `clusters`.
+        recipe: "clean", "wide", "paper" for the paper's rule and lists, or the name of a recipe in `clusters`.
         clusters: A folder of tables that replace the bundled ones.
         model: The name or folder of a spaCy pipeline to use in place of the bundled parser.
 

@@ -35,7 +35,7 @@ def load_kinds(antonyms: Mapping[str, str], clusters: Source | None = None) -> d
 
 
 def _kinds_of_recipes_clusters(folder: Path | None) -> dict[str, str]:
-    """The bundled kinds of the clusters that only a recipe has, since the user's table may be older than that recipe."""
+    """The bundled kinds of the clusters that only a recipe has, since the user's table may be the older."""
     own = resources.read_toml(table_path(folder, "adverbs.toml"))
     bundled = _read_kinds(resources.CLUSTERS / KINDS_TABLE)
     return {cluster: kind for cluster, kind in bundled.items() if cluster not in own}

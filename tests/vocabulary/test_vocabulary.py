@@ -99,7 +99,7 @@ def test_a_faulty_table_is_named(tables, table, line, message):
     [
         ("repair_parses = false", "", "set repair_parses to true or false"),
         ("repair_parses = false", 'repair_parses = "no"', "set repair_parses to true or false"),
-        ("repair_parses", "repair", "repair is not a setting. Choose from repair_parses"),
+        ("repair_parses", "repair", "repair is not a setting. Choose from extends, repair_parses"),
         ('["negated-verb"]', '"negated-verb"', "set rules to a list of names"),
         ("rules =", 'verbs.drop.run = ["jog"]\nrules =', "set verbs to only the tables add and remove"),
         ("rules =", 'verbs.add.run = "jog"\nrules =', "verbs.add: run is not a list of words"),
