@@ -12,7 +12,7 @@ RECIPE = "clean"
 MIN_ROWS = 5
 TASKS = ("seen-compositions", "unseen-compositions", "unseen-domains", "upper-bound", "contrast")
 KINDS = ("manner", "direction", "place")
-EXPORT_FORMATS = ("huggingface", "csv")
+EXPORT_FORMATS = ("huggingface", "csv", "air")
 EXPORT_FORMAT = "huggingface"
 PUBLISHED_FOLDER = "published"
 
@@ -45,7 +45,7 @@ EXTRA_AXES = ("mean", "first")
 EXTRA_AXIS = "mean"
 
 # The baseline
-DEVICE = "cpu"
+DEVICE = "auto"  # a GPU if there is one, for features too
 TRAINING_THREADS = 1
 TEXT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 PAIRED_ACCURACY = "paired_accuracy"

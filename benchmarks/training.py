@@ -1,6 +1,6 @@
 """Speed and peak memory of training, on the published VATEX splits with random 10 x 2048 features, batch 128.
 
-python benchmarks/training.py SPLITS.zip [--authors CHECKOUT] [--share 0.2] [--device cuda]
+python benchmarks/training.py SPLITS.zip [--authors CHECKOUT] [--share 0.2] [--device cuda] [--threads N]
 
 SPLITS.zip is the published splits, or a folder of them. CHECKOUT is one of hazeld/PseudoAdverbs, whose own
 functions are then timed beside ours. Each side runs each job in a fresh process, on the same rows and vectors.
@@ -11,6 +11,7 @@ import contextlib
 import io
 import json
 import os
+import re
 import resource
 import statistics
 import subprocess
@@ -29,6 +30,7 @@ SPLITS = {
     "supervised": "without_unlabelled/seen_compositions/vatex_adverbs",
     "pseudo": "with_unlabelled/seen_compositions/vatex_adverbs_5",
 }
+METHODS = {"supervised": "action-modifiers", "pseudo": "pseudo-adverbs"}
 SECONDS = 10
 HALF_WIDTH = 1024
 BATCH = 128
@@ -74,30 +76,45 @@ def prepare(published: Path, work: Path, share: float, for_authors: bool) -> dic
     return {"supervised": rows["supervised train"], "pseudo": rows["pseudo train"], "test": rows["supervised test"]}
 
 
-def ours(job: str, work: Path, device: str) -> dict[str, float]:
+def ours(job: str, work: Path, device: str, threads: int) -> dict[str, float]:
     """Time our epoch, and our evaluation if the job is the supervised one."""
-    import torch
-
+    from adverb_mining.baseline.model import ModelSpec
+    from adverb_mining.baseline.models import model_class
+    from adverb_mining.baseline.networks.trainer import Trainer
     from adverb_mining.baseline.settings import Settings
     from adverb_mining.baseline.stores import RunStores
-    from adverb_mining.baseline.trainer import Trainer
+    from adverb_mining.baseline.threads import limited_threads
     from adverb_mining.baseline.training_data import prepare_data
     from adverb_mining.dataset.scoring.metrics import ScoredRows
     from adverb_mining.dataset.splits.split_folder import read_split
 
-    settings = Settings(adverb_start=0, ratio=RATIO, select="last")
+    settings = Settings(method=METHODS[job], adverb_start=0, unlabelled_start=0, ratio=RATIO, select="last")
     data = prepare_data(read_split(work / job), RunStores.open(work / "store"), settings)
-    words = np.random.default_rng(0).standard_normal((len(data.labels.actions), 300), np.float32)
-    trainer = Trainer.fresh(data, torch.device(device), words)
+    words = work / "words.txt"
+    write_words(data.labels.actions, words)
+    model = model_class(settings.method)(ModelSpec(data.settings, data.labels, 2 * HALF_WIDTH, str(words), device))
+    trainer = Trainer(model, data.examples(), [], None)
+    test = data.parts["test"]
+    clips = data.loader.of_rows(test, "test")
 
     def evaluate() -> None:
         """Score the test part, without intervals."""
-        ScoredRows(trainer.scores("test"), data.labels.adverb_codes(data.parts["test"]), data.labels.opposite).metrics()
+        scores = model.scores(clips, test["clustered_action"].to_pylist())
+        ScoredRows(scores, data.labels.adverb_codes(test), data.labels.opposite).metrics()
 
-    results = {job: median_seconds(trainer.run_epoch)}
-    if job == "supervised":
-        results["test"] = median_seconds(evaluate)
+    with limited_threads(threads):
+        results = {job: median_seconds(trainer.run_epoch)}
+        if job == "supervised":
+            results["test"] = median_seconds(evaluate)
     return results
+
+
+def write_words(actions: list[str], path: Path) -> None:
+    """Write a random vector for each of the actions' words, as a GloVe file."""
+    rng = np.random.default_rng(0)
+    with path.open("w") as file:
+        for word in re.findall(r"[a-z]+", " ".join(actions)):
+            print(word, *rng.standard_normal(300), file=file)
 
 
 def authors(job: str, work: Path, device: str, checkout: Path) -> dict[str, float]:
@@ -149,7 +166,7 @@ def run_child(given: argparse.Namespace) -> None:
     side, job, work = given.child
     with contextlib.redirect_stdout(io.StringIO()):
         if side == "ours":
-            results = ours(job, Path(work), given.device)
+            results = ours(job, Path(work), given.device, given.threads)
         else:
             results = authors(job, Path(work), given.device, given.authors)
     unit = 1 if sys.platform == "darwin" else 1024
@@ -175,6 +192,7 @@ def main() -> None:
     parser.add_argument("--authors", type=Path, metavar="CHECKOUT")
     parser.add_argument("--share", type=float, default=1.0, help="of the rows; 0.2 keeps the authors' code short")
     parser.add_argument("--device", default="cpu")
+    parser.add_argument("--threads", type=int, default=1, help="ours; the authors' code takes every core")
     parser.add_argument("--child", nargs=3, help=argparse.SUPPRESS)
     given = parser.parse_args()
     if given.child:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 import adverb_mining
+from adverb_mining.baseline.models import METHODS, model_class
 
 ACTIONS = ["cook", "run", "throw"]
 ANTONYMS = [("quickly", "slowly"), ("upwards", "downwards")]
@@ -30,8 +31,12 @@ class Toy:
         return pd.read_csv(self.split / f"{part}.csv")
 
     def train(self, out, **settings):
-        settings = {"split": self.split, "features": self.features, "word_vectors": self.glove} | QUICK | settings
-        return adverb_mining.train(out=out, **settings)
+        """Train briefly. With no method, the quick settings choose the paper's."""
+        quick = QUICK
+        if settings.get("method") in METHODS:
+            quick = {name: value for name, value in QUICK.items() if name in model_class(settings["method"]).defaults}
+        inputs = {"split": self.split, "features": self.features, "word_vectors": self.glove}
+        return adverb_mining.train(out=out, **inputs | quick | settings)
 
 
 def make_toy(folder):
@@ -53,8 +58,17 @@ def make_toy(folder):
     adverb_mining.write_store(toy.features, clips, {"motion": WIDTH}, {})
     words = dict(zip(ACTIONS, rng.normal(size=(len(ACTIONS), 10)), strict=True))
     words["simmer"] = words["cook"] + 0.1
+    words |= zip(ADVERBS, rng.normal(size=(len(ADVERBS), 10)), strict=True)
     toy.glove.write_text("".join(f"{word} {' '.join(map(str, vector))}\n" for word, vector in words.items()))
     return toy
+
+
+def stop_at(epoch):
+    def progress(task, done, total):
+        if done == epoch:
+            raise KeyboardInterrupt
+
+    return progress
 
 
 def _signal(action, adverb, turn):

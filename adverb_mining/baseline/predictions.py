@@ -2,26 +2,21 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from adverb_mining import defaults
+from adverb_mining.baseline import top_pairs
+from adverb_mining.baseline.clip_features import ClipFeatures, FeatureLoader
 from adverb_mining.baseline.pseudo_labels import select_pseudo_labels, write_pseudo_labels
 from adverb_mining.baseline.requested_rows import distinct_rows, read_requested_rows, rows_of_clips
 from adverb_mining.baseline.saved_run import SavedRun
 from adverb_mining.baseline.stores import REQUESTED, RunStores
-from adverb_mining.dataset.annotations import joined
 from adverb_mining.dataset.codes import Codes, encode, grouped
 from adverb_mining.dataset.scoring.labels import ACTION
 from adverb_mining.errors import InputError
-from adverb_mining.resources import Source
-
-if TYPE_CHECKING:
-    from adverb_mining.baseline.clip_features import ClipFeatures, FeatureLoader
-    from adverb_mining.baseline.top_pairs import TopPairs
 
 _DECIMALS = 6
 
@@ -32,7 +27,7 @@ class Predictions:
 
     Attributes:
         guesses: Each clip's best pairs, with the columns clip_id, given_action, rank, action, adverb, confidence
-            (against the antonym) and distance.
+            (against the antonym) and distance (minus the model's score).
         descriptions: For each action that the run does not know, the known pairs nearest to its clips as a whole.
         pseudo_labels: The predictions for known actions that pass their threshold, as annotations with a confidence.
         rows_without_features: The number of rows that were left out for having no features.
@@ -56,7 +51,6 @@ class PredictionRequest:
     out: Path | None
     top: int | None
     min_confidence: float | None
-    word_vectors: Source | None
     skip_missing: bool
 
     def __post_init__(self) -> None:
@@ -70,14 +64,14 @@ class PredictionRequest:
             raise InputError(f"`min_confidence` cannot be {self.min_confidence}. Give a number from 0 to 1.")
 
 
-def make_predictions(run: SavedRun, loader: "FeatureLoader", request: PredictionRequest) -> Predictions:
+def make_predictions(run: SavedRun, loader: FeatureLoader, request: PredictionRequest) -> Predictions:
     """Answer a request with a run and the loader's features, and write the pseudo-labels if it asks for that."""
     rows, rows_without_features = _rows_to_predict(run, loader.stores, request)
     if request.out and (run.labels.action_codes(rows) < 0).all():
         raise InputError(f"{run.folder}: knows none of these actions, so it has no pseudo-labels. Leave out `out`.")
-    usual_top = run.settings.picks if request.out else defaults.TOP_PREDICTIONS
+    usual_top = (run.settings.picks or 1) if request.out else defaults.TOP_PREDICTIONS
     clips = loader.of_ids(rows["clip_id"].to_pylist())
-    predictions, descriptions = _predict_rows(run, rows, clips, request.top or usual_top, request.word_vectors)
+    predictions, descriptions = _predict_rows(run, rows, clips, request.top or usual_top)
     pseudo_labels = select_pseudo_labels(run, rows, predictions, request.min_confidence)
     if request.out:
         inputs = [request.rows] if request.rows else []
@@ -97,11 +91,9 @@ def _rows_to_predict(run: SavedRun, stores: RunStores, request: PredictionReques
 
 
 def _predict_rows(
-    run: SavedRun, rows: pa.Table, clips: "ClipFeatures", top: int, word_vectors: Source | None
+    run: SavedRun, rows: pa.Table, clips: ClipFeatures, top: int
 ) -> tuple[pa.Table, dict[str, list[str]]]:
     """Return every row's best pairs, and the description of each new action."""
-    from adverb_mining.baseline import top_pairs
-
     tables = []
     actions = run.labels.action_codes(rows)
     known = np.flatnonzero(actions >= 0)
@@ -109,20 +101,12 @@ def _predict_rows(
         pairs = top_pairs.for_known_actions(run, clips[known], actions[known], top)
         tables.append(_as_table(run, rows, known, pairs))
 
-    rows_of_action = _group_by_action(rows, np.flatnonzero(actions < 0))
-    without_action = rows_of_action.pop("", None)
-    if without_action is not None:
-        pairs = top_pairs.for_no_action(run, clips[without_action], top)
-        tables.append(_as_table(run, rows, without_action, pairs))
-
     descriptions = {}
-    new_actions = list(rows_of_action)
-    for action, word in zip(new_actions, run.embed_actions(new_actions, word_vectors), strict=True):
-        members = rows_of_action[action]
-        pairs, pairs_of_mean = top_pairs.for_new_action(run, clips[members], word, top)
+    for action, members in _group_by_action(rows, np.flatnonzero(actions < 0)).items():
+        pairs = top_pairs.for_other_action(run, clips[members], action or None, top)
         tables.append(_as_table(run, rows, members, pairs))
-        description = _as_table(run, rows, members[:1], pairs_of_mean)
-        descriptions[action] = joined(description, "action", "adverb", by=" ").to_pylist()
+        if action:
+            descriptions[action] = top_pairs.describe(run, clips[members], action, top)
     return pa.concat_tables(tables).sort_by([("row", "ascending"), ("rank", "ascending")]), descriptions
 
 
@@ -131,7 +115,7 @@ def _group_by_action(rows: pa.Table, positions: Codes) -> dict[str, Codes]:
     return {actions[code].as_py(): members for code, members in grouped(action_codes, positions).items()}
 
 
-def _as_table(run: SavedRun, rows: pa.Table, positions: Codes, pairs: "TopPairs") -> pa.Table:
+def _as_table(run: SavedRun, rows: pa.Table, positions: Codes, pairs: top_pairs.TopPairs) -> pa.Table:
     """Return a line for each pair of the rows at these positions."""
     pairs_per_row = pairs.adverbs.shape[1]
     row_numbers = np.repeat(positions, pairs_per_row)
@@ -145,6 +129,6 @@ def _as_table(run: SavedRun, rows: pa.Table, positions: Codes, pairs: "TopPairs"
             "action": pa.array(run.labels.actions).take(pairs.actions.flatten()),
             "adverb": pa.array(run.labels.adverbs).take(pairs.adverbs.flatten()),
             "confidence": pairs.confidence.flatten().astype(float).round(_DECIMALS),
-            "distance": pairs.distance.flatten().astype(float).round(_DECIMALS),
+            "distance": -pairs.scores.flatten().astype(float).round(_DECIMALS),
         }
     )

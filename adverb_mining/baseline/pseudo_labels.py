@@ -13,7 +13,6 @@ from adverb_mining.io.output_file import ResultKind, write_table
 from adverb_mining.schema import ANNOTATIONS, padded
 
 PSEUDO_LABELS = ResultKind([".parquet", ".csv"], [*ANNOTATIONS.names, "confidence"])
-_EVEN_ODDS = 0.5
 
 
 def select_pseudo_labels(
@@ -29,8 +28,7 @@ def select_pseudo_labels(
     """
     confidence = np.asarray(predictions["confidence"])
     if min_confidence is None:
-        # An adverb that training never picked has a threshold of 0, but no label may be less likely than its antonym.
-        thresholds = run.thresholds.clamp(min=_EVEN_ODDS).numpy()
+        thresholds = run.model.min_confidence()
         passed = confidence > thresholds[codes(predictions["adverb"], run.labels.adverbs)]
     else:
         passed = confidence > min_confidence

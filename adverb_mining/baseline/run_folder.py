@@ -3,25 +3,25 @@
 import hashlib
 import json
 from collections.abc import Mapping
-from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
+import numpy as np
 import pyarrow as pa
 from pydantic import Field, ValidationError
 
+from adverb_mining.baseline.model import Weights
+from adverb_mining.baseline.stored_scores import SCORES
 from adverb_mining.baseline.stores import extraction_of
 from adverb_mining.baseline.training_data import TrainingData
 from adverb_mining.dataset.annotations import videos
 from adverb_mining.errors import InputError
-from adverb_mining.io.output_folder import MANIFEST, read_manifest
+from adverb_mining.io.output_folder import MANIFEST, read_manifest, version_of
 from adverb_mining.provenance import StoredRecord
 from adverb_mining.schema import TEST, TRAIN
 
-if TYPE_CHECKING:
-    from torch import Tensor
-
 KIND = "run"
+_FORMAT_VERSION = version_of(KIND)
 WEIGHTS = "model.safetensors"
 CHECKPOINT = "checkpoint.safetensors"
 VIDEOS = "videos.json"
@@ -29,12 +29,13 @@ CURVE_TABLE = "curve.csv"
 CURVE_PICTURE = "curve.png"
 CURVE_JSON = "curve.json"
 METRICS_JSON = "metrics.json"
-FILES = (WEIGHTS, CHECKPOINT, VIDEOS, CURVE_TABLE, CURVE_PICTURE, METRICS_JSON, CURVE_JSON)
+FILES = (WEIGHTS, CHECKPOINT, VIDEOS, CURVE_TABLE, CURVE_PICTURE, METRICS_JSON, CURVE_JSON, SCORES)
 
 
 class RunManifest(StoredRecord):
     """What a run was trained on, and with which settings."""
 
+    format_version: int = _FORMAT_VERSION
     settings: dict[str, Any]
     split: str
     features: str
@@ -61,7 +62,7 @@ class RunManifest(StoredRecord):
         folders = [str(store.folder.resolve()) for store in stores]
         feature_hashes = [(read_manifest(store.folder) or {}).get("files") for store in stores]
         return cls(
-            settings=asdict(data.settings),
+            settings=data.settings.as_dict(),
             split=str(split_folder.resolve()),
             features=folders[0],
             target_features=folders[1] if len(folders) > 1 else None,
@@ -95,6 +96,11 @@ class RunManifest(StoredRecord):
     def is_finished(self) -> bool:
         """Whether training has ended. Until then the folder has a checkpoint in place of the weights."""
         return WEIGHTS in self.files
+
+    @property
+    def has_first_defaults(self) -> bool:
+        """Whether the run was begun under the first format's defaults, with which it must be resumed."""
+        return self.format_version == 1
 
     def difference_from(self, other: "RunManifest") -> str | None:
         """Name the first thing that this run has and the other does not, or return None if they are the same run.
@@ -130,10 +136,15 @@ def read_checked(folder: Path, name: str, manifest: RunManifest) -> bytes:
     raise InputError(f"{path}: is missing, or is not as it was written. Restore it, or train into another folder.")
 
 
-def read_tensors(folder: Path, name: str, manifest: RunManifest) -> dict[str, "Tensor"]:
-    """Return the tensors of the folder's file of this name, if it has the hash that the manifest gives."""
+def read_json(folder: Path, name: str, manifest: RunManifest) -> Any:
+    """Return the value in the folder's file of this name, if it has the hash that the manifest gives."""
+    return json.loads(read_checked(folder, name, manifest))
+
+
+def read_weights(folder: Path, name: str, manifest: RunManifest) -> Weights:
+    """Return the arrays of the folder's file of this name, if it has the hash that the manifest gives."""
     from safetensors import SafetensorError
-    from safetensors.torch import load
+    from safetensors.numpy import load
 
     try:
         return load(read_checked(folder, name, manifest))
@@ -141,13 +152,13 @@ def read_tensors(folder: Path, name: str, manifest: RunManifest) -> dict[str, "T
         raise InputError(f"{folder / name}: not a safetensors file. Restore it, or train again.") from None
 
 
-def write_tensors(tensors: Mapping[str, "Tensor"], path: Path) -> None:
-    """Write the tensors to `path` as safetensors."""
-    from safetensors.torch import save
+def write_weights(weights: Weights, path: Path) -> None:
+    """Write the weights to `path` as safetensors."""
+    from safetensors.numpy import save
 
-    on_cpu = {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
+    in_row_order = {name: np.asarray(array, order="C") for name, array in weights.items()}
     # Through Python's own file, so that a full disk is an OSError.
-    path.write_bytes(save(on_cpu))
+    path.write_bytes(save(in_row_order))
 
 
 def write_videos(parts: Mapping[str, pa.Table], path: Path) -> None:

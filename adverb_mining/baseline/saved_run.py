@@ -1,19 +1,20 @@
 """A finished run, loaded for scoring and predicting."""
 
-import json
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
 
 from adverb_mining import defaults
-from adverb_mining.baseline.run_folder import VIDEOS, WEIGHTS, RunManifest, read_checked, read_tensors
+from adverb_mining.baseline.clip_features import FeatureLoader
+from adverb_mining.baseline.model import Model, ModelSpec
+from adverb_mining.baseline.models import model_class
+from adverb_mining.baseline.run_folder import VIDEOS, WEIGHTS, RunManifest, read_json, read_weights
 from adverb_mining.baseline.settings import Settings
 from adverb_mining.baseline.stores import RunStores
-from adverb_mining.baseline.word_vectors import action_vectors
+from adverb_mining.baseline.training_data import TrainingData, prepare_data
 from adverb_mining.corpora.video_ids import video_keys
 from adverb_mining.dataset.annotations import videos
 from adverb_mining.dataset.codes import Codes
@@ -22,12 +23,6 @@ from adverb_mining.dataset.splits.split import Split
 from adverb_mining.errors import InputError
 from adverb_mining.extras import require_extra
 from adverb_mining.resources import Source
-
-if TYPE_CHECKING:
-    from torch import Tensor
-
-    from adverb_mining.baseline.clip_features import FeatureLoader
-    from adverb_mining.baseline.models.action_modifiers import ActionModifiers
 
 
 @dataclass(frozen=True)
@@ -38,9 +33,7 @@ class SavedRun:
     manifest: RunManifest
     settings: Settings
     labels: Labels
-    model: "ActionModifiers"
-    thresholds: "Tensor"
-    """The confidence that a pseudo-label of each adverb had to pass."""
+    model: Model
 
     @cached_property
     def known_pairs(self) -> tuple[Codes, Codes]:
@@ -52,16 +45,30 @@ class SavedRun:
         actions, adverbs = np.nonzero(labelled | labelled[:, labels.opposite])
         return actions, adverbs
 
+    @cached_property
+    def known_pair_names(self) -> list[str]:
+        """Each of the known pairs, as "action adverb"."""
+        pairs = zip(*self.known_pairs, strict=True)
+        return [f"{self.labels.actions[action]} {self.labels.adverbs[adverb]}" for action, adverb in pairs]
+
     def count_seen(self, rows: pa.Table) -> int:
         """Return how many of the rows are of a video that the run was trained or validated on."""
-        stored = json.loads(read_checked(self.folder, VIDEOS, self.manifest))
+        stored = read_json(self.folder, VIDEOS, self.manifest)
         # A run of the first release holds its videos as the split wrote them, and not their keys.
         seen = {*stored, *video_keys(pa.array(stored, pa.string())).to_pylist()}
         return sum(video in seen for video in videos(rows).to_pylist())
 
+    def own_data(self, split: Split, stores: RunStores) -> TrainingData | None:
+        """Return the rows that the run was trained on, if the split and the stores still give exactly those."""
+        try:
+            data = prepare_data(split, stores, self.settings, skip_missing=True)
+        except InputError:
+            return None
+        return data if data.fingerprint() == self.manifest.checksums["rows"] else None
+
     def open_features(
         self, features: Source | None, target_features: Source | None = None, split: Split | None = None
-    ) -> "FeatureLoader":
+    ) -> FeatureLoader:
         """Open feature stores, and refuse any that is unlike the run's.
 
         Args:
@@ -69,51 +76,31 @@ class SavedRun:
             target_features: The target's store, if it is another.
             split: The split whose rows will be read, if there is one.
         """
-        from adverb_mining.baseline.clip_features import FeatureLoader
-
         if features is None:
             features = self.manifest.features
             target_features = target_features or self.manifest.target_features
         stores = RunStores.open(features, target_features, split)
         stores.check_like(self.manifest.streams, self.manifest.extraction, f"the run {self.folder}")
-        return FeatureLoader(stores, self.model.words.device, self.settings.window)
-
-    def embed_actions(self, actions: list[str], word_vectors: Source | None = None) -> "Tensor":
-        """Return the actions' vectors. Only new actions are read from `word_vectors`, by default the run's own."""
-        action_codes = codes(actions, self.labels.actions)
-        words = self.model.words[action_codes.tolist()]
-        new = np.flatnonzero(action_codes < 0).tolist()
-        if new:
-            source = str(word_vectors or self.manifest.word_vectors)
-            vectors = action_vectors([actions[position] for position in new], source)
-            if vectors.shape[1] != len(self.model.projection):
-                raise InputError(f"{source}: not the word vectors that the run was trained with. Give those.")
-            words[new] = self.model.project(vectors)
-        return words
+        return FeatureLoader(stores, self.settings.window)
 
 
-def load_run(folder: Source, device: str = defaults.DEVICE) -> SavedRun:
-    """Load the finished run in a folder onto a device."""
+def load_run(folder: Source, device: str = defaults.DEVICE, word_vectors: Source | None = None) -> SavedRun:
+    """Load the finished run in a folder onto a device, with its own `word_vectors` unless they have moved."""
     folder = Path(folder).expanduser()
     manifest = RunManifest.read(folder)
     if manifest is None:
         raise InputError(f"{folder}: not a run. Give a folder that 'adverb-mining train' wrote.")
     if not manifest.is_finished:
         raise InputError(f"{folder}: training has not finished. Run the same 'adverb-mining train' again to resume it.")
-    require_extra("train", "torch", "safetensors")
-    from adverb_mining.baseline.models.action_modifiers import ActionModifiers
-    from adverb_mining.video.devices import choose_device
-
-    chosen_device = choose_device(device)
-    weights = read_tensors(folder, WEIGHTS, manifest)
+    require_extra("train", "safetensors")
+    weights = read_weights(folder, WEIGHTS, manifest)
     labels = Labels(manifest.actions, manifest.antonyms)
     width = sum(manifest.streams.values())
     try:
         settings = Settings(**manifest.settings)
-        model = ActionModifiers(settings, len(labels.actions), len(labels.adverbs), width, len(weights["projection"]))
-        thresholds = weights.pop("thresholds")
-        model.load_state_dict(weights)
-    except (KeyError, TypeError, RuntimeError):
+        spec = ModelSpec(settings, labels, width, str(word_vectors or manifest.word_vectors), device)
+        model = model_class(settings.method)(spec)
+        model.load_weights(weights)
+    except (KeyError, TypeError, AttributeError, RuntimeError):
         raise InputError(f"{folder}: its manifest does not match its weights. Restore it, or train again.") from None
-    model.requires_grad_(False).to(chosen_device)
-    return SavedRun(folder, manifest, settings, labels, model, thresholds)
+    return SavedRun(folder, manifest, settings, labels, model)

@@ -2,19 +2,26 @@
 
 from pathlib import Path
 
+import numpy as np
+import pyarrow as pa
+
 from adverb_mining import defaults
+from adverb_mining.baseline.clip_features import FeatureLoader
 from adverb_mining.baseline.evaluation import evaluate_scores
+from adverb_mining.baseline.model import Model, finite
 from adverb_mining.baseline.predictions_file import read_predictions
 from adverb_mining.baseline.results import Evaluation
-from adverb_mining.baseline.saved_run import SavedRun
-from adverb_mining.dataset.codes import encode
+from adverb_mining.baseline.saved_run import SavedRun, load_run
+from adverb_mining.baseline.stored_scores import StoredScores
+from adverb_mining.baseline.stores import RunStores
 from adverb_mining.dataset.scoring.labels import ACTION, Labels, codes
+from adverb_mining.dataset.scoring.metrics import Floats
 from adverb_mining.dataset.scoring.priors import prior_scores
 from adverb_mining.dataset.splits.split import Split
 from adverb_mining.dataset.splits.split_folder import read_split
 from adverb_mining.errors import InputError
 from adverb_mining.resources import Source
-from adverb_mining.schema import TEST, TRAIN
+from adverb_mining.schema import TEST, TRAIN, VALIDATION
 
 
 def check_one_subject(run: Source | None, prior: str | None, predictions: Source | None) -> None:
@@ -48,15 +55,12 @@ def score_predictions(path: Path, split: Split, part: str) -> Evaluation:
     return evaluate_scores(path.name, scores, split, part, rows)
 
 
-def refuse_seen_videos(run: SavedRun, split: Split, folder: Path) -> None:
-    """Raise an error if the run was trained or validated on test videos of the split, which is in `folder`."""
-    rows = split.parts[TEST]
-    seen = run.count_seen(rows)
-    if seen:
-        raise InputError(
-            f"{folder}: {seen:,} of its {len(rows):,} test rows are of videos that {run.folder} was trained or "
-            "validated on. Train on this split, or accept the leak with `allow_seen_videos=True`."
-        )
+def score_rows(model: Model, loader: FeatureLoader, rows: pa.Table, part: str) -> tuple[Floats, Floats]:
+    """Return a model's scores for the rows of a part, whose features the loader finds: with and without actions."""
+    clips = loader.of_rows(rows, part)
+    scores = finite(model.scores(clips, rows[ACTION].to_pylist()))
+    without_action = [model.scores_without_action(batch) for batch in model.batches(clips)]
+    return scores, np.concatenate(without_action)
 
 
 def score_run(
@@ -66,8 +70,8 @@ def score_run(
     *,
     features: Source | None,
     target_features: Source | None,
-    word_vectors: Source | None,
     skip_missing: bool,
+    allow_seen_videos: bool,
 ) -> Evaluation:
     """Score a run on a part of any split whose adverbs it knows.
 
@@ -77,18 +81,49 @@ def score_run(
         part: The part to score.
         features: A feature store, or None for the run's own.
         target_features: The target's store, if it is another.
-        word_vectors: The source of new actions' vectors, or None for the run's own.
         skip_missing: Whether to leave out the rows whose clips have no features.
+        allow_seen_videos: Whether the rows may be of videos that the run has learnt from.
     """
     adverbs = Labels.of(split).adverbs
     unknown = sorted(set(adverbs) - set(run.labels.adverbs))
     if unknown:
         raise InputError(f"{run.folder}: was not trained for the adverb {unknown[0]!r} of {split.name}. Train on it.")
     loader = run.open_features(features, target_features, split)
+    if not allow_seen_videos:
+        _refuse_seen_videos(run, split, part, loader.stores)
     present, missing = loader.stores.rows_with_features({part: split.parts[part]}, skip_missing)
     rows = present[part]
-    clips = loader.of_rows(rows, part)
-    action_codes, actions = encode(rows[ACTION])
-    scores = run.model.scores(clips, action_codes, run.embed_actions(actions.to_pylist(), word_vectors))
-    scores = scores[:, codes(adverbs, run.labels.adverbs)]
-    return evaluate_scores(run.settings.method, scores, split, part, rows, missing.get(part, 0))
+    scores, without_action = score_rows(run.model, loader, rows, part)
+    columns = codes(adverbs, run.labels.adverbs)
+    return evaluate_scores(
+        run.settings.method, scores[:, columns], split, part, rows, missing.get(part, 0), without_action[:, columns]
+    )
+
+
+def rescore_test(folder: Path) -> StoredScores:
+    """Return the test scores of the run in a folder that has not stored them, from its own split and features."""
+    run = load_run(folder)
+    split = read_split(Path(run.manifest.split))
+    loader = run.open_features(None, None, split)
+    data = run.own_data(split, loader.stores)
+    if data is None:
+        raise InputError(f"{run.manifest.split}: has changed since {folder} was trained on it. Train again.")
+    rows = data.parts[TEST]
+    return StoredScores.of(split, rows, *score_rows(run.model, loader, rows, TEST))
+
+
+def _refuse_seen_videos(run: SavedRun, split: Split, part: str, stores: RunStores) -> None:
+    """Raise an error if the run has learnt from videos of a part. It may be scored on its own validation rows."""
+    rows = split.parts[part]
+    seen = run.count_seen(rows)
+    if not seen:
+        return
+    fix = "Train on this split"
+    if part == VALIDATION and run.model.fits_validation:
+        fix = f"{run.settings.method} fits its validation rows, so score the test part"
+    elif part == VALIDATION and run.own_data(split, stores):
+        return
+    raise InputError(
+        f"{split.name}: {seen:,} of its {len(rows):,} {part} rows are of videos that {run.folder} was trained or "
+        f"validated on. {fix}, or accept the leak with `allow_seen_videos=True`."
+    )

@@ -1,7 +1,8 @@
 """How many threads training computes with."""
 
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 from threadpoolctl import threadpool_limits
 
@@ -15,14 +16,12 @@ def limited_threads(count: int) -> Iterator[None]:
     A step is many small operations, and at the end of each the threads spin until the last is done. So if one of them
     has to wait for a core, training takes many times as long as on a single thread.
     """
-    import torch
-
     if not isinstance(count, int) or count < 1:
         raise InputError(f"`threads` cannot be {count!r}. Give a whole number, at least 1.")
-    callers_count = torch.get_num_threads()
-    torch.set_num_threads(count)
-    try:
-        with threadpool_limits(count, "blas"):
-            yield
-    finally:
-        torch.set_num_threads(callers_count)
+    with ExitStack() as limits:
+        torch = sys.modules.get("torch")  # a model that needs it has imported it by now
+        if torch is not None:
+            limits.callback(torch.set_num_threads, torch.get_num_threads())
+            torch.set_num_threads(count)
+        limits.enter_context(threadpool_limits(count, "blas"))
+        yield

@@ -3,15 +3,13 @@
 from typing import NamedTuple
 
 import numpy as np
-import torch
-from torch import Tensor
+from scipy.special import expit
 
-from adverb_mining.baseline.clip_features import ClipFeatures, to_device
-from adverb_mining.baseline.concepts import score_chunks
-from adverb_mining.baseline.models.action_modifiers import row_batches
-from adverb_mining.baseline.models.losses import pick_adverbs
+from adverb_mining.baseline.clip_features import ClipFeatures
+from adverb_mining.baseline.model import axis_count, finite, log_odds
 from adverb_mining.baseline.saved_run import SavedRun
 from adverb_mining.dataset.codes import Codes
+from adverb_mining.dataset.scoring.metrics import Floats
 
 
 class TopPairs(NamedTuple):
@@ -19,75 +17,45 @@ class TopPairs(NamedTuple):
 
     actions: Codes
     adverbs: Codes
-    confidence: np.ndarray
+    confidence: Floats
     """The confidence in the adverb against its antonym."""
-    distance: np.ndarray
+    scores: Floats
 
 
 def for_known_actions(run: SavedRun, clips: ClipFeatures, actions: Codes, top: int) -> TopPairs:
-    """Return the run's `top` adverbs for the clips' own actions, ranked as training picks its pseudo-labels."""
-    distances = -torch.from_numpy(run.model.scores(clips, actions))
-    opposite = torch.from_numpy(run.labels.opposite)
-    count = min(top, len(opposite) // 2)
-    adverbs, confidence = pick_adverbs(distances, opposite, count, run.settings.pick_by)
+    """Return the run's `top` adverbs for the clips' own actions, by their lead unless the run picked by score."""
+    scores = finite(run.model.scores(clips, [run.labels.actions[action] for action in actions]))
+    leads = log_odds(scores, run.labels)
+    merit = scores if run.settings.pick_by == "nearest" else leads
+    adverbs = _highest(merit, min(top, axis_count(run.labels)))
     return TopPairs(
         actions=np.broadcast_to(actions[:, None], adverbs.shape),
-        adverbs=adverbs.numpy(),
-        confidence=confidence.numpy(),
-        distance=distances.gather(1, adverbs).numpy(),
+        adverbs=adverbs,
+        confidence=expit(np.take_along_axis(leads, adverbs, 1)),
+        scores=np.take_along_axis(scores, adverbs, 1),
     )
 
 
-def for_new_action(run: SavedRun, clips: ClipFeatures, word: Tensor, top: int) -> tuple[TopPairs, TopPairs]:
-    """Return the known pairs nearest to each clip, and those nearest to the clips' mean.
-
-    Args:
-        run: The run.
-        clips: Clips of one action that the run does not know.
-        word: That action's vector, which is the query of the attention.
-        top: How many pairs to return.
-    """
-    table = run.model.pair_table()
-    actions, adverbs = run.known_pairs
-
-    def nearest(videos: Tensor) -> TopPairs:
-        distances = torch.cdist(videos, table.flatten(0, 1)).view(len(videos), *table.shape[:2]).cpu()
-        return _best_pairs(run, -distances[:, actions, adverbs], distances, top)
-
-    batches = []
-    for rows in row_batches(len(clips)):
-        only_word = to_device(np.zeros(len(rows), np.int64), word.device)
-        videos, _ = run.model.embed_videos(clips[rows], only_word, words=word[None])
-        batches.append(videos)
-    of_each_clip = _in_order([nearest(videos) for videos in batches], np.arange(len(clips)))
-    of_the_mean = nearest(torch.cat(batches).mean(0, keepdim=True))
-    return of_each_clip, of_the_mean
-
-
-def for_no_action(run: SavedRun, clips: ClipFeatures, top: int) -> TopPairs:
-    """Return the run's `top` likeliest known pairs for each of the clips, ranked as search ranks them."""
-    positions = []
-    batches = []
-    for chunk in score_chunks(run, clips):
-        positions.append(chunk.positions)
-        batches.append(_best_pairs(run, chunk.pairs, chunk.distances, top))
-    return _in_order(batches, np.concatenate(positions))
-
-
-def _best_pairs(run: SavedRun, pair_scores: Tensor, distances: Tensor, top: int) -> TopPairs:
-    """Return the known pairs with the highest scores. `distances` is [clips, actions, adverbs]."""
-    best = pair_scores.topk(min(top, pair_scores.shape[1])).indices.numpy()
+def for_other_action(run: SavedRun, clips: ClipFeatures, new_action: str | None, top: int) -> TopPairs:
+    """Return the run's `top` known pairs for each of the clips, whose action is a new one or is not given."""
     known_actions, known_adverbs = run.known_pairs
-    actions = known_actions[best]
-    adverbs = known_adverbs[best]
-    clips = np.arange(len(best))[:, None]
-    to_adverb = distances[clips, actions, adverbs]
-    to_antonym = distances[clips, actions, run.labels.opposite[adverbs]]
-    return TopPairs(actions, adverbs, (to_antonym - to_adverb).sigmoid().numpy(), to_adverb.numpy())
+    batches = []
+    for batch in run.model.batches(clips):
+        ranked = run.model.ranked_pairs(batch, new_action)
+        best = _highest(finite(ranked.fit)[:, known_actions, known_adverbs], top)
+        actions = known_actions[best]
+        adverbs = known_adverbs[best]
+        places = (np.arange(len(batch))[:, None], actions, adverbs)
+        confidence = expit(log_odds(ranked.scores, run.labels)[places])
+        batches.append(TopPairs(actions, adverbs, confidence, ranked.scores[places]))
+    return TopPairs(*[np.concatenate(pieces) for pieces in zip(*batches, strict=True)])
 
 
-def _in_order(batches: list[TopPairs], positions: Codes) -> TopPairs:
-    """Join the batches, and put each clip at its position."""
-    order = np.argsort(positions)
-    fields = [np.concatenate(pieces)[order] for pieces in zip(*batches, strict=True)]
-    return TopPairs(*fields)
+def describe(run: SavedRun, clips: ClipFeatures, new_action: str, top: int) -> list[str]:
+    """Return the names of the run's `top` known pairs for all the clips of a new action together."""
+    fit = run.model.describe(clips, new_action)[run.known_pairs]
+    return [run.known_pair_names[place] for place in _highest(fit, top)]
+
+
+def _highest(values: Floats, count: int) -> Codes:
+    return np.argsort(-values, kind="stable")[..., :count]

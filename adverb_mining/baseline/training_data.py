@@ -1,25 +1,29 @@
 """The rows that a run trains and validates on. The action-only part's adverbs never get this far."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 
-from adverb_mining.baseline.settings import ACTION_MODIFIERS, FIXMATCH, LAST, TCL, Settings
+from adverb_mining.baseline.clip_features import FeatureLoader
+from adverb_mining.baseline.examples import TrainingSet
+from adverb_mining.baseline.models import model_class
+from adverb_mining.baseline.settings import LAST, Settings
 from adverb_mining.baseline.stores import RunStores
 from adverb_mining.dataset.annotations import joined, videos
 from adverb_mining.dataset.codes import Mask, encode, grouped
 from adverb_mining.dataset.scoring.labels import ACTION, ADVERB, Labels, codes
 from adverb_mining.dataset.scoring.paired import PairedGroups
-from adverb_mining.dataset.splits.split import CONTRAST, SEEN, Split
-from adverb_mining.defaults import PAIRED_ACCURACY
+from adverb_mining.dataset.splits.split import Split
+from adverb_mining.defaults import PAIRED_ACCURACY, PAPER_METRIC
 from adverb_mining.errors import InputError
 from adverb_mining.schema import ACTIONS_ONLY, TEST, TRAIN, UNLABELLED, VALIDATION, conform
 
 VALIDATION_SHARE = 0.1
-VIEWS = {FIXMATCH: ("weak", "strong"), TCL: ("fast",)}
-"""The views that a method needs of the action-only clips."""
+_MAP = "map_macro"
+_ANTONYM_METRICS = ("antonym_accuracy", PAPER_METRIC)
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,16 @@ class TrainingData:
     missing: dict[str, int]
     carved: bool
 
+    @cached_property
+    def loader(self) -> FeatureLoader:
+        """Finds the rows' features."""
+        return FeatureLoader(self.stores, self.settings.window)
+
+    def examples(self) -> TrainingSet:
+        """Return the rows that the model may see, as it reads them."""
+        views = model_class(self.settings.method).views(self.settings)
+        return TrainingSet(self.parts, self.labels, self.loader, views)
+
     def fingerprint(self) -> str:
         """Return a hash of the labels and the rows. Runs store it, so the text that is hashed must not change."""
         labels = f"Labels(actions={self.labels.actions!r}, antonyms={self.labels.antonyms!r})"
@@ -57,51 +71,54 @@ class TrainingData:
         return digest.hexdigest()
 
 
-def prepare_data(split: Split, stores: RunStores, settings: Settings, skip_missing: bool = False) -> TrainingData:
+def prepare_data(split: Split, stores: RunStores, given: Settings, skip_missing: bool = False) -> TrainingData:
     """Choose the rows, complete the settings, and refuse now whatever would stop the run later.
 
     Args:
         split: The split to train on.
         stores: The stores of its features.
-        settings: The settings as the user gave them.
+        given: The method, and the settings that the user gave.
         skip_missing: Whether to leave out the rows whose clips have no features.
     """
     labels = Labels.of(split)
     parts = dict(split.parts)
-    parts[UNLABELLED] = conform(parts[UNLABELLED], ACTIONS_ONLY)
     for part in (TRAIN, TEST):
         if not len(parts[part]):
             raise InputError(f"{split.name}: the {part} part has no rows. Give another split.")
+    if len(labels.adverbs) == 1:
+        raise InputError(f"{split.name}: has only the adverb {labels.adverbs[0]!r}. Give a split with at least two.")
 
-    has_unlabelled = len(parts[UNLABELLED]) > 0
-    ratio = 1
-    if split.task in (SEEN, CONTRAST):
-        ratio = max(1, round(len(parts[UNLABELLED]) / len(parts[TRAIN])))
-    settings = settings.completed(has_unlabelled, ratio, antonym_pairs=len(labels.adverbs) // 2)
-    if settings.method == ACTION_MODIFIERS:
+    model = model_class(given.method)
+    settings = model.completed(given, split, labels)
+    if model.reads_action_only:
+        parts[UNLABELLED] = conform(parts[UNLABELLED], ACTIONS_ONLY)
+    else:
         parts[UNLABELLED] = ACTIONS_ONLY.empty_table()
-    elif not has_unlabelled:
-        raise InputError(
-            f"{split.name}: has no action-only rows, which {settings.method} learns from. "
-            f'Give a split that has some, or `method="{ACTION_MODIFIERS}"`.'
-        )
-
     parts, missing = stores.rows_with_features(parts, skip_missing)
-    if not settings.simulate_views:
-        _check_views(stores, parts[UNLABELLED], settings.method)
-    carved = len(parts[VALIDATION]) == 0 and settings.select != LAST
+    _check_views(stores, parts[UNLABELLED], settings.method, model.views(settings))
+
+    chooses_epoch = settings.select not in (None, LAST)
+    carved = chooses_epoch and len(parts[VALIDATION]) == 0
     if carved:
         parts |= _carve_validation(parts, labels, split.name)
-    if settings.select == PAIRED_ACCURACY and not len(PairedGroups(parts[VALIDATION], labels)):
-        raise InputError(
-            f"{split.name}: no action has validation rows of both an adverb and its antonym, so there is no paired "
-            "accuracy to choose an epoch by. Give another `select`."
-        )
+    lack = _lack_for(settings.select, parts[VALIDATION], labels)
+    if lack and given.select:
+        raise InputError(f"{split.name}: {lack} to choose an epoch by. Give another `select`.")
+    if lack:
+        settings = replace(settings, select=_MAP)
     return TrainingData(split, stores, settings, labels, parts, missing, carved)
 
 
-def _check_views(stores: RunStores, unlabelled: pa.Table, method: str) -> None:
-    needed = VIEWS.get(method, ())
+def _lack_for(metric: str | None, validation: pa.Table, labels: Labels) -> str | None:
+    """Say why the validation rows do not have a metric, or return None if they have it."""
+    if metric == PAIRED_ACCURACY and not len(PairedGroups(validation, labels)):
+        return "no action has validation rows of both an adverb and its antonym, so there is no paired accuracy"
+    if metric in _ANTONYM_METRICS and not labels.has_antonym[labels.adverb_codes(validation)].any():
+        return "no validation row has an adverb with an antonym, so there is no antonym accuracy"
+    return None
+
+
+def _check_views(stores: RunStores, unlabelled: pa.Table, method: str, needed: tuple[str, ...]) -> None:
     for number in np.unique(stores.locate(unlabelled, UNLABELLED)):
         store = stores.stores[number]
         lacking = [view for view in needed if view not in store.views]

@@ -41,10 +41,10 @@ def embed(texts: Sequence[str], source: str | None) -> NDArray[np.float32]:
     return _from_encoder(texts, absolute_name(source))
 
 
-def action_vectors(actions: list[str], source: str) -> NDArray[np.float32]:
-    """Return the actions' vectors from a source, and refuse an action that it has none for."""
-    vectors = embed(actions, source)
-    unknown = [action for action, vector in zip(actions, vectors, strict=True) if not vector.any()]
+def known_vectors(texts: list[str], source: str) -> NDArray[np.float32]:
+    """Return the texts' vectors from a source, and refuse a text that it has none for."""
+    vectors = embed(texts, source)
+    unknown = [text for text, vector in zip(texts, vectors, strict=True) if not vector.any()]
     if unknown:
         named = ", ".join(map(repr, unknown[:_NAMED_IN_ERROR]))
         raise InputError(f"{source}: has no vector for {named}. Add a line for each, or give other `word_vectors`.")

@@ -14,9 +14,11 @@ from adverb_mining.baseline.settings import LAST, SettingSpec, setting_specs
 from adverb_mining.cli import options
 from adverb_mining.cli.display import plain, progress_bars, say, table
 from adverb_mining.cli.evaluation_display import show_details, show_summary
+from adverb_mining.cli.flags import with_flags
 
 if TYPE_CHECKING:
     from adverb_mining.baseline.predictions import Predictions
+    from adverb_mining.baseline.training_run import Trained
 
 _SHOWN_PREDICTIONS = 60
 
@@ -25,6 +27,8 @@ def _setting_option(spec: SettingSpec) -> Any:
     flag = "--" + spec.name.replace("_", "-")
     text = f"{spec.meaning}  [default: {spec.derived}]" if spec.derived else spec.meaning
     option = partial(click.option, flag, default=spec.default, help=text)
+    if spec.name == "method":
+        return option(multiple=True, metavar="NAME", help=f"One of {', '.join(spec.choices)}. {text}")
     if spec.choices:
         return option(type=click.Choice(spec.choices))
     if spec.kind is bool:
@@ -36,7 +40,9 @@ _target_features = click.option(
     "--target-features", metavar="FOLDER", help="The store of the test and action-only clips, if it is another."
 )
 _skip_missing = click.option("--skip-missing", is_flag=True, help="Leave out the rows whose clips have no features.")
-_device = click.option("--device", default=defaults.DEVICE, metavar="NAME", help="cpu, cuda or cuda:N.")
+_device = click.option(
+    "--device", default=defaults.DEVICE, metavar="NAME", help="Such as cpu or cuda:1. auto is a GPU if there is one."
+)
 _using_a_run = options.together(
     click.option("--features", metavar="FOLDER", help="A feature store.  [default: the run's]"),
     click.option("--word-vectors", metavar="FILE_OR_NAME", help="The run's word vectors, if they have moved."),
@@ -49,7 +55,8 @@ _using_a_run = options.together(
 @click.command()
 @click.argument("split", metavar="SPLIT_FOLDER")
 @click.option("--features", required=True, metavar="FOLDER", help="A feature store.")
-@click.option("--out", required=True, metavar="RUN", help="Where the run goes.")
+@click.option("--out", required=True, metavar="RUN", help="Where the run goes, or the runs.")
+@click.option("--seeds", type=int, metavar="N", help="Train each method with N seeds, counting up from --seed.")
 @_target_features
 @click.option(
     "--word-vectors",
@@ -68,11 +75,12 @@ def train(**settings: Any) -> None:
     """
     with progress_bars() as progress:
         trained = adverb_mining.train(**settings, progress=progress, notify=_say_on_stderr)
+    if isinstance(trained, list):
+        _show_runs(trained, settings["out"])
+        return
     show_summary(trained.test)
-    select = trained.settings.select
-    reason = "the last" if select == LAST else f"the best on validation by {select}"
     say()
-    say(f"{trained.folder} has the weights of epoch {trained.chosen_epoch:,}, {reason}.")
+    say(f"{trained.folder} has {_what_was_chosen(trained)}.")
 
 
 @click.command()
@@ -111,7 +119,7 @@ def evaluate(as_json: bool, **settings: Any) -> None:
     "--top",
     type=int,
     metavar="N",
-    help=f"Predictions for each clip.  [default: {defaults.TOP_PREDICTIONS}; with --out, the run's --picks]",
+    help=f"Predictions for each clip.  [default: {defaults.TOP_PREDICTIONS}; with --out, the run's --picks, or 1]",
 )
 @click.option(
     "--min-confidence",
@@ -148,12 +156,24 @@ def predict(as_json: bool, **settings: Any) -> None:
 
 
 def _say_on_stderr(line: str) -> None:
-    click.echo(plain(line), err=True)
+    click.echo(plain(with_flags(line)), err=True)
+
+
+def _what_was_chosen(trained: Trained) -> str:
+    if trained.chosen_epoch is None:
+        return f"the weights of {trained.settings.method}. Its metrics.json says what the method chose"
+    select = trained.settings.select
+    reason = "the last" if select == LAST else f"the best on validation by {select}"
+    return f"the weights of epoch {trained.chosen_epoch:,}, {reason}"
+
+
+def _show_runs(runs: list[Trained], out: str) -> None:
+    say(f"{out} has {len(runs):,} runs. 'adverb-mining results {out}' compares them.")
 
 
 def _show_predictions(result: Predictions) -> None:
-    header = ["Clip", "Given action", "Rank", "Action", "Adverb", "Confidence", "Distance"]
-    shown = result.guesses[:_SHOWN_PREDICTIONS].to_pylist()
+    header = ["Clip", "Given action", "Rank", "Action", "Adverb", "Confidence"]
+    shown = result.guesses.drop_columns("distance")[:_SHOWN_PREDICTIONS].to_pylist()
     table("Guesses", header, [list(row.values()) for row in shown])
     hidden = len(result.guesses) - len(shown)
     if hidden:

@@ -32,7 +32,9 @@ _store_options = options.together(
     metavar="NAME_OR_FOLDER",
     help="The appearance stream's image or video model.",
 )
-@click.option("--device", metavar="NAME", help="Such as cpu or cuda:1.  [default: a GPU if there is one]")
+@click.option(
+    "--device", default=defaults.DEVICE, metavar="NAME", help="Such as cpu or cuda:1. auto is a GPU if there is one."
+)
 @options.together(options.seed, options.workers, options.scheduler)
 def features(**settings: Any) -> None:
     """Turn a folder of clips into one vector a second. Run it again to resume, or to add new clips."""
@@ -45,7 +47,7 @@ def features(**settings: Any) -> None:
 
 
 @click.command()
-@click.argument("sources", metavar="FOLDER...", nargs=-1, required=True)
+@click.argument("sources", metavar="PATH...", nargs=-1, required=True)
 @_store_options
 @click.option("--streams", metavar="NAMES", help="appearance (_rgb), motion (_flow) or both.  [default: those found]")
 @click.option(
@@ -55,7 +57,7 @@ def features(**settings: Any) -> None:
     help="For an axis after time: the authors train on its mean, and test on its first entry.",
 )
 def import_features(**settings: Any) -> None:
-    """Store features made elsewhere: the authors' I3D files, or a .npy file for each clip."""
+    """Store features made elsewhere: I3D or S3D files of the papers, or a .npy file for each clip."""
     with progress_bars() as progress:
         result = adverb_mining.import_features(**settings, progress=progress)
     _show(result, "imported")

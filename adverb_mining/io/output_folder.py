@@ -27,6 +27,12 @@ _JOURNAL = f"{WORK}/journal.json"
 _STAGED = f"{WORK}/new"
 _REPLACED = f"{WORK}/old"
 _FORMAT_PREFIX = "adverb-mining "
+_LATER_VERSIONS = {"run": 2}
+
+
+def version_of(kind: str) -> int:
+    """Return the format that this release writes for a `kind` of folder."""
+    return _LATER_VERSIONS.get(kind, FORMAT_VERSION)
 
 
 def read_manifest(folder: Path, kind: str | None = None) -> dict[str, Any] | None:
@@ -54,7 +60,7 @@ def _load_manifest(folder: Path) -> dict[str, Any] | None:
         return None
     if not is_ours:
         return None
-    refuse_later_version(version, path)
+    refuse_later_version(version, path, version_of(manifest["format"].removeprefix(_FORMAT_PREFIX)))
     for name in names:
         if name.is_absolute() or ".." in name.parts:
             raise InputError(f"{path}: lists a file outside its folder. Restore it, or build elsewhere.")
@@ -127,7 +133,7 @@ class Update:
 
         manifest = {
             "format": _FORMAT_PREFIX + self._kind,
-            "format_version": FORMAT_VERSION,
+            "format_version": version_of(self._kind),
             "written_by": __version__,
             **manifest,
             "files": dict(sorted(files.items())),

@@ -8,7 +8,6 @@ from adverb_mining.baseline.results import Evaluation
 from adverb_mining.baseline.run_folder import RunManifest
 from adverb_mining.baseline.saved_run import load_run
 from adverb_mining.resources import Source
-from adverb_mining.schema import TEST
 
 
 def evaluate(
@@ -38,8 +37,8 @@ def evaluate(
         word_vectors: The run's word vectors, if they have moved. Only actions that it does not know need them.
         part: The rows to score: "test" or "validation".
         skip_missing: Leave out the rows whose clips have no features.
-        allow_seen_videos: Score a run even on test videos that it was trained or validated on.
-        device: Where to run the model: "cpu", "cuda" or "cuda:N".
+        allow_seen_videos: Score a run even on videos that it was trained or validated on.
+        device: Where PyTorch runs the model, such as "cpu" or "cuda:1". By default, a GPU if there is one.
 
     Returns:
         Paired accuracy and the literature's metrics with their intervals, those of the priors, and the result for each
@@ -63,15 +62,12 @@ def evaluate(
         return scoring.score_prior(prior, loaded_split, part)
     if predictions is not None:
         return scoring.score_predictions(Path(predictions).expanduser(), loaded_split, part)
-    saved_run = load_run(run or folder, device)
-    if part == TEST and not allow_seen_videos:
-        scoring.refuse_seen_videos(saved_run, loaded_split, folder)
     return scoring.score_run(
-        saved_run,
+        load_run(run or folder, device, word_vectors),
         loaded_split,
         part,
         features=features,
         target_features=target_features,
-        word_vectors=word_vectors,
         skip_missing=skip_missing,
+        allow_seen_videos=allow_seen_videos,
     )

@@ -24,7 +24,7 @@ def features(
     streams: str | Iterable[str] = defaults.STREAMS,
     views: str | Iterable[str] = (),
     encoder: Source = defaults.ENCODER,
-    device: str | None = None,
+    device: str | None = defaults.DEVICE,
     seed: int = defaults.SEED,
     replace: bool = False,
     workers: int | None = None,
@@ -83,6 +83,7 @@ def import_features(
 
     Args:
         sources: One or several folders of CLIP_rgb.npz and CLIP_flow.npz files, or of CLIP.npy files.
+            Or the train.pth and test.pth of later papers' S3D features, or folders that hold them.
         out: The feature store, which is made or added to. A clip replaces an earlier one of the same id.
         streams: Any of "appearance" (the _rgb files) and "motion" (the _flow files). By default, those that are there.
         extra_axis: What to do with axes between time and the values: take their "mean", or their "first" entry.
@@ -93,7 +94,7 @@ def import_features(
         The store, how many clips were added, and the fault of each clip that was left out.
 
     Raises:
-        InputError: An option cannot be used, a folder has no NumPy file, or every clip is broken.
+        InputError: An option cannot be used, a folder has no NumPy or .pth file, or every clip is broken.
         OutputError: The store holds features of other widths or settings, and `replace` is not set.
     """
     folder = Path(out).expanduser()

@@ -33,11 +33,11 @@ def predict(
         rows: In place of `clips` and `action`, a table with clip_id and action, or a split for its action-only part.
         features: The feature store. By default, the run's own.
         out: A .parquet or .csv file for the pseudo-labels.
-        top: The number of predictions for each clip. By default 3, or with `out` the run's `picks`.
+        top: The number of predictions for each clip. By default 3, or with `out` the run's `picks`, or 1.
         min_confidence: The confidence that a pseudo-label must pass. By default, the run's thresholds.
         word_vectors: The run's word vectors, if they have moved. Only actions that it does not know need them.
         skip_missing: Leave out the rows whose clips have no features.
-        device: Where to run the model: "cpu", "cuda" or "cuda:N".
+        device: Where PyTorch runs the model, such as "cpu" or "cuda:1". By default, a GPU if there is one.
 
     Returns:
         Each clip's best pairs, a description of each new action, and the pseudo-labels.
@@ -53,8 +53,7 @@ def predict(
         out=PSEUDO_LABELS.path(out) if out else None,
         top=top,
         min_confidence=min_confidence,
-        word_vectors=word_vectors,
         skip_missing=skip_missing,
     )
-    saved_run = load_run(run, device)
+    saved_run = load_run(run, device, word_vectors)
     return make_predictions(saved_run, saved_run.open_features(features), request)

@@ -4,12 +4,13 @@ from typing import Any
 
 import torch
 
+from adverb_mining import defaults
 from adverb_mining.errors import InputError
 
 
 def choose_device(name: str | None) -> Any:
-    """Return the PyTorch device of this name. With no name, return a GPU if there is one, and else the CPU."""
-    if name is None:
+    """Return the PyTorch device of this name. "auto", or no name, is a GPU if there is one, and else the CPU."""
+    if name in (None, defaults.DEVICE):
         return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
     try:
         # A name can be valid and still not work, which only moving a tensor there and back shows.

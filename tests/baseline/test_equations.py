@@ -8,28 +8,18 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
+from plain_networks import NextAction, assert_same_with_gradients, plain_video, seconds_of, started
 from toy_task import make_toy
 
-from adverb_mining.baseline import clip_features
 from adverb_mining.baseline.clip_features import ClipFeatures
-from adverb_mining.baseline.models import distances, losses
-from adverb_mining.baseline.models.action_modifiers import WORD_LENGTH, ActionModifiers
-from adverb_mining.baseline.settings import METHODS, Settings
-from adverb_mining.baseline.stores import RunStores
-from adverb_mining.baseline.trainer import Trainer
-from adverb_mining.baseline.training_data import prepare_data
-from adverb_mining.dataset.splits.split_folder import read_split
-
-
-def plain_video(model, features, action, kept=None):
-    """f(x, a), with a key and a value for every second. `kept` scales each head's weights, as dropout does."""
-    features = torch.nn.functional.pad(features, (0, -features.shape[1] % 4))
-    features = (features - model.centre.flatten()) * model.scale.flatten()
-    heads = []
-    for head, (share, word) in enumerate(zip(features.chunk(4, 1), model.words[action].chunk(4), strict=True)):
-        weights = (model.key(share) @ model.query(word) / math.sqrt(len(word))).softmax(0)
-        heads.append((weights if kept is None else weights * kept[head, : len(share)]) @ model.value(share))
-    return model.out(torch.cat(heads))
+from adverb_mining.baseline.model import ModelSpec
+from adverb_mining.baseline.models import fixmatch, pseudo_adverbs, tcl
+from adverb_mining.baseline.models.action_modifiers import ActionModifiers
+from adverb_mining.baseline.networks import chunks, distances
+from adverb_mining.baseline.networks.network import WORD_LENGTH
+from adverb_mining.baseline.networks.trainer import Batch
+from adverb_mining.baseline.settings import Settings
+from adverb_mining.dataset.scoring.labels import Labels
 
 
 def plain_distance(model, video, action, adverb):
@@ -39,21 +29,9 @@ def plain_distance(model, video, action, adverb):
 def plain_triplets(trainer, video, action, other, adverb):
     to_own = plain_distance(trainer.model, video, action, adverb)
     to_other_action = plain_distance(trainer.model, video, other, adverb)
-    to_antonym = plain_distance(trainer.model, video, action, trainer.objective.opposite[adverb])
+    to_antonym = plain_distance(trainer.model, video, action, trainer.model.labels.opposite[adverb])
     margin = trainer.settings.margin
     return (to_own - to_other_action + margin).relu(), (to_own - to_antonym + margin).relu()
-
-
-def seconds_of(clips, row):
-    return clips.vectors[clips.store[row]][clips.starts[row] :][: clips.lengths[row]]
-
-
-def assert_same_with_gradients(model, fast, plain):
-    torch.testing.assert_close(fast, plain, rtol=1e-4, atol=1e-5)
-    weights = torch.linspace(1, 2, fast.numel()).view(fast.shape)
-    grad_fast = torch.autograd.grad((fast * weights).sum(), model.parameters(), materialize_grads=True)
-    grad_plain = torch.autograd.grad((plain * weights).sum(), model.parameters(), materialize_grads=True)
-    torch.testing.assert_close(grad_fast, grad_plain, rtol=1e-3, atol=1e-4)
 
 
 @pytest.fixture(scope="module")
@@ -63,25 +41,28 @@ def toy(tmp_path_factory):
 
 @pytest.fixture(autouse=True)
 def small_chunks(monkeypatch):
-    monkeypatch.setattr(clip_features, "_CPU_VALUES", 150)
+    monkeypatch.setattr(chunks, "_CPU_VALUES", 150)
     monkeypatch.setattr(distances, "_CPU_VALUES", 300)
 
 
-def start(toy, device="cpu", **settings):
-    """A trainer whose modifiers differ, and whose other action is always the next one."""
-    stores = RunStores.open(toy.features)
-    settings = Settings(**{"dimension": 8, "dropout": 0, "adverb_start": 0, "unlabelled_start": 0} | settings)
-    data = prepare_data(read_split(toy.split), stores, settings)
-    words = np.random.default_rng(0).standard_normal((3, 8), np.float32)
-    trainer = Trainer.fresh(data, torch.device(device), words)
+def start(toy, **settings):
+    """A trainer whose modifiers differ."""
+    usual = {"method": "pseudo-adverbs", "dimension": 8, "dropout": 0, "adverb_start": 0, "unlabelled_start": 0}
+    trainer = started(toy, **usual | settings)
     with torch.no_grad():
-        trainer.model.modifiers += 0.2 * torch.randn(4, 8, 8, generator=torch.Generator().manual_seed(0)).to(device)
+        trainer.model.set_words(np.random.default_rng(0).standard_normal((3, 8), np.float32))
+        trainer.model.modifiers += 0.2 * torch.randn(4, 8, 8, generator=torch.Generator().manual_seed(0))
     return trainer
 
 
-class NextAction:
-    def integers(self, low, high, size):
-        return np.ones(size, np.int64)
+def step_losses(trainer, labelled, action_only, rng, epochs_done=0):
+    examples = trainer.examples
+    return trainer.model.losses(Batch(examples.train[labelled], examples.action_only[action_only], epochs_done), rng)
+
+
+def bare_model(width, **settings):
+    labels = Labels(["cook", "run", "throw"], {"quickly": "slowly", "slowly": "quickly"})
+    return ActionModifiers(ModelSpec(Settings(dimension=8, tau=0.6, **settings), labels, width, "", "cpu"))
 
 
 @pytest.mark.parametrize("width", [12, 7])
@@ -90,9 +71,9 @@ def test_pooling_before_projecting_changes_neither_values_nor_gradients(width, s
     rng = np.random.default_rng(0)
     lengths = np.array([3, 1, 40, 3, 2, 5])
     actions = torch.tensor([0, 1, 2, 0, 1, 1])
-    vectors = [torch.from_numpy(rng.normal(1, 2, (60, width)).astype(np.float32)) for _ in range(2)]
+    vectors = [rng.normal(1, 2, (60, width)).astype(np.float32) for _ in range(2)]
     clips = ClipFeatures(vectors, np.array([0, 1, 0, 1, 0, 0]), lengths.cumsum() - lengths, lengths)
-    model = ActionModifiers(Settings(dimension=8, standardise=standardise), 3, 2, width, 5)
+    model = bare_model(width, standardise=standardise, dropout=0.3)
     model.set_words(rng.standard_normal((3, 5), np.float32))
     if standardise:
         model.set_statistics(clips)
@@ -101,17 +82,17 @@ def test_pooling_before_projecting_changes_neither_values_nor_gradients(width, s
         torch.testing.assert_close(model.scale.flatten()[:width], 1 / seconds.std(0, correction=0))
     draws = np.random.default_rng(1)
     kept = {}
-    for chunk in clips.chunks():
+    for chunk in model.reader.chunks(clips):
         mask = torch.from_numpy(draws.random((len(chunk.positions), 4, chunk.seconds.shape[1])) >= 0.3) / 0.7
         kept |= dict(zip(chunk.positions.tolist(), mask, strict=True))
 
-    dropped, clean = model.embed_videos(clips, actions, 0.3, np.random.default_rng(1), also_clean=True)
+    dropped, clean = model.embed_videos(model.reader.chunks(clips), actions, np.random.default_rng(1), also_clean=True)
 
     plain = []
     for action in range(3):
         plain.append(torch.stack([plain_video(model, seconds_of(clips, row), action) for row in range(6)]))
     torch.testing.assert_close(clean, torch.stack([plain[actions[row]][row] for row in range(6)]))
-    for chunk in clips.chunks():
+    for chunk in model.reader.chunks(clips):
         expected = torch.stack(plain)[:, chunk.positions]
         torch.testing.assert_close(model.embed_under_every_action(chunk), expected)
     with_dropout = [plain_video(model, seconds_of(clips, row), actions[row], kept[row]) for row in range(6)]
@@ -122,12 +103,12 @@ def test_pooling_before_projecting_changes_neither_values_nor_gradients(width, s
 def test_supervised_losses(toy, count):
     trainer = start(toy, method="action-modifiers", margin=1.0)
     rows = np.arange(count) * 2
-    fast = trainer.objective.step_losses(rows, np.arange(0), True, NextAction())
+    fast = step_losses(trainer, rows, np.arange(0), NextAction())
     plain = []
     for row in rows:
-        action = trainer.rows.actions["train"][row]
-        adverb = trainer.rows.adverbs["train"][row]
-        video = plain_video(trainer.model, seconds_of(trainer.rows.clips["train"], row), action)
+        action = trainer.examples.train.actions[row]
+        adverb = trainer.examples.train.adverbs[row]
+        video = plain_video(trainer.model, seconds_of(trainer.examples.train.clips, row), action)
         plain.append(torch.stack(plain_triplets(trainer, video, action, (action + 1) % 3, adverb)))
     assert_same_with_gradients(trainer.model, torch.stack(list(fast.values())), torch.stack(plain).mean(0))
 
@@ -135,8 +116,8 @@ def test_supervised_losses(toy, count):
 def test_actions_alone_train_as_identity_modifiers_would_and_leave_them_frozen(toy):
     trainer = start(toy, method="action-modifiers", adverb_start=5)
     trainer.model.modifiers.data[:] = torch.eye(8)
-    alone = trainer.objective.step_losses(np.arange(20), np.arange(0), False, NextAction())
-    both = trainer.objective.step_losses(np.arange(20), np.arange(0), True, NextAction())
+    alone = step_losses(trainer, np.arange(20), np.arange(0), NextAction())
+    both = step_losses(trainer, np.arange(20), np.arange(0), NextAction(), epochs_done=5)
     torch.testing.assert_close(alone["action_loss"], both["action_loss"])
     for epoch in range(1, 7):
         trainer.run_epoch()
@@ -157,17 +138,17 @@ def test_pseudo_labels_their_losses_and_the_next_thresholds(toy, settings, picks
     trainer = start(toy, tau=0.8, **settings)
     rows = np.arange(30)
     model = trainer.model
-    opposite = trainer.objective.opposite
-    views = trainer.rows.views | {"plain": trainer.rows.clips["unlabelled"]}
+    opposite = trainer.model.labels.opposite
+    views = trainer.examples.action_only.views | {"plain": trainer.examples.action_only.clips}
     if trainer.settings.threshold == "adaptive":
-        trainer.objective.thresholds = torch.tensor([0.5, 0.7, 0.8, 0.9])
-    before = trainer.objective.thresholds.clone()
+        trainer.model.thresholds = torch.tensor([0.5, 0.7, 0.8, 0.9])
+    before = trainer.model.thresholds.clone()
     action_losses = []
     adverb_losses = [[] for _ in range(picks)]
     summed = [0.0] * 4
     sides = defaultdict(Counter)
     for row in rows:
-        action = trainer.rows.actions["unlabelled"][row]
+        action = trainer.examples.action_only.actions[row]
         judged = plain_video(model, seconds_of(views[judged_view], row), action)
         video = plain_video(model, seconds_of(views[trained_view], row), action)
         near = [math.exp(-plain_distance(model, judged, action, adverb).item()) for adverb in range(4)]
@@ -183,7 +164,7 @@ def test_pseudo_labels_their_losses_and_the_next_thresholds(toy, settings, picks
     passed = sum(map(len, adverb_losses))
     assert passed == 30 if settings["method"] == "pseudo-label" else 0 < passed < 30 * picks
 
-    fast = trainer.objective.step_losses(np.arange(4), rows, True, NextAction())
+    fast = step_losses(trainer, np.arange(4), rows, NextAction())
 
     rank_means = [sum(of_rank) / max(len(of_rank), 1) for of_rank in adverb_losses]
     plain = [sum(action_losses) / (30 * picks), sum(rank_means) / picks]
@@ -191,25 +172,23 @@ def test_pseudo_labels_their_losses_and_the_next_thresholds(toy, settings, picks
     assert_same_with_gradients(model, pseudo, torch.stack(plain))
     one_sided = sum(max(counts.values()) for counts in sides.values())
     shares = {"picks_passed": passed / (30 * picks), "picks_one_sided": one_sided / (30 * picks)}
-    assert {name: float(share) for name, share in trainer.objective.end_epoch().items()} == pytest.approx(shares)
+    assert {name: float(share) for name, share in trainer.model.end_epoch().items()} == pytest.approx(shares)
     adapted = torch.tensor([0.8 * (total / (30 * picks / 4)) ** 0.1 for total in summed])
-    torch.testing.assert_close(
-        trainer.objective.thresholds, adapted if settings["method"] == "pseudo-adverbs" else before
-    )
+    torch.testing.assert_close(trainer.model.thresholds, adapted if settings["method"] == "pseudo-adverbs" else before)
 
 
 def test_picks_are_made_with_dropout_off(toy):
     picked = []
     for dropout in (0, 0.8):
         trainer = start(toy, dropout=dropout)
-        trainer.objective.step_losses(np.arange(4), np.arange(30), True, np.random.default_rng(0))
-        objective = trainer.objective
-        picked.append([objective._picked_actions, objective._picked_adverbs, objective._picked_confidence])
+        step_losses(trainer, np.arange(4), np.arange(30), np.random.default_rng(0))
+        model = trainer.model
+        picked.append([model._picked_actions, model._picked_adverbs, model._picked_confidence])
     torch.testing.assert_close(*picked)
 
 
 def test_no_pick_passing_gives_no_loss():
-    assert losses.mean_over_passed(torch.ones(3, 2), torch.zeros(3, 2, dtype=torch.bool)) == 0
+    assert pseudo_adverbs.mean_over_passed(torch.ones(3, 2), torch.zeros(3, 2, dtype=torch.bool)) == 0
 
 
 def plain_contrast(twins):
@@ -226,13 +205,13 @@ def plain_contrast(twins):
 
 
 def test_tcl_losses(toy, monkeypatch):
-    monkeypatch.setattr(losses, "CONTRASTED_AT_ONCE", 8)
+    monkeypatch.setattr(tcl, "CONTRASTED_AT_ONCE", 8)
     trainer = start(toy, method="tcl")
     rows = np.arange(12)
     twins = []
-    for row, action in zip(rows, trainer.rows.actions["unlabelled"], strict=False):
+    for row, action in zip(rows, trainer.examples.action_only.actions, strict=False):
         pair = []
-        for clips in (trainer.rows.clips["unlabelled"], trainer.rows.views["fast"]):
+        for clips in (trainer.examples.action_only.clips, trainer.examples.action_only.views["fast"]):
             video = plain_video(trainer.model, seconds_of(clips, row), action)
             to_adverbs = [plain_distance(trainer.model, video, action, adverb) for adverb in range(4)]
             pair.append((-torch.stack(to_adverbs)).softmax(0))
@@ -246,7 +225,7 @@ def test_tcl_losses(toy, monkeypatch):
     assert len(means) > 1
     plain = [(8 * plain_contrast(twins[:8]) + 4 * plain_contrast(twins[8:])) / 12, plain_contrast(means)]
 
-    fast = trainer.objective.step_losses(np.arange(4), rows, True, NextAction())
+    fast = step_losses(trainer, np.arange(4), rows, NextAction())
 
     both = torch.stack([fast["instance_loss"], fast["group_loss"]])
     assert_same_with_gradients(trainer.model, both, torch.stack(plain))
@@ -254,14 +233,15 @@ def test_tcl_losses(toy, monkeypatch):
 
 def test_simulated_views_stay_inside_their_clip():
     clips = ClipFeatures(
-        [torch.arange(1.0, 10)[:, None].repeat(1, 4)], np.zeros(2, int), np.array([0, 5]), np.array([5, 4])
+        [np.arange(1, 10, dtype=np.float32)[:, None].repeat(4, 1)], np.zeros(2, int), np.array([0, 5]), np.array([5, 4])
     )
-    assert clips.sped_up().chunks()[0].gather()[:, 0, :, 0].tolist() == [[1, 3, 5], [6, 8, 8]]
+    reader = chunks.ChunkReader(torch.device("cpu"), 4, 4)
+    assert tcl.sped_up(reader, clips)[0].gather()[:, 0, :, 0].tolist() == [[1, 3, 5], [6, 8, 8]]
     for seed in range(20):
-        strong = clips.degraded(np.random.default_rng(seed))
-        seen = replace(strong, column_scale=None).chunks()[0].gather()
-        assert strong.lengths.tolist() == [3, 2] and seen[0].max() <= 5 < seen[1].min()
-        assert set((strong.chunks()[0].gather() / seen).flatten().tolist()) <= {0, 1.25}
+        (strong,) = fixmatch.degraded(reader, clips, np.random.default_rng(seed))
+        seen = replace(strong, column_scale=None).gather()
+        assert (~strong.padding).sum(-1).flatten().tolist() == [3, 2] and seen[0].max() <= 5 < seen[1].min()
+        assert set((strong.gather() / seen).flatten().tolist()) <= {0, 1.25}
 
 
 @pytest.mark.parametrize(
@@ -270,14 +250,7 @@ def test_simulated_views_stay_inside_their_clip():
 def test_word_vectors_are_brought_to_gloves_scale(width, length, unchanged):
     vectors = np.random.default_rng(0).standard_normal((3, width), np.float32)
     vectors *= length / np.linalg.norm(vectors, axis=1, keepdims=True)
-    model = ActionModifiers(Settings(dimension=8), 3, 2, 4, width)
+    model = bare_model(4)
     model.set_words(vectors)
     assert np.array_equal(model.words, vectors) == unchanged
     assert model.words.norm(dim=1).mean() == pytest.approx(length if unchanged else WORD_LENGTH)
-
-
-@pytest.mark.parametrize("method", METHODS)
-def test_an_epoch_stays_on_its_device_and_reads_nothing_back(toy, method):
-    """The meta device has no values, and refuses to mix with the CPU, so it finds what would break or stall a GPU."""
-    trainer = start(toy, "meta", method=method, dropout=0.1, simulate_views=True, batch_size=64)
-    assert {loss.device.type for loss in trainer.train_epoch(0).values()} == {"meta"}

@@ -36,7 +36,7 @@ def test_an_unknown_action_is_described_by_the_nearest_known_pairs(cli, toy, run
     clips = toy.rows("unlabelled").query("clustered_action == 'cook' and clustered_adverb == 'slowly'")["clip_id"]
     result = adverb_mining.predict(run, clips, action="simmer")
     assert result.descriptions["simmer"][0] == "cook slowly"
-    assert set(result.guesses["action"].to_pylist()) == {"cook"} and not len(result.pseudo_labels)
+    assert set(result.guesses.to_pandas().query("rank == 1")["action"]) == {"cook"} and not len(result.pseudo_labels)
     assert "nearest to: cook slowly" in cli("predict", run, *clips, "--action", "simmer")
 
 

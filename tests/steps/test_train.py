@@ -13,12 +13,12 @@ import pandas as pd
 import pytest
 import torch
 from needs import ROOT
-from toy_task import WIDTH, make_toy
+from toy_task import WIDTH, make_toy, stop_at
 
 import adverb_mining
 from adverb_mining import InputError, OutputError
-from adverb_mining.baseline import training_run
-from adverb_mining.baseline.settings import METHODS, Settings
+from adverb_mining.baseline import run_monitor, training_run
+from adverb_mining.baseline.settings import Settings
 from adverb_mining.baseline.stores import RunStores
 from adverb_mining.baseline.training_data import prepare_data
 from adverb_mining.dataset.splits.split_folder import read_split
@@ -47,41 +47,16 @@ def store_of(toy, folder, wanted, change=lambda vectors: vectors):
     return write_store(folder, clips, {"motion": clips[0][1]["plain"].shape[1]}, {}).folder
 
 
-def stop_at(epoch):
-    def progress(task, done, total):
-        if done == epoch:
-            raise KeyboardInterrupt
-
-    return progress
-
-
-@pytest.mark.parametrize("method", METHODS)
-def test_every_method_learns_and_resumes_to_the_same_bytes(toy, tmp_path, monkeypatch, method):
-    whole = toy.train(tmp_path / "whole", method=method)
-    assert whole.test.antonym_accuracy > 0.8 and whole.test.priors["normalised"].antonym_accuracy == 0.5
-    monkeypatch.setattr(training_run, "CHECKPOINT_SECONDS", 0)
-    for epoch in (2, 9):
-        with pytest.raises(KeyboardInterrupt):
-            toy.train(tmp_path / "cut", method=method, progress=stop_at(epoch))
-    with pytest.raises(InputError, match="has not finished"):
-        adverb_mining.evaluate(tmp_path / "cut")
-    monkeypatch.setattr(training_run, "CHECKPOINT_SECONDS", 1e9)
-    assert toy.train(tmp_path / "cut", method=method).resumed_epochs == 9
-    for name in ("model.safetensors", "curve.csv", "metrics.json"):
-        assert (tmp_path / "cut" / name).read_bytes() == (tmp_path / "whole" / name).read_bytes()
-    assert not (tmp_path / "cut" / "checkpoint.safetensors").exists()
-
-
 def test_a_killed_process_resumes_to_the_same_bytes(toy, tmp_path):
     script = f"""
 import os, signal, pathlib, toy_task
-from adverb_mining.baseline import training_run
+from adverb_mining.baseline import run_monitor
 
 def kill(task, done, total):
     if done == 7:
         os.kill(os.getpid(), signal.SIGKILL)
 
-training_run.CHECKPOINT_SECONDS = 0
+run_monitor.CHECKPOINT_SECONDS = 0
 toy_task.Toy(pathlib.Path({str(toy.folder)!r})).train({str(tmp_path / "cut")!r}, progress=kill)
 """
     assert subprocess.run([sys.executable, "-c", script], cwd=ROOT / "tests").returncode == -signal.SIGKILL
@@ -94,7 +69,7 @@ def test_a_full_disk_keeps_the_last_checkpoint(toy, tmp_path, monkeypatch):
         raise OSError(errno.ENOSPC, "No space left on device")
 
     with monkeypatch.context() as patch:
-        patch.setattr(training_run, "CHECKPOINT_SECONDS", 0)
+        patch.setattr(run_monitor, "CHECKPOINT_SECONDS", 0)
         patch.setattr(training_run, "draw_curve", no_space)
         with pytest.raises(OSError, match="No space"):
             toy.train(tmp_path / "run", epochs=5)
@@ -142,7 +117,7 @@ def test_validation_is_carved_by_video_and_leaves_every_adverb_in_training(toy):
     train.loc[::2, "clustered_adverb"] = np.resize(["gently", *["quickly"] * 23], 24)
     train.to_csv(toy.split / "train.csv")
     toy.rows("unlabelled").assign(youtube_id=np.resize(train["youtube_id"], 96)).to_csv(toy.split / "unlabelled.csv")
-    parts = prepare_data(read_split(toy.split), RunStores.open(toy.features), Settings()).parts
+    parts = prepare_data(read_split(toy.split), RunStores.open(toy.features), Settings(method="pseudo-adverbs")).parts
     videos = {part: set(rows["youtube_id"].to_pylist()) for part, rows in parts.items()}
     assert (len(parts["train"]), len(parts["validation"])) == (42, 6)
     assert videos["validation"].isdisjoint(videos["train"] | videos["unlabelled"])
@@ -238,7 +213,9 @@ def test_help_and_the_signature_list_every_setting():
     for setting in fields(Settings):
         assert parameters[setting.name].default == setting.default
         assert f"{setting.name}: {setting.metadata['meaning']}" in adverb_mining.train.__doc__
-    assert "\n    epochs: Passes over the labelled rows. Default: 1000.\n" in inspect.getdoc(adverb_mining.train)
+    assert "\n    epochs: Passes over the labelled rows. Default: the method's.\n" in inspect.getdoc(
+        adverb_mining.train
+    )
     assert "settings" not in parameters
 
 

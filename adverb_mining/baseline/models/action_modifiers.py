@@ -1,153 +1,159 @@
-"""Action Modifiers, which embeds a clip as f(x, a) and an action-adverb pair as g(a, m), in one space."""
+"""Action Modifiers, which embeds a clip as f(x, a) and an action-adverb pair as g(a, m), in one space.
 
-import math
-from typing import Any
+Doughty et al., CVPR 2020, with the settings of Doughty and Snoek, CVPR 2022.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any, ClassVar
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
+from scipy.special import log_softmax
 from torch import Tensor, nn
 from torch.nn import functional
 
-from adverb_mining.baseline.clip_features import CPU, ClipChunk, ClipFeatures, to_device
-from adverb_mining.baseline.models.distances import distances_to_adverbs, pairs_in_table
-from adverb_mining.baseline.models.pooling import AttentionPooling, attention_weights
-from adverb_mining.baseline.settings import HEADS, Settings
+from adverb_mining.baseline.clip_features import ClipFeatures
+from adverb_mining.baseline.model import RankedPairs, axis_count
+from adverb_mining.baseline.networks.chunks import ClipChunk
+from adverb_mining.baseline.networks.distances import distances_to_adverbs, distances_to_pairs, pairs_in_table
+from adverb_mining.baseline.networks.grouped_product import apply_each
+from adverb_mining.baseline.networks.negatives import opposed_adverbs, other_actions
+from adverb_mining.baseline.networks.split_attention import SplitAttentionNetwork
+from adverb_mining.baseline.networks.trainer import Batch, NamedScalars
+from adverb_mining.baseline.settings import Settings
 from adverb_mining.dataset.codes import Codes
+from adverb_mining.dataset.scoring.labels import Labels
+from adverb_mining.dataset.scoring.metrics import Floats
+from adverb_mining.dataset.splits.split import CONTRAST, SEEN, Split
+from adverb_mining.defaults import PAPER_METRIC
 from adverb_mining.errors import InputError
-
-WORD_LENGTH = 6.0
-"""About the length of a verb's GloVe vector, which the margin and the thresholds assume."""
-_LENGTH_TOLERANCE = 0.25
-_MIN_SHARE_OF_MEAN_STD = 0.1
-_MIN_STD = 1e-12
-_ROWS_AT_ONCE = 1024
+from adverb_mining.schema import TRAIN, UNLABELLED
 
 
-class ActionModifiers(nn.Module):
-    """The paper's model: attention over a clip's seconds, and a matrix for each adverb that modifies an action.
+class ActionModifiers(SplitAttentionNetwork):
+    """Attention over a clip's seconds, and a matrix for each adverb that modifies an action's frozen vector."""
 
-    Args:
-        settings: The run's settings.
-        actions: The number of actions.
-        adverbs: The number of adverbs.
-        width: The number of features in each second.
-        word_width: The size of the word vectors.
-    """
+    # The paper's five methods take the same settings, so that one set serves a comparison. None is derived.
+    defaults: ClassVar[Mapping[str, Any]] = {
+        "epochs": 1000,
+        "batch_size": 128,
+        "learning_rate": 1e-4,
+        "rate_cut": 0.1,
+        "weight_decay": 5e-5,
+        "margin": 0.5,
+        "dropout": 0.1,
+        "dimension": 300,
+        "standardise": False,
+        "adverb_start": None,
+        "unlabelled_start": None,
+        "ratio": None,
+        "unlabelled_weight": 1.0,
+        "picks": 1,
+        "pick_by": "margin",
+        "threshold": "fixed",
+        "tau": 0.6,
+        "smoothing": 0.1,
+        "simulate_views": False,
+        "select": PAPER_METRIC,
+        "validate_every": None,
+    }
 
-    words: Tensor
-    """Each action's frozen vector."""
-    projection: Tensor
-    """The map from the word vectors' own space, kept so that other actions can follow."""
-    centre: Tensor
-    """Each feature's mean, if features are standardised."""
-    scale: Tensor
-    """One over each feature's standard deviation, if features are standardised."""
+    thresholds: Tensor
+    """The confidence that a pseudo-label of each adverb must pass."""
 
-    def __init__(self, settings: Settings, actions: int, adverbs: int, width: int, word_width: int) -> None:
-        super().__init__()
-        size = settings.dimension
-        head_size = size // HEADS
-        head_width = math.ceil(width / HEADS)
-        with torch.random.fork_rng(devices=[]):
-            torch.default_generator.manual_seed(settings.seed)
-            self.query = nn.Linear(head_size, head_size)
-            self.key = nn.Linear(head_width, head_size, bias=False)  # a bias would cancel in the softmax
-            self.value = nn.Linear(head_width, head_size)
-            self.out = nn.Linear(size, size)
-        self.modifiers = nn.Parameter(torch.eye(size).repeat(adverbs, 1, 1))
-        self.standardise = settings.standardise
-        self.register_buffer("words", torch.zeros(actions, size))
-        self.register_buffer("projection", torch.eye(word_width, size))
-        self.register_buffer("centre", torch.zeros(HEADS, head_width))
-        self.register_buffer("scale", torch.ones(HEADS, head_width))
+    def add_layers(self) -> None:
+        """Add the modifiers, which start as the identity."""
+        adverbs = len(self.labels.adverbs)
+        self.modifiers = nn.Parameter(torch.eye(self.settings.dimension).repeat(adverbs, 1, 1))
+        first_threshold = 0.0 if self.settings.threshold == "none" else float(self.settings.tau)
+        self.register_buffer("thresholds", torch.full((adverbs,), first_threshold))
 
-    def set_words(self, vectors: NDArray[np.float32]) -> None:
-        """Bring the actions' vectors to the model's size and GloVe's scale. GloVe's own need neither change."""
-        projection = torch.eye(*self.projection.shape)
-        if vectors.shape[1] != self.words.shape[1]:
-            nn.init.orthogonal_(projection, generator=torch.Generator().manual_seed(0))
-        mean_length = float((torch.from_numpy(vectors) @ projection).norm(dim=1).mean())
-        relative_length = mean_length / WORD_LENGTH
-        if abs(relative_length - 1) > _LENGTH_TOLERANCE:
-            projection = projection / relative_length
-        self.projection.copy_(projection)
-        self.words.copy_(self.project(vectors))
+    @classmethod
+    def completed(cls, given: Settings, split: Split, labels: Labels) -> Settings:
+        """Return the `given` settings with the defaults filled in, for a split and its labels."""
+        settings = super().completed(given, split, labels)
+        epochs = settings.epochs
+        adverb_start = epochs // 5 if given.adverb_start is None else given.adverb_start
+        if adverb_start >= epochs:
+            raise InputError(f"`adverb_start` cannot be {adverb_start}. Make it less than `epochs`.")
+        # In the adverbs' first epoch every modifier is still the identity, so every clip would get the same picks.
+        wait = 1
+        if settings.threshold == "none":  # nothing holds back the picks of adverbs that have hardly been trained
+            wait = max(1, epochs // 10)
+        ratio = 1
+        if split.task in (SEEN, CONTRAST):
+            ratio = max(1, round(len(split.parts[UNLABELLED]) / len(split.parts[TRAIN])))
+        return replace(
+            settings,
+            picks=min(settings.picks, axis_count(labels)),  # one more would be the antonym of another pick
+            adverb_start=adverb_start,
+            unlabelled_start=adverb_start + wait if given.unlabelled_start is None else given.unlabelled_start,
+            ratio=given.ratio or ratio,
+            validate_every=given.validate_every or max(1, epochs // 50),
+        )
 
-    def project(self, vectors: NDArray[np.float32]) -> Tensor:
-        """Return word vectors in the model's own space."""
-        return to_device(vectors, self.words.device) @ self.projection
+    def learning_rate(self, epochs_done: int) -> float:
+        """Return Adam's rate in the next epoch, which is cut once the adverbs start."""
+        if epochs_done < self.settings.adverb_start:
+            return self.settings.learning_rate
+        return self.settings.learning_rate * self.settings.rate_cut
 
-    def set_statistics(self, clips: ClipFeatures) -> None:
-        """Measure each feature's mean and standard deviation over the clips' seconds."""
-        sums = torch.zeros(2, *self.centre.shape, dtype=torch.float64)
-        for chunk in clips.chunks():
-            features = chunk.gather()
-            if chunk.padding is not None:
-                features = features.masked_fill(chunk.padding.mT, 0)
-            features = features.to(CPU, torch.float64)
-            sums += torch.stack([features.sum((0, 2)), features.square().sum((0, 2))])
-        mean, mean_square = sums / clips.lengths.sum()
-        std = (mean_square - mean**2).clamp(min=0).sqrt()
-        # The floor keeps a column that hardly varies in training from swamping the rest when it does vary.
-        floor = max(_MIN_SHARE_OF_MEAN_STD * float(std.mean()), _MIN_STD)
-        self.centre.copy_(mean)
-        self.scale.copy_(1 / std.clamp(min=floor))
+    def losses(self, batch: Batch, rng: np.random.Generator) -> NamedScalars:
+        """Return the two triplet losses of a batch's labelled rows."""
+        return self.labelled_losses(batch, None, rng)
 
-    def embed_videos(
+    def labelled_losses(self, batch: Batch, table: Tensor | None, rng: np.random.Generator) -> NamedScalars:
+        """Return the losses of a batch's labelled rows, from the `table` of pairs if that is there already."""
+        rows = batch.labelled
+        actions = self.tensor(rows.actions)
+        others = self.tensor(other_actions(rows.actions, self.labels, rng))
+        videos, _ = self.embed_videos(self.reader.chunks(rows.clips), actions, rng)
+        if batch.epochs_done < self.settings.adverb_start:  # the adverb loss is a constant so far
+            to_own = (self.words[actions].relu() - videos).norm(dim=1)
+            to_other = (self.words[others].relu() - videos).norm(dim=1)
+            return {"action_loss": (to_own - to_other + self.settings.margin).relu().mean()}
+        adverbs = self.tensor(rows.adverbs[:, None])
+        action_losses, adverb_losses = self.triplet_losses(videos, actions, others, adverbs, table, rng)
+        return {"action_loss": action_losses.mean(), "adverb_loss": adverb_losses.mean()}
+
+    def triplet_losses(
         self,
-        clips: ClipFeatures,
+        videos: Tensor,
         actions: Tensor,
-        dropout: float = 0.0,
-        rng: np.random.Generator | None = None,
-        *,
-        also_clean: bool = False,
-        words: Tensor | None = None,
+        others: Tensor,
+        adverbs: Tensor,
+        table: Tensor | None,
+        rng: np.random.Generator,
     ) -> tuple[Tensor, Tensor]:
-        """Return f(x, a), and on request the same with no dropout and no gradient, from one pass over the features.
+        """Return the action loss and the adverb loss, both shaped as `adverbs`.
 
         Args:
-            clips: The clips, x.
-            actions: Each clip's action, a.
-            dropout: The share of the attention weights to drop.
-            rng: Draws the dropout.
-            also_clean: Whether the second result is wanted. If not, it is empty.
-            words: The actions' vectors, in place of the model's own.
+            videos: Each clip's embedding f(x, a).
+            actions: Each clip's action.
+            others: Each clip's negative action.
+            adverbs: Each clip's one or more adverbs, as [clips, k].
+            table: Every g(a, m), or None to compute those that are needed.
+            rng: Draws the negative of an unpaired adverb.
         """
-        queries = self._queries(self.words if words is None else words)
-        pooled, weight_sums, clean = AttentionPooling.apply(queries, actions, clips.chunks(), dropout, rng, also_clean)
-        if also_clean:
-            with torch.no_grad():
-                clean = self.out(self._values(clean, 1.0).flatten(1))
-        return self.out(self._values(pooled, weight_sums).flatten(1)), clean
-
-    def embed_under_every_action(self, chunk: ClipChunk) -> Tensor:
-        """Return f(x, a) for a chunk's clips and every action, as [actions, clips, size]."""
-        features = chunk.gather()
-        weights = attention_weights(self._queries(self.words).transpose(0, 1), features, chunk)
-        # With many queries it is cheaper to project before pooling.
-        values = self._values(features.transpose(1, 2), 1.0).transpose(1, 2)
-        return self.out((weights @ values).permute(2, 0, 1, 3).flatten(2))
-
-    def _queries(self, words: Tensor) -> Tensor:
-        """Return each word's query, with the key projection folded in."""
-        queries = self.query(words.view(len(words), HEADS, -1)) / math.sqrt(self.key.out_features)
-        folded = queries @ self.key.weight
-        return folded * self.scale if self.standardise else folded
-
-    def _values(self, pooled: Tensor, weight_sums: Tensor | float) -> Tensor:
-        """Apply the value projection to pooled features."""
-        # After dropout the weights no longer sum to 1, and whatever each second has in common scales with their sum.
-        if self.standardise:
-            pooled = (pooled - weight_sums * self.centre) * self.scale
-        return functional.linear(pooled, self.value.weight) + weight_sums * self.value.bias
+        opposed = self.tensor(opposed_adverbs(self.labels, rng))
+        # The true pair, the pair with another action, and the pair with the antonym are measured in one call.
+        triplet_actions = torch.stack([actions, others, actions], 1).repeat_interleave(adverbs.shape[1], 1)
+        triplet_adverbs = torch.cat([adverbs, adverbs, opposed[adverbs]], 1)
+        if table is None:
+            pairs, positions = self._embed_pairs(triplet_actions, triplet_adverbs)
+        else:
+            pairs, positions = pairs_in_table(table, triplet_actions, triplet_adverbs)
+        to_own, to_other_action, to_antonym = distances_to_pairs(videos, pairs, positions).chunk(3, 1)
+        margin = self.settings.margin
+        return (to_own - to_other_action + margin).relu(), (to_own - to_antonym + margin).relu()
 
     def pair_table(self, words: Tensor | None = None) -> Tensor:
         """Return g(a, m) as [actions, adverbs, size], for the model's own actions or for these words."""
         flat = functional.linear(self.words if words is None else words, self.modifiers.flatten(0, 1))
         return flat.relu_().view(len(flat), len(self.modifiers), -1)
 
-    def embed_pairs(self, actions: Tensor, adverbs: Tensor) -> tuple[Tensor, Tensor]:
+    def _embed_pairs(self, actions: Tensor, adverbs: Tensor) -> tuple[Tensor, Tensor]:
         """Return some g(a, m), and where these actions and adverbs are among them."""
         action_count = len(self.words)
         adverb_count = len(self.modifiers)
@@ -157,47 +163,50 @@ class ActionModifiers(nn.Module):
         wanted, positions = torch.unique(adverbs * action_count + actions, return_inverse=True)
         pairs_per_adverb = torch.bincount(wanted // action_count, minlength=adverb_count).tolist()
         groups = self.words[wanted % action_count].split(pairs_per_adverb)
-        return _ApplyModifiers.apply(self.modifiers, groups).relu(), positions
+        return apply_each(self.modifiers, groups).relu(), positions
+
+    def adverb_scores(self, clips: ClipFeatures, actions: Codes, words: Tensor) -> Iterator[Tensor]:
+        """Yield minus the distance from each clip to its action, one of the words, under each adverb."""
+        table = self.pair_table(words)
+        for chunks, batch_actions in self.in_batches(clips, actions):
+            videos, _ = self.embed_videos(chunks, batch_actions, words=words)
+            yield -distances_to_adverbs(videos, table, batch_actions)
+
+    def scores_under_every_action(self, chunks: list[ClipChunk]) -> Iterator[Tensor]:
+        """Yield minus the distance from each of the chunks' clips to every pair."""
+        table = self.pair_table()
+        for chunk in chunks:
+            yield -torch.cdist(self.embed_under_every_action(chunk), table).transpose(0, 1)
+
+    def action_scores(self, clips: ClipFeatures, adverb_scores: Floats) -> Floats:
+        """Return the softmax, over actions, of the clips' mean `adverb_scores`."""
+        return log_softmax(adverb_scores.mean(2), 1)
+
+    def ranked_pairs(self, clips: ClipFeatures, new_action: str | None) -> RankedPairs:
+        """Rank the pairs for the clips: by distance, if a `new_action` gives the attention its query."""
+        if new_action is None:
+            return super().ranked_pairs(clips, None)
+        scores = self._nearness(self._embed_as(clips, new_action))
+        return RankedPairs(scores, scores)
+
+    def describe(self, clips: ClipFeatures, new_action: str) -> Floats:
+        """Return minus the distance to every pair from the mean of the clips of a `new_action`."""
+        return self._nearness(self._embed_as(clips, new_action).mean(0, keepdim=True))[0]
+
+    def min_confidence(self) -> Floats:
+        """Return the thresholds. That of an adverb which was never picked is 0, so even odds are the floor."""
+        return np.maximum(self.thresholds.cpu().numpy(), super().min_confidence())
 
     @torch.no_grad()
-    def scores(self, clips: ClipFeatures, actions: Codes, words: Tensor | None = None) -> NDArray[np.float32]:
-        """Return minus the distance from each clip to its action under each adverb, as [clips, adverbs].
+    def _embed_as(self, clips: ClipFeatures, action: str) -> Tensor:
+        word = self.action_words([action])
+        batches = self.in_batches(clips, np.zeros(len(clips), np.int64))
+        return torch.cat([self.embed_videos(chunks, actions, words=word)[0] for chunks, actions in batches])
 
-        Args:
-            clips: The clips to score.
-            actions: Each clip's action.
-            words: The actions' vectors, in place of the model's own.
-        """
-        table = self.pair_table(words)
-        scores = np.empty((len(clips), len(self.modifiers)), np.float32)
-        for rows in row_batches(len(clips)):
-            batch_actions = to_device(actions[rows], table.device)
-            videos, _ = self.embed_videos(clips[rows], batch_actions, words=words)
-            scores[rows] = -distances_to_adverbs(videos, table, batch_actions).cpu().numpy()
-        faulty = np.count_nonzero(~np.isfinite(scores).all(1))
-        if faulty:
-            raise InputError(f"The scores of {faulty:,} rows are not finite. Check the features for NaN and infinity.")
-        return scores
+    @torch.no_grad()
+    def _nearness(self, videos: Tensor) -> Floats:
+        table = self.pair_table()
+        return -torch.cdist(videos, table.flatten(0, 1)).view(len(videos), *table.shape[:2]).cpu().numpy()
 
 
-def row_batches(count: int) -> list[Codes]:
-    """Divide the numbers below `count` into batches that are small enough to score at once."""
-    return np.split(np.arange(count), range(_ROWS_AT_ONCE, count, _ROWS_AT_ONCE))
-
-
-class _ApplyModifiers(torch.autograd.Function):
-    """Applies each matrix to its own group of words. Autograd would copy all the gradients once more to stack them."""
-
-    @staticmethod
-    def forward(ctx: Any, matrices: Tensor, groups: tuple[Tensor, ...]) -> Tensor:
-        ctx.groups = groups
-        ctx.matrices_shape = matrices.shape
-        return torch.cat([words @ matrix.T for words, matrix in zip(groups, matrices, strict=True)])
-
-    @staticmethod
-    def backward(ctx: Any, grad_modified: Tensor) -> tuple[Tensor, None]:
-        grad_matrices = grad_modified.new_empty(ctx.matrices_shape)
-        grad_groups = grad_modified.split([len(words) for words in ctx.groups])
-        for grad_matrix, grad_group, words in zip(grad_matrices, grad_groups, ctx.groups, strict=True):
-            torch.mm(grad_group.T, words, out=grad_matrix)
-        return grad_matrices, None
+MODEL = ActionModifiers

@@ -10,11 +10,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from adverb_mining.baseline.clip_features import ClipChunk, to_device
+from adverb_mining.baseline.networks.chunks import ClipChunk, to_device
 
 
 def attention_weights(queries: Tensor, features: Tensor, chunk: ClipChunk) -> Tensor:
-    """Return the queries' attention to a chunk's features, as [clips, heads, queries, time]."""
+    """Return the queries' attention to a chunk's features, as [clips, shares, queries, time]."""
     scores = queries @ features.mT
     if chunk.padding is not None:
         scores.masked_fill_(chunk.padding, -torch.inf)
@@ -38,7 +38,7 @@ class AttentionPooling(torch.autograd.Function):
 
         Args:
             ctx: Autograd's context.
-            queries: Each action's query, as [actions, heads, head width].
+            queries: Each action's query, as [actions, shares, heads that read each share, share's width].
             actions: Each clip's action.
             chunks: The clips.
             dropout: The share of the attention weights to drop.
@@ -47,38 +47,39 @@ class AttentionPooling(torch.autograd.Function):
         """
         pooled = queries.new_empty(len(actions), *queries.shape[1:])
         clean = torch.empty_like(pooled) if also_clean else pooled.new_empty(0)
-        weight_sums = queries.new_empty(*pooled.shape[:2], 1)
+        weight_sums = queries.new_empty(*pooled.shape[:3], 1)
         ctx.steps = []
         ctx.queries_shape = queries.shape
         for chunk in chunks:
             features = chunk.gather()
             chunk_actions = actions[chunk.positions]
-            weights = attention_weights(queries.index_select(0, chunk_actions)[:, :, None], features, chunk)
+            weights = attention_weights(queries.index_select(0, chunk_actions), features, chunk)
             dropped = weights
             if dropout:
                 kept = to_device(rng.random(weights.shape) >= dropout, weights.device)
                 dropped = weights * kept / (1 - dropout)
             if also_clean:
-                sums = torch.cat([dropped, weights], 2) @ features
-                clean.index_copy_(0, chunk.positions, sums[:, :, 1])
+                sums, clean_sums = (torch.cat([dropped, weights], 2) @ features).chunk(2, 2)
+                clean.index_copy_(0, chunk.positions, clean_sums)
             else:
                 sums = dropped @ features
-            pooled.index_copy_(0, chunk.positions, sums[:, :, 0])
-            weight_sums.index_copy_(0, chunk.positions, dropped.sum(-1))
+            pooled.index_copy_(0, chunk.positions, sums)
+            weight_sums.index_copy_(0, chunk.positions, dropped.sum(-1, keepdim=True))
             ctx.steps.append((chunk, chunk_actions, weights, dropped))
         ctx.mark_non_differentiable(clean)
         ctx.set_materialize_grads(False)
         return pooled, weight_sums, clean
 
     @staticmethod
-    def backward(ctx: Any, grad_pooled: Tensor, grad_weight_sums: Tensor, _: None) -> tuple[Tensor | None, ...]:
+    def backward(ctx: Any, grad_pooled: Tensor, grad_weight_sums: Tensor | None, _: None) -> tuple[Tensor | None, ...]:
         """Return the gradient of the queries, from those of the pooled features and of the weights' sums."""
         grad_queries = grad_pooled.new_zeros(ctx.queries_shape)
         for chunk, chunk_actions, weights, dropped in ctx.steps:
             features = chunk.gather()
-            through_pooled = grad_pooled.index_select(0, chunk.positions)[:, :, None] @ features.mT
-            through_sums = grad_weight_sums.index_select(0, chunk.positions)[..., None]
-            weighted = (through_pooled + through_sums) * dropped
+            through_pooled = grad_pooled.index_select(0, chunk.positions) @ features.mT
+            if grad_weight_sums is not None:
+                through_pooled += grad_weight_sums.index_select(0, chunk.positions)
+            weighted = through_pooled * dropped
             grad_scores = weighted - weights * weighted.sum(-1, keepdim=True)  # through the softmax
-            grad_queries.index_add_(0, chunk_actions, (grad_scores @ features)[:, :, 0])
+            grad_queries.index_add_(0, chunk_actions, grad_scores @ features)
         return grad_queries, None, None, None, None, None

@@ -1,0 +1,1 @@
+"""What the models that PyTorch trains have in common: the loop, attention over time, and triplet losses."""
