@@ -8,6 +8,7 @@ from adverb_mining.corpora.known import CORPORA
 from adverb_mining.dataset.export.data_files import DataFile
 from adverb_mining.dataset.manifest import DatasetManifest
 from adverb_mining.dataset.scoring.blind import BlindScores
+from adverb_mining.dataset.splits.promises import ADVERBS_HIDDEN
 from adverb_mining.provenance import Provenance
 from adverb_mining.schema import TEST
 
@@ -33,7 +34,7 @@ def dataset_card(manifest: DatasetManifest, files: list[DataFile], antonyms: Map
     return _CARD.format(
         head=_front_matter(configs, default),
         default=json.dumps(default),
-        unlabelled="are kept, as published" if manifest.published and not manifest.applied else "are empty",
+        unlabelled="are kept, as published" if _shows_hidden_adverbs(manifest) else "are empty",
         how_checked=manifest.how_checked(),
         verdicts=_verdict_section(manifest),
         corpora="\n".join(corpus_lines),
@@ -42,6 +43,14 @@ def dataset_card(manifest: DatasetManifest, files: list[DataFile], antonyms: Map
         antonyms=re.sub(r"[^\w\s,/-]", "", opposites),  # a user's label must not become markup
         credits="\n".join(f"- {line}" for line in credit_lines(manifest)),
     )
+
+
+def _shows_hidden_adverbs(manifest: DatasetManifest) -> bool:
+    """The papers' splits do, whether they come in the converted release or as their own folders."""
+    broken = set()
+    for split in manifest.splits.values():
+        broken.update(verdict.promise for verdict in split.promises_broken)
+    return ADVERBS_HIDDEN in broken
 
 
 def credit_lines(manifest: DatasetManifest) -> list[str]:
