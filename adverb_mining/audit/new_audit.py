@@ -98,7 +98,7 @@ def draw_audit(frame: SamplingFrame, design: Design, folder: Path) -> Sampled:
 def _named_split(paths: list[Path], name: str | None) -> Split:
     """The split of this name in a folder. Without a name, the folder must hold only one."""
     if len(paths) > 1 or not paths[0].is_dir():
-        raise InputError(f"{paths[-1]}: has no splits. With `split` or `part`, give the folder of one dataset.")
+        raise InputError(f"{paths[-1]}: not a folder of splits. With `split` or `part`, give one dataset.")
     folders = folders_to_check(paths[0])
     if name is None and len(folders) > 1:
         raise InputError(f"{paths[0]}: has several splits. Name one with `split`: {', '.join(folders)}.")

@@ -143,3 +143,26 @@ def test_the_rows_go_to_a_csv_as_text(draw, answer, tmp_path):
     ]
     with pytest.raises(OutputError):
         adverb_mining.audit_report(audit.folder, out=tmp_path / "mine.csv")
+
+
+def test_corrections_and_notes_reach_the_report_and_the_verdicts(cli, draw, answer, tmp_path):
+    audit = draw({"slowly": 3})
+    answer(audit, "ann", [Answer(M, adverb="fast", note="=1+1"), Answer(M, adverb="gently"), R])
+    answer(audit, "bo", [Answer(M, adverb="quickly"), Answer(M, adverb="firmly"), R])
+    printed = cli("audit", "report", audit.folder, "--out", tmp_path / "rows.csv")
+    assert "=1+1" in printed
+    assert "Rows with a correction: 2. They count as they were judged, before it. For 1 the" in printed
+    rows = pd.read_csv(tmp_path / "rows.csv", keep_default_na=False)
+    assert rows[["right_action", "right_adverb", "right adverb: ann", "note: ann"]].to_numpy().tolist() == [
+        ["walk", "quickly", "fast", "'=1+1"],
+        ["", "", "gently", ""],
+        ["", "", "", ""],
+    ]
+    remarks = json.loads(cli("audit", "report", audit.folder, "--json"))["remarks"]
+    assert remarks[0]["answer"] == {"choice": M, "action": None, "adverb": "fast", "note": "=1+1"}
+
+
+def test_a_damaged_manifest_is_named(cli, draw):
+    path = draw({"slowly": 3}).folder / "manifest.json"
+    path.write_text(json.dumps(json.loads(path.read_bytes()) | {"population": 3}))
+    assert "manifest.json: is not as adverb-mining wrote it" in cli("audit", "report", path.parent, code=1)
