@@ -7,7 +7,7 @@ from adverb_mining.mining.attachment import parsed_verb, repaired_verb
 from adverb_mining.mining.folding import FoldedParse
 from adverb_mining.mining.parse import Token
 from adverb_mining.mining.screen import CaptionWording
-from adverb_mining.mining.syntax import MAX_LINKS, RuleLists, children, has_child, is_noun, is_verb
+from adverb_mining.mining.syntax import MAX_LINKS, RuleLists, children, has_child, is_noun, is_verb, word_at
 from adverb_mining.schema import ADJECTIVE_EVIDENCE, ADVERB_EVIDENCE, VERB_EVIDENCE
 from adverb_mining.vocabulary.recipe import Recipe
 
@@ -58,7 +58,9 @@ def manner_claims(
 
 
 def _claim_of_adverb(adverb: Token, evidence: str, recipe: Recipe, lists: RuleLists) -> MannerClaim | None:
-    verb = repaired_verb(adverb, lists) if recipe.repair_parses else parsed_verb(adverb)
+    verb = _clinging_verb(adverb, lists)
+    if verb is None:
+        verb = repaired_verb(adverb, lists) if recipe.repair_parses else parsed_verb(adverb)
     if verb is None:
         return None
     # In "takes a step to the left" the action is the step. A particle stays with its own verb.
@@ -67,6 +69,15 @@ def _claim_of_adverb(adverb: Token, evidence: str, recipe: Recipe, lists: RuleLi
             if thing.lower_ in lists.get("action_noun", _NO_WORDS) and not has_child(thing, "poss"):
                 return MannerClaim(thing, verb, adverb, adverb.lower_, evidence)
     return MannerClaim(verb, verb, adverb, adverb.lower_, evidence)
+
+
+def _clinging_verb(adverb: Token, lists: RuleLists) -> Token | None:
+    """The verb beside an adverb, where recipes run on and the parse is lost: "peel it finely chop it"."""
+    if adverb.lower_ in lists.get("clinging_adverb", _NO_WORDS):
+        for offset in (-1, 1):
+            if word_at(adverb, offset) in lists.get("clinging_verb", _NO_WORDS):
+                return adverb.nbor(offset)
+    return None
 
 
 def _claim_of_adjective(adjective: Token, lists: RuleLists) -> MannerClaim | None:

@@ -9,7 +9,7 @@ from adverb_mining.mining.folding import fold_parse
 from adverb_mining.mining.parse import Doc
 from adverb_mining.mining.pipeline import Pipeline
 from adverb_mining.mining.rulebook import Rulebook
-from adverb_mining.mining.screen import Screen, CaptionWording
+from adverb_mining.mining.screen import CaptionWording, Screen
 from adverb_mining.mining.syntax import RuleLists
 from adverb_mining.vocabulary.recipe import Recipe
 

@@ -101,8 +101,6 @@ class Rulebook:
         if distance < 0:  # "the man to the left walks"
             return is_trailing
         between = claim.action.doc[claim.action.i + 1 : claim.manner.i]
-        if between and between[-1].lower_ in self._lists.get("blends", ()):  # taken for a noun in "add it mix well"
-            return True
         return distance > _MAX_REACH or any(is_verb(word) and word.dep_ != "amod" for word in between)
 
     def _is_said_outright(self, claim: MannerClaim) -> bool:
