@@ -28,6 +28,7 @@ class Annotations:
         provenance: How the rows were made.
         kinds: The kind of each adverb that has one.
         set_aside: The true rows that the antonym filter removed, which a pooled split may still use.
+        other_captions: The row_id and caption of each further caption of a row that several support.
     """
 
     corpus: str
@@ -36,6 +37,7 @@ class Annotations:
     provenance: Provenance = field(default_factory=Provenance)
     kinds: dict[str, str] = field(default_factory=dict)
     set_aside: "Annotations | None" = None
+    other_captions: pa.Table | None = None
 
     def summary(self) -> Summary:
         """The corpus's line of the paper's Table 1."""

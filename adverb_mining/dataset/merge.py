@@ -16,22 +16,27 @@ _IDS_OF_VIDEOS = ' or, if the ids name videos, say so with `columns["youtube_id"
 
 def merge_mentions(corpus: str, mentions: pa.Table, recipe: Recipe, provenance: Provenance) -> Annotations:
     """Merge the `mentions` of a `corpus` as its `recipe` says, and add those stages to its `provenance`."""
-    merged = _merge(_with_clip_spans(mentions, corpus).to_pandas())
-    table = pa.Table.from_pandas(merged, preserve_index=False)
+    distinct = _distinct(_with_clip_spans(mentions, corpus).to_pandas())
+    is_other = distinct.duplicated(KEY)
+    table = pa.Table.from_pandas(distinct[~is_other], preserve_index=False)
     stage = Stage.of("merge", "rows", len(table), {"repeats another mention": len(mentions) - len(table)})
     rows = padded(table.append_column("row_id", row_ids(table)), ANNOTATIONS)
     annotations = Annotations(corpus, rows, recipe.vocabulary.antonyms, provenance.with_stage(stage))
+    if is_other.any():
+        owners = (~is_other).cumsum()[is_other].to_numpy() - 1
+        captions = pa.array(distinct.caption[is_other], pa.string())
+        annotations.other_captions = pa.table({"row_id": rows["row_id"].take(owners), "caption": captions})
     return drop_contradictions(annotations) if recipe.drop_contradictions else annotations
 
 
-def _merge(mentions: pd.DataFrame) -> pd.DataFrame:
-    """Keep one mention of each clip, action and adverb: the first in sorted order of the most direct evidence."""
+def _distinct(mentions: pd.DataFrame) -> pd.DataFrame:
+    """Keep one mention of each wording, in sorted order of row, most direct evidence and caption."""
     wording = mentions.caption.str.lower().str.replace("[\\s\xa0]+", " ", regex=True)
     directness = pd.Categorical(mentions.evidence, EVIDENCE)
     rows = mentions.assign(wording=wording, directness=directness)
     rows = rows.sort_values([*KEY, "directness", "caption", "action", "adverb"])
     rows = rows.drop_duplicates([*KEY, "wording"])
-    return rows.assign(caption_count=rows.groupby(KEY).caption.transform("size")).drop_duplicates(KEY)
+    return rows.assign(caption_count=rows.groupby(KEY).caption.transform("size"))
 
 
 def _with_clip_spans(mentions: pa.Table, corpus: str) -> pa.Table:
