@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import pyarrow as pa
+
 from adverb_mining.clips.clip_names import clips_in
 from adverb_mining.clips.video_files import LocalVideo, VideoFiles
 from adverb_mining.corpora import youtube
@@ -49,19 +51,27 @@ def _usable_time(seconds: float | None) -> float | None:
     return max(seconds, 0.0)
 
 
+class YouTubeLinks:
+    """The addresses of those of an audit's `rows` whose video is really on YouTube."""
+
+    def __init__(self, rows: pa.Table) -> None:
+        self._ids = youtube.ids_on_youtube(rows["youtube_id"].to_pylist())
+
+    def watch_url(self, row: Row) -> str | None:
+        """Return the address of YouTube's page at a row's start, if it has one."""
+        if row["youtube_id"] not in self._ids:
+            return None
+        start, _ = span(row)
+        return youtube.watch_address(self._ids[row["youtube_id"]], start)
+
+    def embed_url(self, row: Row) -> str | None:
+        """Return the address of YouTube's player for a row's span, if it has one."""
+        if row["youtube_id"] not in self._ids:
+            return None
+        start, end = span(row)
+        return youtube.embed_address(self._ids[row["youtube_id"]], start, end)
+
+
 def watch_url(row: Row) -> str | None:
-    """Return the address of YouTube's page at a row's start, if its video is on YouTube."""
-    video_id = youtube.youtube_id(row["youtube_id"] or "")
-    if video_id is None:
-        return None
-    start, _ = span(row)
-    return youtube.watch_address(video_id, start)
-
-
-def embed_url(row: Row) -> str | None:
-    """Return the address of YouTube's player for a row's span, if its video is on YouTube."""
-    video_id = youtube.youtube_id(row["youtube_id"] or "")
-    if video_id is None:
-        return None
-    start, end = span(row)
-    return youtube.embed_address(video_id, start, end)
+    """Return the address of YouTube's page for a row taken alone."""
+    return YouTubeLinks(pa.table({"youtube_id": [row["youtube_id"]]})).watch_url(row)

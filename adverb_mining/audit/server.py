@@ -2,6 +2,8 @@
 
 import socket
 import threading
+import zlib
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Self
 from urllib.parse import urlencode
@@ -14,6 +16,8 @@ from adverb_mining.audit.web_app import ReviewApp
 from adverb_mining.errors import InputError
 
 _LOOPBACK = "127.0.0.1"
+_OWN_PORTS = range(20_000, 32_000)  # browsers refuse some lower ones, and systems hand out the higher ones
+_OWN_PORTS_TO_TRY = 20
 _SHUTDOWN_POLL_SECONDS = 0.05
 _WAIT_POLL_SECONDS = 0.5
 
@@ -69,14 +73,18 @@ def start_review(backend: ReviewBackend, reviewer: str | None, port: int) -> Rev
     Args:
         backend: The audit to review.
         reviewer: The name to put in the page's address. Without one, the page asks.
-        port: The port to listen on, or 0 for any free one.
+        port: The port to listen on, or 0 for a free one that is the same each time.
     """
     query = ""
     if reviewer is not None:
         read_answers(backend.audit.folder, reviewer)  # a damaged log is better reported here than in the page
         query = "?" + urlencode({"reviewer": reviewer_name(reviewer)})
     local_videos, youtube_videos = backend.count_videos()
-    server = _listen(ReviewApp(backend), port)
+    app = ReviewApp(backend)
+    # Left to bind a busy port itself, Werkzeug prints and exits. On Windows it would let two servers share one.
+    listener = _listen(port) if port else _listen_on_own_port(bytes(backend.audit.folder.resolve()) + query.encode())
+    with listener:  # the server keeps a copy of its own
+        server = make_server(_LOOPBACK, port, app, threaded=True, request_handler=_QuietHandler, fd=listener.fileno())
     thread = threading.Thread(target=server.serve_forever, args=(_SHUTDOWN_POLL_SECONDS,), daemon=True)
     thread.start()
     return Review(
@@ -89,11 +97,17 @@ def start_review(backend: ReviewBackend, reviewer: str | None, port: int) -> Rev
     )
 
 
-def _listen(app: ReviewApp, port: int) -> BaseWSGIServer:
-    # Left to bind a busy port itself, Werkzeug prints and exits. On Windows it would let two servers share one.
+def _listen(port: int) -> socket.socket:
     try:
-        listener = socket.create_server((_LOOPBACK, port))
+        return socket.create_server((_LOOPBACK, port))
     except (OSError, OverflowError) as error:
         raise InputError(f"Cannot listen on port {port}: {error}. Give another `port`, or none.") from None
-    with listener:  # the server keeps a copy of its own
-        return make_server(_LOOPBACK, port, app, threaded=True, request_handler=_QuietHandler, fd=listener.fileno())
+
+
+def _listen_on_own_port(audit_and_reviewer: bytes) -> socket.socket:
+    """The same command gets the same port, so that a tab which is still open finds its server again."""
+    first = _OWN_PORTS[zlib.crc32(audit_and_reviewer) % len(_OWN_PORTS)]
+    for port in range(first, first + _OWN_PORTS_TO_TRY):
+        with suppress(InputError):
+            return _listen(port)
+    return _listen(0)

@@ -16,16 +16,11 @@ from werkzeug.wrappers import Request, Response
 from werkzeug.wsgi import FileWrapper
 
 from adverb_mining.audit.review import AnsweredElsewhere, ReviewBackend
-from adverb_mining.corpora.youtube import EMBED_HOST
+from adverb_mining.corpora import youtube
 from adverb_mining.errors import AdverbMiningError, InputError
 
 _PAGE_FOLDER = Path(__file__).with_name("page")
-_PAGE_FILES = {
-    "/": ("index.html", "text/html"),
-    "/review.css": ("review.css", "text/css"),
-    "/review.js": ("review.js", "text/javascript"),
-    "/player.js": ("player.js", "text/javascript"),
-}
+_PAGE_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}  # Windows's own table may be wrong
 _CONTENT_SECURITY_POLICY = (
     "default-src 'none'",
     "script-src 'self'",
@@ -33,21 +28,23 @@ _CONTENT_SECURITY_POLICY = (
     "media-src 'self'",
     "connect-src 'self'",
     "img-src data:",
-    f"frame-src {EMBED_HOST}",
     "frame-ancestors 'none'",
     "base-uri 'none'",
     "form-action 'self'",
 )
 _HEADERS = {
-    "Content-Security-Policy": "; ".join(_CONTENT_SECURITY_POLICY),
     "Cross-Origin-Resource-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "strict-origin",  # YouTube's player needs one, but not the reviewer's name
     "Cache-Control": "no-store",
 }
 _OWN_HOST = re.compile(r"(localhost|127\.0\.0\.1)(:\d+)?")  # any port, as an SSH tunnel may change it
-_MAX_BODY_BYTES = 4096
+_MAX_BODY_BYTES = 64 * 1024
 _VIDEO_BLOCK_BYTES = 256 * 1024
+_OTHER_AUDIT = (
+    "Another audit, or another sample, is now served at this address, and this tab cannot answer it. "
+    "Serve this tab's audit again, or reload to open the other."
+)
 
 
 class ReviewApp:
@@ -58,25 +55,32 @@ class ReviewApp:
 
     def __init__(self, backend: ReviewBackend) -> None:
         self._backend = backend
+        policy = "; ".join([*_CONTENT_SECURITY_POLICY, f"frame-src {youtube.EMBED_HOST}"])
+        self._headers = _HEADERS | {"Content-Security-Policy": policy}
         rules = [
+            Rule("/", methods=["GET"], endpoint=_page_file),
+            Rule("/ping", methods=["GET"], endpoint=_ping),
             Rule("/state", methods=["GET"], endpoint=self._state),
             Rule("/rows/<item>", methods=["GET"], endpoint=self._row),
             Rule("/videos/<item>", methods=["GET"], endpoint=self._video),
             Rule("/answers", methods=["POST"], endpoint=self._answer),
         ]
-        for address in _PAGE_FILES:
-            rules.append(Rule(address, methods=["GET"], endpoint=_page_file))
+        for path in _PAGE_FOLDER.iterdir():
+            if path.suffix in _PAGE_TYPES:
+                rules.append(Rule(f"/{path.name}", methods=["GET"], endpoint=_page_file))
         self._routes = Map(rules, merge_slashes=False).bind("localhost")
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         response = self._respond(Request(environ))
-        response.headers.update(_HEADERS)
+        response.headers.update(self._headers)
         return response(environ, start_response)
 
     def _respond(self, request: Request) -> Response:
         """Answer a request. An error is sent as plain text, which the page shows as it is."""
         if not _is_from_own_page(request):
             return _error(HTTPStatus.FORBIDDEN, "Requests from other pages are refused. Paste the address in.")
+        if self._is_for_another_audit(request):
+            return _error(HTTPStatus.GONE, _OTHER_AUDIT)
         try:
             view, arguments = self._routes.match(request.path, request.method)
             return view(request, **arguments)
@@ -92,6 +96,13 @@ class ReviewApp:
             return _error(HTTPStatus.BAD_REQUEST, str(error))
         except OSError as error:
             return _error(HTTPStatus.INTERNAL_SERVER_ERROR, f"{error.strerror or error}.")
+
+    def _is_for_another_audit(self, request: Request) -> bool:
+        """A tab outlives its server, and another may take the port. So a tab names its audit, and must to answer."""
+        audit_id = request.args.get("audit")
+        if not audit_id:
+            return request.method == "POST"
+        return audit_id != self._backend.id
 
     def _state(self, request: Request) -> Response:
         reviewer = request.args.get("reviewer") or None
@@ -110,8 +121,7 @@ class ReviewApp:
         return _send_video(request, video.path)
 
     def _answer(self, request: Request) -> Response:
-        self._backend.answer(_read_message(request))
-        return _json({"saved": True})
+        return _json(self._backend.answer(_read_message(request)))
 
 
 def _is_from_own_page(request: Request) -> bool:
@@ -141,9 +151,13 @@ def _read_message(request: Request) -> dict[str, Any]:
     return message
 
 
+def _ping(request: Request) -> Response:
+    return _json(None)
+
+
 def _page_file(request: Request) -> Response:
-    name, mimetype = _PAGE_FILES[request.path]
-    return Response((_PAGE_FOLDER / name).read_bytes(), mimetype=mimetype)
+    path = _PAGE_FOLDER / (request.path.removeprefix("/") or "index.html")
+    return Response(path.read_bytes(), mimetype=_PAGE_TYPES[path.suffix])
 
 
 def _send_video(request: Request, path: Path) -> Response:

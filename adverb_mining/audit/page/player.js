@@ -1,129 +1,109 @@
-// Plays one row's video over its span: a local file, else YouTube's player.
+// The screen. It plays a row's local file, or else its YouTube video, and says which and why.
 
-const SLACK = 1; // seconds by which a cut clip may outlast its span
+import { byId, make } from "/dom.js";
+import { LocalVideo } from "/local_video.js";
+import { YouTubeVideo } from "/youtube_video.js";
 
 export class Player {
   muted = true; // browsers start only silent videos by themselves
-  #screen;
-  #seek;
-  #notice;
+  #screen = byId("screen");
+  #seek = byId("seek");
   #row;
-  #ahead; // the next row's video, already loading
+  #video = null;
+  #ahead = null; // the next row's file, already loading
+  #isCutOff = false;
 
-  constructor(screen, seek, notice) {
-    this.#screen = screen;
-    this.#seek = seek;
-    this.#notice = notice;
-    seek.oninput = () => {
-      const { start, end } = spanIn(this.#video, this.#row);
-      if (Number.isFinite(end)) this.#video.currentTime = start + (end - start) * Math.min(seek.value, 0.99);
-    };
+  constructor() {
+    this.#seek.oninput = () => this.#video.seek(this.#seek.valueAsNumber);
     // A click on YouTube's player would keep the keys from this page.
     addEventListener("blur", () => setTimeout(() => this.#screen.querySelector("iframe")?.blur()));
   }
 
-  get #video() {
-    return this.#screen.querySelector("video");
-  }
-
   show(row) {
     this.#row = row;
-    if (!row.local) return this.#embed("This row has no local file and no YouTube id.");
-    const ready = this.#ahead?.dataset.item === row.item && !this.#ahead.error;
-    const video = ready ? this.#ahead : this.#load(row);
-    if (ready) this.#ahead = undefined;
-    video.muted = this.muted;
-    this.#put(video);
-    this.#play(video);
+    if (row.local) this.#showLocal();
+    else if (row.embed) this.#showYouTube("This row has no local file.");
+    else this.#showText("This row has no local file and no YouTube id.");
   }
 
   prepare(row) {
-    if (!row.local || this.#ahead?.dataset.item === row.item) return;
-    release(this.#ahead);
-    this.#ahead = this.#load(row);
+    if (!row.local || this.#ahead?.row.item === row.item) return;
+    this.#ahead?.release();
+    this.#ahead = new LocalVideo(row);
   }
 
   clear() {
-    this.#put();
+    this.#showText("");
   }
 
   replay() {
-    const video = this.#video;
-    if (!video) return this.show(this.#row);
-    video.currentTime = spanIn(video, this.#row).start;
-    this.#play(video);
+    if (!(this.#video instanceof LocalVideo) || this.#video.hasFailed) return this.show(this.#row);
+    this.#video.seek(0);
+    this.#video.play();
   }
 
-  pause() {
-    const video = this.#video;
-    if (video?.paused) this.#play(video);
-    else video?.pause();
+  // Load the video again if the server had stopped sending it.
+  recover() {
+    if (this.#isCutOff) this.show(this.#row);
+  }
+
+  togglePause() {
+    this.#video?.togglePause();
   }
 
   toggleSound() {
     this.muted = !this.muted;
-    if (this.#video) this.#video.muted = this.muted;
-    else this.replay();
+    this.#video?.setMuted(this.muted);
   }
 
-  #load(row) {
-    const video = Object.assign(document.createElement("video"), { preload: "auto", playsInline: true, loop: true });
-    video.dataset.item = row.item;
-    const giveUp = (reason) => (video.isConnected ? this.#embed(reason) : this.#forget(video));
-    const keepInSpan = () => {
-      const { start, end } = spanIn(video, row);
-      if (!video.seeking && (video.currentTime >= end || video.currentTime < start - 0.05)) video.currentTime = start;
-      if (video.isConnected && !this.#seek.matches(":active")) this.#seek.value = (video.currentTime - start) / (end - start);
+  #showLocal() {
+    const video = this.#takeAhead() ?? new LocalVideo(this.#row);
+    video.onProgress = (share) => {
+      if (!this.#seek.matches(":active")) this.#seek.value = share;
     };
-    video.onloadedmetadata = () => {
-      // Given a codec that it lacks, a browser plays the sound alone and reports no error.
-      if (!video.videoWidth) return video.onerror();
-      if (spanIn(video, row).start >= video.duration) return giveUp("The local video ends before this row's span.");
-      keepInSpan();
-      video.ontimeupdate = keepInSpan;
-      // timeupdate alone can be a quarter of a second late, which would show what follows the span.
-      const everyFrame = () => video.requestVideoFrameCallback?.(() => (keepInSpan(), everyFrame()));
-      everyFrame();
+    video.onUnplayable = (reason) => {
+      if (this.#row.embed) this.#showYouTube(reason);
+      else this.#showText(reason);
     };
-    video.onerror = () => giveUp("This browser cannot play the local file. Convert it to H.264 in MP4.");
-    video.onclick = () => this.pause();
-    video.src = `/videos/${row.item}`;
+    video.onCutOff = () => {
+      this.#showText("The video stopped arriving from the server. It plays again when the server is back.");
+      this.#isCutOff = true;
+    };
+    this.#put(video, video.element);
+    video.setMuted(this.muted);
+    video.play();
+  }
+
+  #takeAhead() {
+    const video = this.#ahead;
+    if (video?.row.item !== this.#row.item || video.hasFailed) return null;
+    this.#ahead = null;
     return video;
   }
 
-  #forget(video) {
-    if (video === this.#ahead) this.#ahead = undefined;
+  #showYouTube(reason) {
+    const describe = (trouble) => setNotice(`${reason} ${trouble || "The video comes from YouTube."}`, Boolean(trouble));
+    const video = new YouTubeVideo(this.#row, this.muted, describe);
+    this.#put(video, video.element);
+    describe("");
   }
 
-  #play(video) {
-    video.play().catch(() => {}); // rejected when the row changes first; real faults reach onerror
+  #showText(text) {
+    this.#put(null, make("p", { textContent: text }));
   }
 
-  #embed(reason) {
-    if (!this.#row.embed) return this.#put(Object.assign(document.createElement("p"), { textContent: reason }));
-    const src = `${this.#row.embed}&mute=${Number(this.muted)}`;
-    this.#put(Object.assign(document.createElement("iframe"), { src, title: "YouTube", allow: "autoplay; fullscreen" }));
-    if (this.#row.local) this.#notice.textContent = reason;
-  }
-
-  #put(...elements) {
-    release(this.#video);
-    this.#screen.replaceChildren(...elements);
-    Object.assign(this.#seek, { value: 0, disabled: !this.#video });
-    this.#notice.textContent = "";
+  #put(video, element) {
+    this.#video?.release();
+    this.#video = video;
+    this.#isCutOff = false;
+    this.#screen.replaceChildren(element);
+    this.#seek.value = 0;
+    this.#seek.disabled = !(video instanceof LocalVideo);
+    setNotice("", false);
   }
 }
 
-function spanIn(video, row) {
-  const longerThanSpan = row.end !== null && video.duration > row.end - row.start + SLACK;
-  const whole = row.local === "video" || (row.local === "either" && longerThanSpan);
-  return whole ? { start: row.start, end: Math.min(row.end ?? Infinity, video.duration) } : { start: 0, end: video.duration };
-}
-
-// A video that is only dropped keeps its connection, and a browser allows six.
-function release(video) {
-  if (!video) return;
-  video.onerror = video.ontimeupdate = null;
-  video.removeAttribute("src");
-  video.load();
+function setNotice(text, isTrouble) {
+  byId("notice").textContent = text;
+  byId("notice").classList.toggle("trouble", isTrouble);
 }
