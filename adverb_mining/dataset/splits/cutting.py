@@ -42,11 +42,14 @@ def cut_split(coded: CodedRows, parts: dict[str, Mask], task: str, min_survival:
     hidden = tables[UNLABELLED]
     tables[UNLABELLED] = actions_only(hidden)
     adverbs = sorted(pc.unique(tables[TRAIN]["clustered_adverb"]).to_pylist())
+    antonyms = {adverb: coded.antonyms[adverb] for adverb in adverbs}
+    for adverb in adverbs:  # an antonym with no rows is still a label, or the split could not be scored
+        antonyms.setdefault(antonyms[adverb], adverb)
     return Split(
         name="",
         task=task,
         parts=tables,
-        antonyms={adverb: coded.antonyms[adverb] for adverb in adverbs},
+        antonyms=antonyms,
         hidden=hidden,
         eligible=len(coded),
         dropped=dropped,
