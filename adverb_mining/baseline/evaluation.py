@@ -13,7 +13,7 @@ from adverb_mining.dataset.scoring.intervals import Z_95, Interval, paired_inter
 from adverb_mining.dataset.scoring.labels import Labels
 from adverb_mining.dataset.scoring.metrics import Floats, ScoredRows, bootstrap
 from adverb_mining.dataset.scoring.paired import CHANCE, Comparisons, PairedGroups
-from adverb_mining.dataset.scoring.priors import prior_scores
+from adverb_mining.dataset.scoring.priors import prior_scores, prior_without_action
 from adverb_mining.dataset.splits.split import Split
 from adverb_mining.defaults import KINDS, METRICS, PAIRED_ACCURACY, PRIORS
 from adverb_mining.schema import TRAIN
@@ -91,6 +91,15 @@ def evaluate_scores(
         rows_without_features=rows_without_features,
         without_action=None if without_action is None else measured.without_action(every_adverb),
     )
+
+
+def score_prior(kind: str, split: Split, part: str) -> Evaluation:
+    """Score one `kind` of prior on a `part` of a `split`."""
+    rows = split.parts[part]
+    labels = Labels.of(split)
+    scores = prior_scores(labels, split.parts[TRAIN], rows, kind)
+    without_action = prior_without_action(labels.count_pairs(split.parts[TRAIN]), kind, len(rows))
+    return evaluate_scores(f"{kind} prior", scores, split, part, rows, without_action=without_action)
 
 
 class _Measured:

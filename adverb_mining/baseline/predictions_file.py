@@ -1,4 +1,4 @@
-"""Read a user's own scores: a column for each adverb, or a row for each clip, action and adverb."""
+"""Score a user's own predictions: a column for each adverb, or a row for each clip, action and adverb."""
 
 from pathlib import Path
 
@@ -6,15 +6,19 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from adverb_mining.baseline.evaluation import evaluate_scores
+from adverb_mining.baseline.results import Evaluation
 from adverb_mining.corpora.column_names import BARE_ID, CLIP, CLIP_NAMES, LABEL_NAMES
 from adverb_mining.dataset.codes import Codes, Mask, encode
-from adverb_mining.dataset.scoring.labels import ACTION, ADVERB, codes
+from adverb_mining.dataset.scoring.labels import ACTION, ADVERB, Labels, codes
 from adverb_mining.dataset.scoring.metrics import Floats
+from adverb_mining.dataset.splits.split import Split
 from adverb_mining.errors import InputError
 from adverb_mining.io.tables.columns import Columns
 from adverb_mining.io.tables.reader import read_whole
 from adverb_mining.io.tables.rows import Rows
 from adverb_mining.io.tables.values import identifiers, numbers
+from adverb_mining.schema import TRAIN
 
 _CORPUS = "corpus"
 _SCORE = "score"
@@ -26,28 +30,45 @@ _FIELDS = {
 }
 
 
-def read_predictions(path: Path, wanted: pa.Table, adverbs: list[str]) -> Floats:
-    """Return the scores that the file at `path` gives the `wanted` rows for `adverbs`. Other clips are ignored."""
-    wanted_keys = _keys(wanted[CLIP], wanted[ACTION])
+def score_predictions(path: Path, split: Split, part: str) -> Evaluation:
+    """Score the file of predictions at `path` on a `part` of a `split`. Its other clips are ignored."""
+    wanted = split.parts[part]
+    adverbs = Labels.of(split).adverbs
+    rows = _read_rows(path, wanted, adverbs)
+    wanted_clips = wanted[CLIP]
+    given_clips = identifiers(rows, CLIP)
+    if _CORPUS in rows.cells:
+        wanted_clips = _with_corpus(wanted_clips, wanted[_CORPUS])
+        given_clips = _with_corpus(given_clips, rows.get(_CORPUS))
+
+    given_keys = _keys(given_clips, rows.get(ACTION))
+    scores = _scores_of_keys(rows, given_keys, wanted, _keys(wanted_clips, wanted[ACTION]), adverbs)
+    labelled = pa.concat_tables([split.parts[TRAIN], wanted])
+    actions = pc.unique(pc.utf8_lower(labelled[ACTION]))
+    without_action = _best_over_actions(rows, given_clips, wanted_clips, actions, adverbs)
+    return evaluate_scores(path.name, scores, split, part, wanted, without_action=without_action)
+
+
+def _read_rows(path: Path, wanted: pa.Table, adverbs: list[str]) -> Rows:
     fields = dict.fromkeys(adverbs, ()) | _FIELDS
-    if pc.count_distinct(_with_corpus(wanted_keys, wanted[_CORPUS])) != pc.count_distinct(wanted_keys):
+    keys = _keys(wanted[CLIP], wanted[ACTION])
+    if pc.count_distinct(_with_corpus(keys, wanted[_CORPUS])) != pc.count_distinct(keys):
         fields[_CORPUS] = ()  # pooled corpora share a clip's id
     rows = read_whole(path, Columns(fields, [[CLIP], [ACTION], [ADVERB, *adverbs]]))
     rows.report()
     rows.flag(rows.get(ACTION).is_null(), "no action", "Fill it in, or delete the row")
-    given_keys = _keys(identifiers(rows, CLIP), rows.get(ACTION))
-    if _CORPUS in rows.cells:
-        wanted_keys = _with_corpus(wanted_keys, wanted[_CORPUS])
-        given_keys = _with_corpus(given_keys, rows.get(_CORPUS))
+    return rows
+
+
+def _scores_of_keys(
+    rows: Rows, given_keys: pa.Array, wanted: pa.Table, wanted_keys: pa.ChunkedArray, adverbs: list[str]
+) -> Floats:
+    """The scores of each wanted row, from the file's rows that have its key."""
     wanted_key, keys = encode(wanted_keys)
     key = codes(given_keys, keys)
     is_used = key >= 0
-    if any(adverb in rows.cells for adverb in adverbs):
-        adverb, values = _wide_form(rows, adverbs)
-    else:
-        adverb, values = _long_form(rows, adverbs, is_used)
-    rows.refuse_faults()
-    _require_every_row(path, wanted, np.isin(wanted_key, key))
+    adverb, values = _adverbs_and_scores(rows, adverbs, is_used)
+    _require_every_row(rows, wanted, np.isin(wanted_key, key))
 
     cells = (key[:, None] * len(adverbs) + adverb)[is_used]
     values = values[is_used]
@@ -62,11 +83,36 @@ def read_predictions(path: Path, wanted: pa.Table, adverbs: list[str]) -> Floats
     return scores.reshape(len(keys), -1)[wanted_key]
 
 
-def _require_every_row(path: Path, wanted: pa.Table, is_covered: Mask) -> None:
+def _best_over_actions(
+    rows: Rows, given_clips: pa.Array, wanted_clips: pa.ChunkedArray, actions: pa.Array, adverbs: list[str]
+) -> Floats | None:
+    """Each wanted row's best score for each adverb, or None unless the file scores every clip for all the actions."""
+    wanted_clip, clips = encode(wanted_clips)
+    clip = codes(given_clips, clips)
+    action = codes(pc.utf8_lower(rows.get(ACTION)), actions)
+    is_used = (clip >= 0) & (action >= 0)
+    if len(np.unique((clip * len(actions) + action)[is_used])) < len(clips) * len(actions):
+        return None
+    adverb, values = _adverbs_and_scores(rows, adverbs, is_used)
+    best = np.full(len(clips) * len(adverbs), -np.inf)
+    np.maximum.at(best, (clip[:, None] * len(adverbs) + adverb)[is_used], values[is_used])
+    return best.reshape(len(clips), -1)[wanted_clip]
+
+
+def _adverbs_and_scores(rows: Rows, adverbs: list[str], is_used: Mask) -> tuple[Codes, Floats]:
+    if any(adverb in rows.cells for adverb in adverbs):
+        adverb, values = _wide_form(rows, adverbs)
+    else:
+        adverb, values = _long_form(rows, adverbs, is_used)
+    rows.refuse_faults()
+    return adverb, values
+
+
+def _require_every_row(rows: Rows, wanted: pa.Table, is_covered: Mask) -> None:
     if not is_covered.all():
         row = wanted.filter(~is_covered).slice(0, 1).to_pylist()[0]
         raise InputError(
-            f"{path}: has no prediction for {(~is_covered).sum():,} of the {len(wanted):,} rows, such as clip "
+            f"{rows.file}: has no prediction for {(~is_covered).sum():,} of the {len(wanted):,} rows, such as clip "
             f"{row[CLIP]} with the action {row[ACTION]}. Give each clip with its clustered_action."
         )
 

@@ -1,4 +1,4 @@
-"""Score a run, a prior or a file of predictions on one part of a split."""
+"""Score a run on one part of a split."""
 
 from pathlib import Path
 
@@ -9,19 +9,17 @@ from adverb_mining import defaults
 from adverb_mining.baseline.clip_features import FeatureLoader
 from adverb_mining.baseline.evaluation import evaluate_scores
 from adverb_mining.baseline.model import Model, finite
-from adverb_mining.baseline.predictions_file import read_predictions
 from adverb_mining.baseline.results import Evaluation
 from adverb_mining.baseline.saved_run import SavedRun, load_run
 from adverb_mining.baseline.stored_scores import StoredScores
 from adverb_mining.baseline.stores import RunStores
 from adverb_mining.dataset.scoring.labels import ACTION, Labels, codes
 from adverb_mining.dataset.scoring.metrics import Floats
-from adverb_mining.dataset.scoring.priors import prior_scores
 from adverb_mining.dataset.splits.split import Split
 from adverb_mining.dataset.splits.split_folder import read_split
 from adverb_mining.errors import InputError
 from adverb_mining.resources import Source
-from adverb_mining.schema import TEST, TRAIN, VALIDATION
+from adverb_mining.schema import TEST, VALIDATION
 
 
 def check_one_subject(run: Source | None, prior: str | None, predictions: Source | None) -> None:
@@ -39,20 +37,6 @@ def read_split_to_score(folder: Path, part: str) -> Split:
     if not len(split.parts[part]):
         raise InputError(f"{folder}: has no {part} rows. Give another split, or another `part`.")
     return split
-
-
-def score_prior(kind: str, split: Split, part: str) -> Evaluation:
-    """Score one kind of prior on a part of a split."""
-    rows = split.parts[part]
-    scores = prior_scores(Labels.of(split), split.parts[TRAIN], rows, kind)
-    return evaluate_scores(f"{kind} prior", scores, split, part, rows)
-
-
-def score_predictions(path: Path, split: Split, part: str) -> Evaluation:
-    """Score the file of predictions at `path` on a part of a split."""
-    rows = split.parts[part]
-    scores = read_predictions(path, rows, Labels.of(split).adverbs)
-    return evaluate_scores(path.name, scores, split, part, rows)
 
 
 def score_rows(model: Model, loader: FeatureLoader, rows: pa.Table, part: str) -> tuple[Floats, Floats]:

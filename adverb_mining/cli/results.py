@@ -1,7 +1,9 @@
 """The command that turns runs into the tables of a paper."""
 
+from __future__ import annotations
+
 import json
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -10,6 +12,9 @@ from adverb_mining.baseline.metric_headings import METRIC_HEADINGS
 from adverb_mining.cli import options
 from adverb_mining.cli.display import plain, say, table
 from adverb_mining.cli.flags import with_flags
+
+if TYPE_CHECKING:
+    from adverb_mining.baseline.summary.tables import Results
 
 _TERMINAL = "table"
 
@@ -31,19 +36,24 @@ def results(format: str, as_json: bool, **settings: Any) -> None:
     Each RUN is a run's folder, or a folder that holds runs.
     """
     summary = adverb_mining.results(**settings)
-    from adverb_mining.baseline.summary.grids import grids
-
     notes = [with_flags(note) for note in summary.notes]
     if as_json:
         click.echo(json.dumps(summary.as_dict() | {"notes": notes}, indent=2))
     elif format == _TERMINAL:
-        for grid in grids(summary):
-            table(grid.title, grid.header, grid.rows)
+        show_tables(summary)
     else:
         for line in summary.as_text(format).splitlines():
             say(line)
     for note in notes:
         click.echo(plain(note), err=True)
+
+
+def show_tables(summary: Results) -> None:
+    """Print the means and the differences of a `summary`."""
+    from adverb_mining.baseline.summary.grids import grids
+
+    for grid in grids(summary):
+        table(grid.title, grid.header, grid.rows)
 
 
 COMMANDS = [results]

@@ -4,6 +4,8 @@ from pathlib import Path
 
 from adverb_mining import defaults
 from adverb_mining.baseline import scoring
+from adverb_mining.baseline.evaluation import score_prior
+from adverb_mining.baseline.predictions_file import score_predictions
 from adverb_mining.baseline.results import Evaluation
 from adverb_mining.baseline.run_folder import RunManifest
 from adverb_mining.baseline.saved_run import load_run
@@ -31,7 +33,8 @@ def evaluate(
             unless something else is given.
         run: The folder of a run to score.
         prior: A video-blind prior to score: "normalised" or "counts".
-        predictions: A table of your own scores, with clip_id, action and a column for each adverb.
+        predictions: A table of your own scores, with clip_id, action and a column for each adverb. With a row
+            for every action of each clip, it also gets the metrics with no action label.
         features: The feature store. By default, the run's own.
         target_features: The store of the test clips, if it is another.
         word_vectors: The run's word vectors, if they have moved. Only actions that it does not know need them.
@@ -42,7 +45,7 @@ def evaluate(
 
     Returns:
         Paired accuracy and the literature's metrics with their intervals, those of the priors, and the result for each
-        kind, antonym pair and adverb.
+        kind, antonym pair and adverb. `without_action` has the metrics with no action label.
 
     Raises:
         InputError: If not exactly one thing is to be scored, or an input cannot be used.
@@ -59,9 +62,9 @@ def evaluate(
 
     loaded_split = scoring.read_split_to_score(folder, part)
     if prior is not None:
-        return scoring.score_prior(prior, loaded_split, part)
+        return score_prior(prior, loaded_split, part)
     if predictions is not None:
-        return scoring.score_predictions(Path(predictions).expanduser(), loaded_split, part)
+        return score_predictions(Path(predictions).expanduser(), loaded_split, part)
     return scoring.score_run(
         load_run(run or folder, device, word_vectors),
         loaded_split,

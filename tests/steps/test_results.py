@@ -196,3 +196,19 @@ def test_intervals_hold_the_true_difference(video_sd, seed_sd):
     for of_metric in errors.values():
         assert np.sum(np.array(of_metric) > 1) <= stats.binom.ppf(0.995, trials, 0.05)
         assert np.median(of_metric) > 0.15  # an exact interval gives 0.3, and one that is twice too wide half of that
+
+
+def test_a_run_of_the_first_release_is_scored_again_or_else_gives_what_it_stored(tmp_path):
+    folder = shutil.copytree(V1_RUN.parent, tmp_path / "v1")
+    manifest = folder / "run" / "manifest.json"
+    manifest.write_text(manifest.read_text(encoding="utf-8").replace("/tmp/v1", folder.as_posix()), encoding="utf-8")
+    stored = json.loads((V1_RUN / "metrics.json").read_text(encoding="utf-8"))["test"]
+    (table,) = adverb_mining.results(folder).splits
+    assert table.methods[0].mean[MACRO] == pytest.approx(stored[MACRO])
+    assert table.differences[1].difference[MACRO] == pytest.approx(stored["gains"]["counts"][MACRO])
+
+    shutil.rmtree(folder / "features")
+    results = adverb_mining.results(folder)
+    assert [line.mean[MACRO] for line in results.splits[0].methods] == [line.mean[MACRO] for line in table.methods]
+    assert results.splits[0].differences == []
+    assert "gives only the figures that it stored" in results.notes[0]
