@@ -1,5 +1,6 @@
 """Tell a table of transcribed speech from one of written captions."""
 
+import logging
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -22,6 +23,7 @@ _LEAST_SHARE = 0.01
 _FEWEST_DISTINCT = 3
 _SAMPLE_CAPTIONS = 1000
 _SAMPLE_CHARACTERS = 300
+_log = logging.getLogger(__name__)
 
 
 def noting_speech(batches: Iterator[pa.Table], reading: Reading) -> Iterator[pa.Table]:
@@ -35,6 +37,8 @@ def noting_speech(batches: Iterator[pa.Table], reading: Reading) -> Iterator[pa.
             counts.update(_opening_words(captions))
             reading.is_spoken = _is_named_as_speech(reading.columns) or _is_talk(counts)
         yield batch
+    if reading.is_spoken:
+        _log.info("%s: taken for transcribed speech", reading.corpus)
 
 
 def _is_named_as_speech(columns: dict[str, str]) -> bool:

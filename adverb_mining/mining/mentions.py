@@ -12,8 +12,9 @@ from adverb_mining.mining.moments import around_the_moment
 from adverb_mining.mining.runner import Runner
 from adverb_mining.mining.screening import SENTENCES, screened, slices_by_size
 from adverb_mining.mining.sentences import PAIR_FIELDS, sentences_of_each, words_before
+from adverb_mining.mining.shards import MiningJob
 from adverb_mining.progress import Progress
-from adverb_mining.provenance import Provenance, Stage
+from adverb_mining.provenance import Fingerprint, Provenance, Stage
 from adverb_mining.schema import CANDIDATES, MENTIONS, conform, with_columns
 
 SHARD_BYTES = 60_000
@@ -66,14 +67,21 @@ class CorpusMiner:
             Stage.of("parse", "captions", with_mentions, {"no pair holds": screened - with_mentions}),
             Stage.of("mine", "mentions", self._mentions, {}),
         ]
-        job = self._runner.job
+        job = self._job()
         provenance = self._reading.provenance().updated(
             recipe=job.recipe_fingerprint, parser=job.parser_fingerprint, stages=stages
         )
+        if job.speech_judge:
+            provenance = provenance.updated(speech_judge=Fingerprint(name="bundled", sha256=job.speech_judge))
         resumed = self._runner.resumed - self._resumed_before
         if resumed:
             provenance = provenance.updated(resumed_captions=resumed)
         return provenance
+
+    def _job(self) -> MiningJob:
+        """Return the job for this corpus. Ask once its first captions are read."""
+        job = self._runner.job
+        return job.for_speech() if self._reading.is_spoken else job
 
     def _screened_blocks(self) -> Iterator[pa.Table]:
         """Yield the captions that pass the screen, in blocks."""
@@ -137,7 +145,7 @@ class CorpusMiner:
         shards = (texts[span].to_pylist() for span in spans)
         tables = []
         text_numbers = []
-        for span, shard_findings in zip(spans, self._runner.map(shards), strict=True):
+        for span, shard_findings in zip(spans, self._runner.map(self._job(), shards), strict=True):
             rows = []
             for number, finding in shard_findings:
                 rows.append(finding._asdict())

@@ -43,9 +43,9 @@ class Runner:
         """Start the workers, which load the parser while this process reads."""
         self._workers.start(partial(start_worker, self.job))
 
-    def map(self, shards: Iterable[list[str]]) -> Iterator[Findings]:
-        """Start all the `shards`, and yield the findings of each in order."""
-        started = deque(map(self._start, shards))
+    def map(self, job: MiningJob, shards: Iterable[list[str]]) -> Iterator[Findings]:
+        """Start all the `shards` of a `job`, ours or its like for speech, and yield the findings of each in order."""
+        started = deque(self._start(job, texts) for texts in shards)
         worth_keeping = len(started) >= _SHARDS_WORTH_KEEPING
         while started:
             shard = started.popleft()  # this frees each shard's memory as it finishes
@@ -59,11 +59,11 @@ class Runner:
         """Delete the finished shards."""
         self._checkpoints.clear()
 
-    def _start(self, texts: list[str]) -> _StartedShard:
-        key = [self.job.key, self.job.keep_rejected, texts]
+    def _start(self, job: MiningJob, texts: list[str]) -> _StartedShard:
+        key = [job.key, job.keep_rejected, texts]
         stored = self._checkpoints.load(key)
         if stored is None:
-            return _StartedShard(key, self._workers.submit(mine_shard, self.job, texts), resumed=False)
+            return _StartedShard(key, self._workers.submit(mine_shard, job, texts), resumed=False)
         self.resumed += len(texts)
         return _StartedShard(key, partial(_decode_findings, stored), resumed=True)
 

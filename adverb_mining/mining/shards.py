@@ -3,15 +3,18 @@
 import hashlib
 import os
 import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
+from typing import Self
 
 from threadpoolctl import threadpool_limits
 
 from adverb_mining.errors import InputError
 from adverb_mining.mining.miner import Finding, Miner
 from adverb_mining.mining.pipeline import describe
+from adverb_mining.mining.spoken.judge import weights_digest
+from adverb_mining.mining.spoken.rules import SPOKEN_RULES
 from adverb_mining.provenance import Fingerprint
 from adverb_mining.resources import Source
 from adverb_mining.vocabulary.recipe import Recipe, load_recipe
@@ -34,6 +37,7 @@ class MiningJob:
         parser: That pipeline's name and hash.
         code: The hash of the mining code.
         keep_rejected: Whether rejected candidates are kept too.
+        speech_judge: For narration, the hash of the judge's weights. With none, no rule for speech applies.
     """
 
     recipe: Recipe
@@ -41,11 +45,12 @@ class MiningJob:
     parser: dict[str, str]
     code: str
     keep_rejected: bool
+    speech_judge: str | None = None
 
     @property
     def key(self) -> str:
-        """The hashes of the recipe, the parser and the code, which together identify a miner."""
-        return f"{self.recipe.digest} {self.parser['sha256']} {self.code}"
+        """The hashes of the recipe, the parser, the code and the judge, which together identify a miner."""
+        return f"{self.recipe.digest} {self.parser['sha256']} {self.code} {self.speech_judge}"
 
     @property
     def recipe_fingerprint(self) -> Fingerprint:
@@ -57,18 +62,25 @@ class MiningJob:
         """The parser, as a manifest records it."""
         return Fingerprint(**self.parser)
 
+    def for_speech(self) -> Self:
+        """Return the same job for narration."""
+        if SPOKEN_RULES.keys().isdisjoint(self.recipe.rules):
+            return self
+        return replace(self, speech_judge=weights_digest())
+
     def miner(self) -> Miner:
         """Return this process's miner for the job."""
         with _miner_lock:
             if self.key not in _last_miner:
                 self._check_installation()
                 _last_miner.clear()
-                _last_miner[self.key] = Miner(self.recipe, self.model)
+                _last_miner[self.key] = Miner(self.recipe, self.model, spoken=self.speech_judge is not None)
             return _last_miner[self.key]
 
     def _check_installation(self) -> None:
         same_parser = describe(self.model)["sha256"] == self.parser["sha256"]
-        if not same_parser or _code_digest() != self.code:
+        same_judge = self.speech_judge is None or self.speech_judge == weights_digest()
+        if not same_parser or not same_judge or _code_digest() != self.code:
             raise InputError("A worker has another parser or version of adverb-mining. Install the same on all.")
 
 

@@ -3,12 +3,18 @@
 import pytest
 
 from adverb_mining import explain
+from adverb_mining.mining.spoken.rules import SPOKEN_RULES
 from adverb_mining.vocabulary.recipe import load_recipe
 
 REJECTED = {
     "not-a-manner": ["The boy almost falls.", "People randomly walk by."],
     "two-directions": ["She moves the brush back and forth.", "Kids jump up and down.", "A dog runs in and out."],
-    "fixed-phrase": ["A man hangs upside down.", "A girl talks out loud.", "They play a fast paced game."],
+    "fixed-phrase": [
+        "A man hangs upside down.",
+        "A girl talks out loud.",
+        "They play a fast paced game.",
+        "She stretches her lower back.",
+    ],
     "negated-adverb": ["He walks but not very quickly."],
     "adverb-sense": ["He cuts roughly ten slices."],
     "not-an-adverb": ["A man holds a hard hat.", "She washes his back."],
@@ -130,7 +136,7 @@ def rejected_examples():
 
 
 def test_every_rule_has_examples():
-    assert list(REJECTED) == load_recipe().rules
+    assert [*REJECTED, *SPOKEN_RULES] == load_recipe().rules
 
 
 @pytest.mark.parametrize(("rule", "sentence"), list(rejected_examples()))

@@ -41,6 +41,8 @@ def recorded_job(provenance: Provenance, hints: MiningHints, name: str) -> tuple
     clusters = None if has_bundled_tables else hints.clusters
     model = None if has_bundled_parser else hints.model
     job = make_job(recipe.name, clusters, model, keep_rejected=True)
+    if provenance.speech_judge:
+        job = job.for_speech()
 
     notes = []
     if job.recipe_fingerprint.sha256 != recipe.sha256:

@@ -83,7 +83,7 @@ def _of_the_clause(candidate: Candidate, kind: str, lists: RuleLists) -> Iterato
     yield f"verb is {verb.dep_}"
     yield f"before the verb {word_at(verb, -1)}"
     yield f"after the verb {word_at(verb, 1)}"
-    yield f"subject {_subject(verb)}"
+    yield f"subject {_subject(verb, lists)}"
     yield f"object {bool(children(verb, 'dobj'))}, {kind}"
     for word in children(verb, *_FUNCTION_WORDS):
         if word != adverb:
@@ -97,10 +97,12 @@ def _of_the_clause(candidate: Candidate, kind: str, lists: RuleLists) -> Iterato
                 yield f"{name} before"
 
 
-def _subject(verb: Token) -> str:
-    """Return the pronoun that is a verb's subject, or else "noun" or "none"."""
+def _subject(verb: Token, lists: RuleLists) -> str:
+    """Return the pronoun that is a verb's subject, or else "someone", "noun" or "none"."""
     for _ in range(MAX_LINKS):
         for subject in children(verb, "nsubj", "nsubjpass"):
+            if subject.lower_ in lists["someone"]:
+                return "someone"
             return subject.lower_ if subject.tag_ == "PRP" else "noun"
         if verb.dep_ not in ("xcomp", "conj"):
             break
