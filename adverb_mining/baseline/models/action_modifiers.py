@@ -14,7 +14,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from adverb_mining.baseline.clip_features import ClipFeatures
-from adverb_mining.baseline.model import RankedPairs, axis_count
+from adverb_mining.baseline.model import PairScores, RankedPairs, axis_count
 from adverb_mining.baseline.networks.chunks import ClipChunk
 from adverb_mining.baseline.networks.distances import distances_to_adverbs, distances_to_pairs, pairs_in_table
 from adverb_mining.baseline.networks.grouped_product import apply_each
@@ -178,9 +178,10 @@ class ActionModifiers(SplitAttentionNetwork):
         for chunk in chunks:
             yield -torch.cdist(self.embed_under_every_action(chunk), table).transpose(0, 1)
 
-    def action_scores(self, clips: ClipFeatures, adverb_scores: Floats) -> Floats:
-        """Return the softmax, over actions, of the clips' mean `adverb_scores`."""
-        return log_softmax(adverb_scores.mean(2), 1)
+    def pair_scores(self, clips: ClipFeatures) -> PairScores:
+        """Return the clips' scores for every pair. An action's probability is the softmax of its pairs' mean score."""
+        scores = self.every_pair(clips)
+        return PairScores(log_softmax(scores.mean(2), 1), scores)
 
     def ranked_pairs(self, clips: ClipFeatures, new_action: str | None) -> RankedPairs:
         """Rank the pairs for the clips: by distance, if a `new_action` gives the attention its query."""

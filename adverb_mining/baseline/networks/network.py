@@ -13,7 +13,7 @@ from torch import Tensor, nn
 
 from adverb_mining.baseline.clip_features import ClipFeatures
 from adverb_mining.baseline.examples import TrainingSet
-from adverb_mining.baseline.model import Model, ModelSpec, Monitor, PairScores, Weights
+from adverb_mining.baseline.model import Model, ModelSpec, Monitor, Weights
 from adverb_mining.baseline.networks.chunks import ChunkReader, ClipChunk, to_device
 from adverb_mining.baseline.networks.trainer import Batch, NamedScalars, Trainer
 from adverb_mining.baseline.settings import Settings
@@ -67,10 +67,6 @@ class Network(Model, nn.Module):
     def scores_under_every_action(self, chunks: list[ClipChunk]) -> Iterator[Tensor]:
         """Yield each chunk's scores, as [clips, actions, adverbs]."""
 
-    @abstractmethod
-    def action_scores(self, clips: ClipFeatures, adverb_scores: Floats) -> Floats:
-        """Return the log-probability of each action for the clips, whose scores under every action are given."""
-
     @classmethod
     def completed(cls, given: Settings, split: Split, labels: Labels) -> Settings:
         """Return the `given` settings with the defaults filled in, for a split and its labels."""
@@ -123,14 +119,13 @@ class Network(Model, nn.Module):
         return torch.cat(list(batches)).cpu().numpy()
 
     @torch.no_grad()
-    def pair_scores(self, clips: ClipFeatures) -> PairScores:
-        """Return the scores of a batch of clips for every action and every pair."""
+    def every_pair(self, clips: ClipFeatures) -> Floats:
+        """Return the scores of a batch of clips under every action, as [clips, actions, adverbs]."""
         chunks = self.reader.chunks(clips, max_clips=_CLIPS_UNDER_EVERY_ACTION)
         scores = self.words.new_empty(len(clips), len(self.labels.actions), len(self.labels.adverbs))
         for chunk, of_chunk in zip(chunks, self.scores_under_every_action(chunks), strict=True):
             scores[chunk.positions] = of_chunk
-        adverb_scores = scores.cpu().numpy()
-        return PairScores(self.action_scores(clips, adverb_scores), adverb_scores)
+        return scores.cpu().numpy()
 
     @torch.no_grad()
     def set_words(self, vectors: NDArray[np.float32]) -> None:

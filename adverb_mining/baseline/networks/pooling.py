@@ -21,6 +21,14 @@ def attention_weights(queries: Tensor, features: Tensor, chunk: ClipChunk) -> Te
     return scores.softmax(-1)
 
 
+def dropped_out(values: Tensor, share: float, rng: np.random.Generator | None) -> Tensor:
+    """Return the values with a random share of them dropped, or as they are with no `rng`."""
+    if rng is None or not share:
+        return values
+    kept = to_device(rng.random(values.shape) >= share, values.device)
+    return values * kept / (1 - share)
+
+
 class AttentionPooling(torch.autograd.Function):
     """Pools each clip's seconds, with its action's query."""
 
@@ -31,7 +39,7 @@ class AttentionPooling(torch.autograd.Function):
         actions: Tensor,
         chunks: list[ClipChunk],
         dropout: float,
-        rng: np.random.Generator,
+        rng: np.random.Generator | None,
         also_clean: bool,
     ) -> tuple[Tensor, Tensor, Tensor]:
         """Return the pooled features, the sum of the weights after dropout, and the features pooled without dropout.
@@ -42,7 +50,7 @@ class AttentionPooling(torch.autograd.Function):
             actions: Each clip's action.
             chunks: The clips.
             dropout: The share of the attention weights to drop.
-            rng: Draws the dropout.
+            rng: Draws the dropout. With None there is none.
             also_clean: Whether to pool without dropout too. If not, the third result is empty.
         """
         pooled = queries.new_empty(len(actions), *queries.shape[1:])
@@ -54,10 +62,7 @@ class AttentionPooling(torch.autograd.Function):
             features = chunk.gather()
             chunk_actions = actions[chunk.positions]
             weights = attention_weights(queries.index_select(0, chunk_actions), features, chunk)
-            dropped = weights
-            if dropout:
-                kept = to_device(rng.random(weights.shape) >= dropout, weights.device)
-                dropped = weights * kept / (1 - dropout)
+            dropped = dropped_out(weights, dropout, rng)
             if also_clean:
                 sums, clean_sums = (torch.cat([dropped, weights], 2) @ features).chunk(2, 2)
                 clean.index_copy_(0, chunk.positions, clean_sums)

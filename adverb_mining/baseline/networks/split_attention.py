@@ -83,7 +83,7 @@ class SplitAttentionNetwork(Network):
             also_clean: Whether the second result is wanted. If not, it is empty.
             words: The actions' vectors, in place of the model's own.
         """
-        dropout = 0 if rng is None else self.settings.dropout
+        dropout = self.settings.dropout
         queries = self._queries(self.words if words is None else words)[:, :, None]
         pooled, weight_sums, clean = AttentionPooling.apply(queries, actions, chunks, dropout, rng, also_clean)
         if also_clean:
