@@ -34,7 +34,7 @@ def mine(
     Args:
         sources: Files, folders, "sample", or "vatex", "msr-vtt" and "activitynet", which are downloaded.
         out: The file, whose name ends in .parquet.
-        recipe: "clean", or "paper" for the paper's rule and lists.
+        recipe: "clean", "wide" for manner in other words and more pairs, or "paper" for the paper's rule and lists.
         clusters: A folder of tables that replace the bundled ones.
         model: The name or folder of a spaCy pipeline to use in place of the bundled parser.
         columns: The columns of the sources' tables, as for `build`.

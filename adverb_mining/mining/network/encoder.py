@@ -40,7 +40,7 @@ class _NormalisedMaxout:
         return output
 
 
-class Encoder:
+class WordEncoder:
     """The tok2vec component in the folder `component`."""
 
     def __init__(self, component: Path) -> None:

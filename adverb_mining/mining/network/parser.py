@@ -8,7 +8,7 @@ import numpy as np
 import srsly
 
 from adverb_mining.mining.network.arc_eager import ArcEagerStates
-from adverb_mining.mining.network.encoder import Encoder
+from adverb_mining.mining.network.encoder import WordEncoder
 from adverb_mining.mining.network.weights import Floats, Indices, read_layers
 from adverb_mining.mining.parse import Doc
 
@@ -20,7 +20,7 @@ class NumpyParser:
     """The encoder, the tagger and the parser of the pipeline in `folder`."""
 
     def __init__(self, folder: Path) -> None:
-        self._encoder = Encoder(folder / "tok2vec")
+        self._encoder = WordEncoder(folder / "tok2vec")
         (self._tagger,) = read_layers(folder / "tagger")["softmax"]
         self._tags = np.array(json.loads((folder / "tagger" / "cfg").read_bytes())["labels"], object)
 
