@@ -94,12 +94,11 @@ def draw(rows: pd.DataFrame, data: Path, out: Path) -> None:
 
 
 def print_precision(wide: pd.DataFrame) -> None:
-    """Print the precision of the labelled rows that are still among the mentions of `wide`."""
+    """Print the precision of the labelled rows, and how many of them are still among the mentions of `wide`."""
     labels = pd.read_csv(LABELS / "wide.csv")
     found = wide.assign(caption_hash=wide.caption.map(caption_hash))[["caption_hash", *PAIR]].drop_duplicates()
-    rows = labels.merge(found)
-    print(f"{len(rows)} of the {len(labels)} labelled rows are still found")
-    for name, group in [("all", rows), *rows.groupby("evidence"), *rows.groupby("corpus")]:
+    print(f"{len(labels.merge(found))} of the {len(labels)} labelled rows are still found")
+    for name, group in [("all", labels), *labels.groupby("evidence"), *labels.groupby("corpus")]:
         right = with_interval((group.grade == "right").sum(), len(group))
         lenient = with_interval((group.grade != "wrong").sum(), len(group))
         print(f"  {name:12} right {right}; with the doubtful {lenient}")
