@@ -83,6 +83,7 @@ def jobs(scale: int, wordnet: Path) -> Iterator[tuple[str, str]]:
     fill_sheet(rng)
     yield "audit import", "audit import audit filled.csv --reviewer someone"
     yield "audit report", "audit report audit"
+    yield "audit apply", "audit apply audit out --out verified"
     write_votes(1000 * scale, rng)
     yield "audit consensus", "audit consensus votes.csv --out labels.csv"
     yield "evaluate --prior", f"evaluate {SPLIT} --prior counts"
