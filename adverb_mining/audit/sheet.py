@@ -10,7 +10,7 @@ from adverb_mining.audit.answer_log import record, reviewer_name
 from adverb_mining.audit.answers import ANSWERS, Answer, Answers
 from adverb_mining.audit.audit_folder import Audit
 from adverb_mining.audit.filled_sheet import NO_CHOICE, read_filled_sheet
-from adverb_mining.audit.media import watch_url
+from adverb_mining.audit.media import YouTubeLinks
 from adverb_mining.errors import InputError, OutputError
 from adverb_mining.io.output_file import ResultKind
 from adverb_mining.io.tables.spreadsheet import write_csv
@@ -151,6 +151,7 @@ def _in_words(answer: Answer) -> str:
 
 def _sheet_table(audit: Audit, answers: Answers) -> pa.Table:
     def cells(field: str) -> pa.Array:
+        """One field of each row's answer."""
         return pa.array([getattr(answers.get(item), field, None) for item in audit.items], pa.string())
 
     rows = audit.rows
@@ -164,7 +165,7 @@ def _sheet_table(audit: Audit, answers: Answers) -> pa.Table:
             "right_adverb": cells("adverb"),
             "note": cells("note"),
             "caption": rows["caption"],
-            "link": pa.array(map(watch_url, rows.to_pylist()), pa.string()),
+            "link": pa.array(map(YouTubeLinks(rows).watch_url, rows.to_pylist()), pa.string()),
             "start_time": rows["start_time"],
             "end_time": rows["end_time"],
             "corpus": rows["corpus"],

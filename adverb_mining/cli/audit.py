@@ -82,8 +82,13 @@ def sample(**settings: Any) -> None:
 @click.option("--reviewer", metavar="NAME", help="Whose answers these are.  [default: the page asks]")
 @click.option("--clips", metavar="FOLDER", help="Play videos from here. Those that it lacks play from YouTube.")
 @click.option(
-    "--port", default=defaults.PORT, type=click.IntRange(0, 65535), metavar="N", help="0 takes any free port."
+    "--port",
+    default=defaults.PORT,
+    type=click.IntRange(0, 65535),
+    metavar="N",
+    help="0 is a free one, the same each time.",
 )
+@click.option("--show-captions", is_flag=True, help="Show each row's caption, which may sway the reviewer.")
 @click.option("--browser/--no-browser", default=True, help="Open the page.")
 def review(browser: bool, **settings: Any) -> None:
     """Answer the rows one at a time, in a local web page."""

@@ -73,7 +73,12 @@ def audit_sample(
 
 
 def audit_review(
-    audit: Source, *, reviewer: str | None = None, clips: Source | None = None, port: int = defaults.PORT
+    audit: Source,
+    *,
+    reviewer: str | None = None,
+    clips: Source | None = None,
+    port: int = defaults.PORT,
+    show_captions: bool = False,
 ) -> Review:
     """Start the review page in the background, on the loopback address.
 
@@ -81,7 +86,8 @@ def audit_review(
         audit: The folder that `audit_sample` wrote.
         reviewer: Whose answers these are. Without it, the page asks for a name.
         clips: A folder of video files. Videos that it lacks play from YouTube.
-        port: The port to listen on, or 0 for any free one.
+        port: The port to listen on, or 0 for a free one that is the same each time.
+        show_captions: Show each row's caption without being asked. It may sway the reviewer.
 
     Returns:
         The running page, to use in a `with` block or to close.
@@ -93,7 +99,7 @@ def audit_review(
     from adverb_mining.audit.server import start_review
 
     clips_folder = Path(clips).expanduser() if clips else None
-    backend = ReviewBackend(read_audit(audit), clips_folder)
+    backend = ReviewBackend(read_audit(audit), clips_folder, show_captions)
     return start_review(backend, reviewer, port)
 
 

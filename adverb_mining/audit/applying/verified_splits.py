@@ -107,6 +107,7 @@ def _keep_sides_apart(draft: Draft) -> None:
     """Where a correction puts a pair on both sides, the corrected row goes, and not the many that were there."""
 
     def drop_corrected(part: str, other_side: pa.Table) -> None:
+        """Drop the part's corrected rows whose pair, or its antonym, the other side has."""
         taken = pa.concat_tables([other_side, opposites(other_side, draft.original.antonyms)])
         rows = draft.parts[part]
         is_taken = within(joined(rows, *_PAIR), joined(taken, *_PAIR))
