@@ -1,11 +1,16 @@
 """One sentence's parse and findings, for a person to read."""
 
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import NamedTuple
 
 from adverb_mining.corpora.reading import MAX_CAPTION
 from adverb_mining.errors import InputError
 from adverb_mining.mining.miner import Finding, Miner
+from adverb_mining.mining.parse import Doc
+from adverb_mining.mining.screen import CaptionWording
+from adverb_mining.mining.sentences import PAIR_FIELDS, sentences_of_each
+from adverb_mining.vocabulary.word_lists import Vocabulary
 
 
 class ParsedWord(NamedTuple):
@@ -50,16 +55,27 @@ def usable_sentence(sentence: str) -> str:
 
 
 def explain_sentence(sentence: str, miner: Miner) -> Explanation:
-    """Parse a `sentence` with the `miner`, and judge each of its candidates."""
-    vocabulary = miner.recipe.vocabulary
+    """Parse a `sentence`, or each sentence of a paragraph, with the `miner`, and judge each of its candidates."""
+    (texts,) = sentences_of_each([sentence])
+    words: list[ParsedWord] = []
+    candidates: dict[object, Finding] = {}
+    for doc, wording in zip(miner.pipeline.parse(texts), miner.screen.wordings(texts), strict=True):
+        start = len(words)
+        words += _parsed_words(doc, wording, miner.recipe.vocabulary, start)
+        for finding in miner.judge(doc, wording):
+            pair = attrgetter(*PAIR_FIELDS)(finding)
+            candidates.setdefault(pair, finding._replace(position=start + finding.position))
+    return Explanation(words, list(candidates.values()))
+
+
+def _parsed_words(doc: Doc, wording: CaptionWording, vocabulary: Vocabulary, start: int) -> list[ParsedWord]:
+    """Return the words of one sentence, whose first has the position `start`."""
     cluster_of = vocabulary.action_of_each_form() | vocabulary.adverbs
-    doc = next(miner.pipeline.parse([sentence]))
-    (wording,) = miner.screen.wordings([sentence])
     read_as = list(doc.words)
-    for start, span in wording.spans.items():
-        read_as[start : start + span.length] = [span.word] * span.length
+    for first, span in wording.spans.items():
+        read_as[first : first + span.length] = [span.word] * span.length
     words = []
     for token in doc:
         tag = token.tag_ or token.pos_
-        words.append(ParsedWord(token.text, tag, token.dep_, token.head.i, cluster_of.get(read_as[token.i])))
-    return Explanation(words, miner.judge(doc, wording))
+        words.append(ParsedWord(token.text, tag, token.dep_, start + token.head.i, cluster_of.get(read_as[token.i])))
+    return words

@@ -17,7 +17,7 @@ OWN_TABLES = {
     "verbs.toml": 'pick = ["pick up"]\nstir-fry = ["stir-fry"]',
 }
 PAIRS = {
-    "He turns it around clockwise.": "turn:clockwise",
+    "She dances gracefully.": "dance:gracefully",
     "He turns counter-clockwise.": "turn:counterclockwise",
     "He turns Counter Clockwise.": "turn:counterclockwise",
     "He turns counter\u2011clockwise.": "turn:counterclockwise",

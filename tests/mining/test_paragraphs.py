@@ -79,3 +79,22 @@ def test_a_spoken_verb_keeps_its_time_in_a_later_sentence_of_its_window(tmp_path
     (tmp_path / "talk.srt").write_text("\n".join(cues), encoding="utf-8")
     mined = pd.read_parquet(adverb_mining.mine(tmp_path / "talk.srt", tmp_path / "m.parquet", recipe="paper").path)
     assert ((mined.start_time + mined.end_time) / 2).tolist() == [44]
+
+
+def test_explain_agrees_with_mine_on_a_paragraph(tmp_path):
+    paragraph = "\n- ".join(SENTENCES * 2)
+    explanation = adverb_mining.explain(paragraph)
+    explained = pd.DataFrame(explanation.candidates)[PAIR].fillna("").itertuples(index=False, name=None)
+    assert list(explained) == pairs_of_clips([("a", paragraph)], tmp_path)["a"]
+    kept = [finding for finding in explanation.candidates if not finding.rejected_by]
+    assert [explanation.words[finding.position].text for finding in kept] == [
+        "opens",
+        "walks",
+        "climbs",
+        "sings",
+        "sings",
+        "jumps",
+    ]
+    door = [word for word in explanation.words if word.text == "door"][-1]
+    assert door.head > len(explanation.words) / 2
+    assert explanation.words[door.head].text == "opens"

@@ -9,6 +9,7 @@ from adverb_mining.corpora.reading import MAX_CAPTION, Reading
 from adverb_mining.dataset.comparison.reasons import Reason
 from adverb_mining.mining.mentions import CorpusMiner
 from adverb_mining.mining.runner import Runner
+from adverb_mining.mining.sentences import split_sentences
 from adverb_mining.mining.words import split_words
 from adverb_mining.progress import Progress
 from adverb_mining.schema import CAPTIONS, padded
@@ -66,8 +67,17 @@ class CaptionJudge:
         """Return why the recipe does not find each of the `claims`, or None where it does."""
         captions = list(map(_usable_caption, claims))
         self.mine(captions)
-        objections = self._screen.objections(captions)
-        return list(map(self._lost_in_mining, claims, captions, objections))
+        return list(map(self._lost_in_mining, claims, captions, self._objections(captions)))
+
+    def _objections(self, captions: list[str]) -> list[list[tuple[str, str | None]]]:
+        """Return the words of each caption, each with the rule of wording that rejects it in its sentence, if any."""
+        sentences = split_sentences(captions)
+        texts = sentences.texts.to_pylist()
+        judged: list[list[tuple[str, str | None]]] = [[] for _ in captions]
+        for number, text, objections in zip(sentences.captions, texts, self._screen.objections(texts), strict=True):
+            for position, word in enumerate(split_words(text)):
+                judged[number].append((word.lower(), objections.get(position)))
+        return judged
 
     def mine(self, captions: list[str]) -> None:
         """Find the pairs of those `captions` that have not been mined yet."""
@@ -85,10 +95,10 @@ class CaptionJudge:
                 pair = _MinedPair(**mention)
                 self.pairs_of_caption[pair.caption].append(pair)
 
-    def _lost_in_mining(self, row: Claim, caption: str, objections: Mapping[int, str]) -> Reason | None:
+    def _lost_in_mining(self, row: Claim, caption: str, judged: list[tuple[str, str | None]]) -> Reason | None:
         """Say why the miner does not give the row, or return None if it does.
 
-        The objections are the rules of wording that reject a word of the caption, by the word's place.
+        `judged` has each word of the caption, with the rule of wording that rejects it.
         """
         if not caption:
             return Reason(NO_CAPTION)
@@ -100,7 +110,7 @@ class CaptionJudge:
             return Reason("rejected", rule=same_label[0].rejected_by)
 
         vocabulary = self._vocabulary
-        words = [word.lower() for word in split_words(caption)]
+        words = [word for word, _ in judged]
         base_forms = [vocabulary.forms.get(word, word) for word in words]
         adverbs = _spellings(row.adverb, row.clustered_adverb, words, vocabulary.adverbs)
         verbs = _spellings(row.action, row.clustered_action, base_forms, vocabulary.actions)
@@ -117,7 +127,7 @@ class CaptionJudge:
         if not verbs & vocabulary.actions.keys():
             return Reason(UNKNOWN_VERB, detail=row.action)
         # A rule of wording rejects its adverb under any parse.
-        rules = [objections.get(place) for place, word in enumerate(words) if word in adverbs]
+        rules = [rule for word, rule in judged if word in adverbs]
         if rules and all(rules):
             return Reason("rejected", rule=rules[0])
         if same_adverb:
