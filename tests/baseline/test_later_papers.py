@@ -108,7 +108,8 @@ def test_reg(toy):
 
 def regada_video(model, seconds, action, kept=1.0):
     heads = []
-    shares = (
+    queries = model.query(model.words[action]).chunk(4)
+    shares = (queries, model.key(seconds).chunk(4, 1), model.value(seconds).chunk(4, 1))
         model.query(model.words[action]).chunk(4),
         model.key(seconds).chunk(4, 1),
         model.value(seconds).chunk(4, 1),
