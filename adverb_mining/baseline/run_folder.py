@@ -12,7 +12,7 @@ from pydantic import Field, ValidationError
 
 from adverb_mining.baseline.model import Weights
 from adverb_mining.baseline.stored_scores import SCORES
-from adverb_mining.baseline.stores import extraction_of
+from adverb_mining.baseline.stores import extraction_of, file_hashes
 from adverb_mining.baseline.training_data import TrainingData
 from adverb_mining.dataset.annotations import videos
 from adverb_mining.errors import InputError
@@ -25,11 +25,12 @@ _FORMAT_VERSION = version_of(KIND)
 WEIGHTS = "model.safetensors"
 CHECKPOINT = "checkpoint.safetensors"
 VIDEOS = "videos.json"
+CLIPS = "clips.json"
 CURVE_TABLE = "curve.csv"
 CURVE_PICTURE = "curve.png"
 CURVE_JSON = "curve.json"
 METRICS_JSON = "metrics.json"
-FILES = (WEIGHTS, CHECKPOINT, VIDEOS, CURVE_TABLE, CURVE_PICTURE, METRICS_JSON, CURVE_JSON, SCORES)
+FILES = (WEIGHTS, CHECKPOINT, VIDEOS, CLIPS, CURVE_TABLE, CURVE_PICTURE, METRICS_JSON, CURVE_JSON, SCORES)
 
 
 class RunManifest(StoredRecord):
@@ -60,7 +61,7 @@ class RunManifest(StoredRecord):
         """Return the manifest of a new run on the data of a split's folder, with these word vectors."""
         stores = data.stores.stores
         folders = [str(store.folder.resolve()) for store in stores]
-        feature_hashes = [(read_manifest(store.folder) or {}).get("files") for store in stores]
+        feature_hashes = [file_hashes(store) for store in stores]
         return cls(
             settings=data.settings.as_dict(),
             split=str(split_folder.resolve()),

@@ -11,18 +11,24 @@ from adverb_mining import defaults
 from adverb_mining.baseline.clip_features import FeatureLoader
 from adverb_mining.baseline.model import Model, ModelSpec
 from adverb_mining.baseline.models import model_class
-from adverb_mining.baseline.run_folder import VIDEOS, WEIGHTS, RunManifest, read_json, read_weights
+from adverb_mining.baseline.run_folder import CLIPS, METRICS_JSON, VIDEOS, WEIGHTS, RunManifest, read_json, read_weights
 from adverb_mining.baseline.settings import Settings
-from adverb_mining.baseline.stores import RunStores
+from adverb_mining.baseline.stores import RunStores, checksums_of, file_hashes
 from adverb_mining.baseline.training_data import TrainingData, prepare_data
 from adverb_mining.corpora.video_ids import video_keys
 from adverb_mining.dataset.annotations import videos
 from adverb_mining.dataset.codes import Codes
-from adverb_mining.dataset.scoring.labels import Labels, codes
+from adverb_mining.dataset.scoring.labels import ACTION, Labels, codes
+from adverb_mining.dataset.scoring.metrics import ScoredRows
 from adverb_mining.dataset.splits.split import Split
+from adverb_mining.dataset.splits.split_folder import read_split
 from adverb_mining.errors import InputError
 from adverb_mining.extras import require_extra
 from adverb_mining.resources import Source
+from adverb_mining.schema import TEST
+from adverb_mining.video.store import FeatureStore
+
+_ROUNDING = 1e-4
 
 
 @dataclass(frozen=True)
@@ -69,19 +75,53 @@ class SavedRun:
     def open_features(
         self, features: Source | None, target_features: Source | None = None, split: Split | None = None
     ) -> FeatureLoader:
-        """Open feature stores, and refuse any that is unlike the run's.
+        """Open feature stores, and refuse any that is unlike the run's, or that has taken the place of its own.
 
         Args:
             features: A store, or None for the stores that the run was trained on.
             target_features: The target's store, if it is another.
             split: The split whose rows will be read, if there is one.
         """
-        if features is None:
-            features = self.manifest.features
-            target_features = target_features or self.manifest.target_features
-        stores = RunStores.open(features, target_features, split)
+        is_own = features is None
+        is_own_target = is_own and not target_features and self.manifest.target_features
+        if is_own_target:
+            target_features = self.manifest.target_features
+        stores = RunStores.open(features or self.manifest.features, target_features, split)
         stores.check_like(self.manifest.streams, self.manifest.extraction, f"the run {self.folder}")
+        if is_own:
+            self._refuse_replaced(stores.source, 0)
+        if is_own_target:
+            self._refuse_replaced(stores.stores[1], 1)
         return FeatureLoader(stores, self.settings.window)
+
+    def _refuse_replaced(self, store: FeatureStore, number: int) -> None:
+        """Raise an error unless the run's store of this number still has the vectors that the run read from it."""
+        if file_hashes(store) == self.manifest.checksums["features"][number]:
+            return
+        if CLIPS in self.manifest.files:
+            recorded = read_json(self.folder, CLIPS, self.manifest)[number]
+            current = checksums_of(store, [clip_id for clip_id in recorded if clip_id in store])
+            is_same = current.items() <= recorded.items() and bool(current) == bool(recorded)
+        else:
+            is_same = self._scores_as_recorded()
+        if not is_same:
+            raise InputError(
+                f"{store.folder}: no longer has the vectors that {self.folder} was trained on. Restore it, or "
+                "train again. To use it all the same, name it with `features`."
+            )
+
+    def _scores_as_recorded(self) -> bool:
+        """A run of the first format has no checksums of clips, but other vectors would change its test figures."""
+        split = read_split(Path(self.manifest.split))
+        stores = RunStores.open(self.manifest.features, self.manifest.target_features, split)
+        data = self.own_data(split, stores)
+        if data is None:
+            return False
+        rows = data.parts[TEST]
+        scores = self.model.scores(data.loader.of_rows(rows, TEST), rows[ACTION].to_pylist())
+        metrics = ScoredRows(scores, self.labels.adverb_codes(rows), self.labels.opposite).metrics()
+        recorded = read_json(self.folder, METRICS_JSON, self.manifest)[TEST]
+        return all(abs(value - recorded[name]) < _ROUNDING for name, value in metrics.items())
 
 
 def load_run(folder: Source, device: str = defaults.DEVICE, word_vectors: Source | None = None) -> SavedRun:

@@ -11,6 +11,7 @@ from adverb_mining.baseline.evaluation import evaluate_scores
 from adverb_mining.baseline.model import Model, finite
 from adverb_mining.baseline.results import Evaluation
 from adverb_mining.baseline.saved_run import SavedRun, load_run
+from adverb_mining.baseline.split_leaks import refuse_serious_leak, serious_leak
 from adverb_mining.baseline.stored_scores import StoredScores
 from adverb_mining.baseline.stores import RunStores
 from adverb_mining.dataset.scoring.labels import ACTION, Labels, codes
@@ -98,6 +99,9 @@ def rescore_test(folder: Path) -> StoredScores:
 
 def _refuse_seen_videos(run: SavedRun, split: Split, part: str, stores: RunStores) -> None:
     """Raise an error if the run has learnt from videos of a part. It may be scored on its own validation rows."""
+    # A run's list of videos lacks those of its own test part.
+    if part == TEST and serious_leak(split) and run.own_data(split, stores):
+        refuse_serious_leak(split)
     rows = split.parts[part]
     seen = run.count_seen(rows)
     if not seen:

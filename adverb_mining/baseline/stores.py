@@ -1,5 +1,6 @@
 """The feature stores of a run: the source's, and perhaps another for the target domain."""
 
+import zlib
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -13,6 +14,7 @@ from adverb_mining.dataset.codes import Codes, Mask
 from adverb_mining.dataset.scoring.labels import codes
 from adverb_mining.dataset.splits.split import Split
 from adverb_mining.errors import InputError
+from adverb_mining.io.output_folder import read_manifest
 from adverb_mining.resources import Source
 from adverb_mining.schema import TEST, TRAIN, UNLABELLED, VALIDATION
 from adverb_mining.video.store import FeatureStore, open_store
@@ -98,6 +100,14 @@ class RunStores:
         from_target = in_target & (is_target | ~in_source)
         return np.select([from_target, in_source], [target, 0], -1)
 
+    def clip_checksums(self, parts: Mapping[str, pa.Table]) -> list[dict[str, int]]:
+        """Return, for each store, the checksum of each clip that the parts read from it."""
+        clip_ids: list[set[str]] = [set() for _ in self.stores]
+        for part, rows in parts.items():
+            for number, clip_id in zip(self.locate(rows, part), rows["clip_id"].to_pylist(), strict=True):
+                clip_ids[number].add(clip_id)
+        return [checksums_of(store, sorted(ids)) for store, ids in zip(self.stores, clip_ids, strict=True)]
+
     def rows_with_features(
         self, parts: Mapping[str, pa.Table], skip_missing: bool
     ) -> tuple[dict[str, pa.Table], dict[str, int]]:
@@ -136,6 +146,18 @@ class RunStores:
             f"{folders}: no features for {counts} (such as {', '.join(examples)}). "
             f"Add them with 'adverb-mining features'{other_fix}."
         )
+
+
+def checksums_of(store: FeatureStore, clip_ids: list[str]) -> dict[str, int]:
+    """Return a checksum of each of these clips' vectors in a store. Adding other clips changes none of them."""
+    vectors = np.asarray(store.vectors())
+    spans = zip(clip_ids, *store.spans(clip_ids), strict=True)
+    return {clip_id: zlib.crc32(vectors[start : start + length].data) for clip_id, start, length in spans}
+
+
+def file_hashes(store: FeatureStore) -> dict[str, str] | None:
+    """Return the hashes that a store's manifest has for its files."""
+    return (read_manifest(store.folder) or {}).get("files")
 
 
 def extraction_of(store: FeatureStore) -> dict[str, Any]:

@@ -164,6 +164,7 @@ def _save(
     with updating(folder, run_folder.KIND) as update:
         run_folder.write_weights(model.weights(), update.stage(run_folder.WEIGHTS))
         run_folder.write_videos(data.parts, update.stage(run_folder.VIDEOS))
+        write_json(update.stage(run_folder.CLIPS), data.stores.clip_checksums(data.parts))
         scores.write(update.stage(SCORES))
         write_json(update.stage(run_folder.METRICS_JSON), metrics)
         if monitor.curve:

@@ -15,6 +15,7 @@ from adverb_mining.cli import options
 from adverb_mining.cli.display import plain, progress_bars, say, table
 from adverb_mining.cli.evaluation_display import show_details, show_summary
 from adverb_mining.cli.flags import with_flags
+from adverb_mining.cli.results import show_tables
 
 if TYPE_CHECKING:
     from adverb_mining.baseline.predictions import Predictions
@@ -63,6 +64,7 @@ _using_a_run = options.together(
     metavar="FILE_OR_NAME",
     help=f"A GloVe text file, or a Hugging Face text encoder.  [default: {defaults.TEXT_ENCODER}]",
 )
+@click.option("--allow-seen-videos", is_flag=True, help="Train even if much of the test part is in the others.")
 @click.option("--replace", is_flag=True, help="Start afresh, in place of the run that is there.")
 @click.option(
     "--threads", default=defaults.TRAINING_THREADS, metavar="N", help="More are faster only while their cores are idle."
@@ -76,7 +78,7 @@ def train(**settings: Any) -> None:
     with progress_bars() as progress:
         trained = adverb_mining.train(**settings, progress=progress, notify=_say_on_stderr)
     if isinstance(trained, list):
-        _show_runs(trained, settings["out"])
+        show_tables(adverb_mining.results([run.folder for run in trained]))
         return
     show_summary(trained.test)
     say()
@@ -165,10 +167,6 @@ def _what_was_chosen(trained: Trained) -> str:
     select = trained.settings.select
     reason = "the last" if select == LAST else f"the best on validation by {select}"
     return f"the weights of epoch {trained.chosen_epoch:,}, {reason}"
-
-
-def _show_runs(runs: list[Trained], out: str) -> None:
-    say(f"{out} has {len(runs):,} runs. 'adverb-mining results {out}' compares them.")
 
 
 def _show_predictions(result: Predictions) -> None:

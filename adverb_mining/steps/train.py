@@ -9,6 +9,7 @@ from adverb_mining.baseline.run_folder import RunManifest
 from adverb_mining.baseline.run_monitor import Notify, ignore_line
 from adverb_mining.baseline.run_plan import RunPlan
 from adverb_mining.baseline.settings import lists_settings
+from adverb_mining.baseline.split_leaks import leak_notices, refuse_serious_leak
 from adverb_mining.baseline.stores import RunStores
 from adverb_mining.baseline.threads import limited_threads
 from adverb_mining.baseline.training_data import prepare_data
@@ -31,6 +32,7 @@ def train(
     target_features: Source | None = None,
     word_vectors: Source | None = None,
     skip_missing: bool = False,
+    allow_seen_videos: bool = False,
     replace: bool = False,
     device: str = defaults.DEVICE,
     threads: int = defaults.TRAINING_THREADS,
@@ -51,6 +53,7 @@ def train(
         word_vectors: A GloVe text file, or a Hugging Face text encoder, for a method that reads words and for `search`.
             By default, all-MiniLM-L6-v2.
         skip_missing: Leave out the rows whose clips have no features.
+        allow_seen_videos: Train even if the test part has more training videos than any published split has.
         replace: Start afresh, in place of the run that is in `out`.
         device: Where PyTorch trains, such as "cpu" or "cuda:1". By default, a GPU if there is one.
         threads: How many threads to compute with. More are faster only while nothing else wants their cores.
@@ -70,6 +73,10 @@ def train(
     split_folder = Path(split).expanduser()
     plan.check_out(split_folder)
     loaded_split = read_split(split_folder)
+    if not allow_seen_videos:
+        refuse_serious_leak(loaded_split)
+    for line in leak_notices(loaded_split):
+        notify(line)
     stores = RunStores.open(features, target_features, loaded_split)
 
     # Whatever would stop a later run is refused before the first one starts.
