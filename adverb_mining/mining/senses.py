@@ -13,7 +13,10 @@ _CONTEXT_WORDS = 30
 def verb_and_object(candidate: Candidate, lists: RuleLists) -> bool:
     """Whether the verb's object gives it another sense: "takes a walk", "makes his way", "a race is held"."""
     verb = candidate.verb
-    return not _objects(verb, lists).isdisjoint(_list_of(verb, "object", lists))
+    objects = _objects(verb, lists)
+    if verb.lower_ in lists["intransitive"]:
+        return bool(objects)
+    return not objects.isdisjoint(_list_of(verb, "object", lists))
 
 
 def verb_and_subject(candidate: Candidate, lists: RuleLists) -> bool:
@@ -51,10 +54,10 @@ def mixes_food(verb: Token, lists: RuleLists) -> bool:
     if "air" in context or child_words(verb, "prep", "prt", "advmod") & lists["destination"]:
         return False
     things = _objects(verb, lists) - lists["pronoun_object"]
-    if things:
-        return not things.isdisjoint(lists["mixed_food"])
-    is_instruction = verb.tag_ in ("VB", "VBP")
-    return is_instruction or not context.isdisjoint(lists["mixed_food"])
+    if things & lists["tossed_whole"]:
+        return False
+    is_bare_instruction = not things and verb.tag_ in ("VB", "VBP")
+    return is_bare_instruction or bool(context & lists["mixed_food"] or context & lists["mixing_vessel"])
 
 
 def verb_and_adverb(candidate: Candidate, lists: RuleLists) -> bool:
@@ -78,6 +81,8 @@ def place_of_another(candidate: Candidate, lists: RuleLists) -> bool:
         return True
     if adverb.lower_ != "inside":
         return False
+    if word_at(adverb, 1) == "in":  # "sits inside in his car"
+        return not lists["enclosure"].isdisjoint(word_at(adverb, offset) for offset in (2, 3, 4))
     # "Inside" refers to the last thing named before it that has an inside.
     first = min(verb.i, adverb.i)
     for word in reversed(verb.doc[max(first - _CONTEXT_WORDS, 0) : first]):

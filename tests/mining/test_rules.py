@@ -16,13 +16,13 @@ REJECTED = {
         "She stretches her lower back.",
     ],
     "negated-adverb": ["He walks but not very quickly."],
-    "adverb-sense": ["He cuts roughly ten slices."],
+    "adverb-sense": ["He cuts roughly ten slices.", "The ball lands roughly in the middle."],
     "not-an-adverb": ["A man holds a hard hat.", "She washes his back."],
     "preposition": ["She puts eggs inside a bowl.", "A man walks down the street.", "He sits on a chair."],
     "back-as-return": ["He walks back to the table."],
     "idle-particle": ["A woman sits down.", "He cuts it up."],
     "not-a-verb": ["She saw him outside."],
-    "verb-sense": ["The race takes place outdoors."],
+    "verb-sense": ["The race takes place outdoors.", "He accidentally sets his hair on fire."],
     "negated": [
         "He does not run fast.",
         "He doesn't run fast.",
@@ -58,6 +58,7 @@ REJECTED = {
         "The archer slowly draws the bow.",
         "She gently runs her fingers through her hair.",
         "He accidentally sets off the alarm.",
+        "She carefully boxes the gifts.",
     ],
     "verb-and-subject": ["The wind blows hard.", "Boats rock with the wind blowing hard.", "The sun sets slowly."],
     "phrasal-verb": [
@@ -73,6 +74,7 @@ REJECTED = {
         "She tosses the noodles gently with the sauce.",
         "Add the dressing and toss gently.",
         "Beat the eggs vigorously.",
+        "He gently tosses the okra in a bowl.",
     ],
     "verb-and-adverb": [
         "He opens the box and puts the toy inside.",
@@ -84,6 +86,7 @@ REJECTED = {
     "place-of-another": [
         "He opens the car door and sits inside.",
         "She pushes a cart with a dog standing inside.",
+        "A man sits inside in his car.",
         "A man opens the blinds and looks outside.",
     ],
 }
@@ -113,6 +116,7 @@ KEPT = {
     "A dealer shuffles the cards quickly.": "mix:quickly",
     "He gently tosses the ball.": "throw:gently",
     "She quickly tosses the lettuce into the bin.": "throw:quickly",
+    "A cook quickly tosses the pancake in the pan.": "throw:quickly",
     "He beats the drum loudly.": "hit:loudly",
     "He pushes the boy roughly.": "press:firmly",
     "She carefully sets the vase on the table.": "set:carefully",
