@@ -1,7 +1,7 @@
 """Many captions as one array of word codes, and the patterns that are matched against it."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -36,6 +36,20 @@ class CodedCaptions:
         return zip(numbers.tolist(), positions.tolist(), strict=True)
 
 
+class Surroundings:
+    """The words at and around some `places` of the `captions`. Answers are kept, as many patterns ask alike."""
+
+    def __init__(self, captions: CodedCaptions, places: Places) -> None:
+        self.words_at = cache(partial(captions.words_at, places))
+        self._fitting: dict[int, Places] = {}
+
+    def fitting(self, slot: Mask) -> Places:
+        """Return the numbers of the places whose own word fits a `slot`."""
+        if id(slot) not in self._fitting:
+            self._fitting[id(slot)] = np.flatnonzero(slot.take(self.words_at(0)))
+        return self._fitting[id(slot)]
+
+
 class CodedPattern(NamedTuple):
     """A pattern with each slot as a mask over the codes."""
 
@@ -43,13 +57,13 @@ class CodedPattern(NamedTuple):
     context: dict[int, Mask]
     span: range
 
-    def matches(self, captions: CodedCaptions, places: Places) -> Places:
-        """Return the numbers of those `places` of the `captions` at which the pattern's anchor stands."""
-        matching = np.flatnonzero(self.anchor[captions.codes[places]])
+    def matches(self, places: Surroundings) -> Places:
+        """Return the numbers of those `places` at which the pattern's anchor stands."""
+        matching = places.fitting(self.anchor)
         for offset, fits in self.context.items():
             if not len(matching):
                 break
-            matching = matching[fits[captions.words_at(places[matching], offset)]]
+            matching = matching[fits.take(places.words_at(offset).take(matching))]
         return matching
 
 
@@ -72,6 +86,8 @@ def coded_patterns(patterns: Iterable[Pattern], lexicon: Lexicon) -> list[CodedP
 
     coded = []
     for pattern in patterns:
-        context = {offset: mask_of(slot) for offset, slot in pattern.context.items()}
+        # The slot that fewest words fit goes first, and leaves the others little to look at.
+        slots = sorted(pattern.context.items(), key=lambda item: (item[1].negated, len(item[1].words)))
+        context = {offset: mask_of(slot) for offset, slot in slots}
         coded.append(CodedPattern(mask_of(pattern.anchor), context, pattern.span))
     return coded

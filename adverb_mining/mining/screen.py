@@ -9,10 +9,11 @@ from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from adverb_mining.errors import InputError
-from adverb_mining.mining.coded_captions import CodedCaptions, Mask, Places, coded_patterns, named_words
+from adverb_mining.mining.coded_captions import CodedCaptions, Mask, Places, Surroundings, coded_patterns, named_words
 from adverb_mining.mining.patterns import Pattern, parse_pattern
 from adverb_mining.mining.spans import FoldedCaptions, Span, SpanFinder, span_patterns
 from adverb_mining.mining.words import Lexicon
@@ -54,7 +55,7 @@ class Screen:
         self._patterns = list(zip(ranks, coded_patterns(patterns, self._lexicon), strict=True))
         self._directions = _coded_directions(recipe, self._lexicon) if IDLE_PARTICLE in recipe.rules else {}
 
-    def passes(self, texts: Sequence[str], *, keep_rejected: bool = False) -> Mask:
+    def passes(self, texts: Sequence[str] | pa.Array, *, keep_rejected: bool = False) -> Mask:
         """Return whether each caption has a verb and an adverb that no rule objects to.
 
         Args:
@@ -97,18 +98,16 @@ class Screen:
             wordings[number].manners[position] = adverb
         return wordings
 
-    def _fold(self, texts: Sequence[str]) -> FoldedCaptions:
+    def _fold(self, texts: Sequence[str] | pa.Array) -> FoldedCaptions:
         return self._span_finder.fold(CodedCaptions(self._lexicon.encode(texts)))
 
     def _judge(self, captions: CodedCaptions, places: Places) -> NDArray[np.int64]:
         """Return for each place the rank of the first rule that objects to it, or the number of rules."""
-        words = captions.codes[places]
-        distinct_words = np.unique(words)
+        surroundings = Surroundings(captions, places)
+        words = surroundings.words_at(0)
         ranks = np.full(len(places), self._no_objection)
-        for rank, pattern in self._patterns:
-            if pattern.anchor[distinct_words].any():
-                matching = pattern.matches(captions, places)
-                ranks[matching] = np.minimum(ranks[matching], rank)
+        for rank, pattern in reversed(self._patterns):  # so that the lowest rank is written last
+            ranks[pattern.matches(surroundings)] = rank
         for particle, moves_that_way in self._directions.items():
             rank = self._rules.index(IDLE_PARTICLE)
             idle = np.flatnonzero((words == particle) & (ranks > rank))

@@ -25,7 +25,7 @@ def screened(captions: pa.Table, screen: Screen, keep_rejected: bool) -> Iterato
     for rows in slices_by_size(pc.binary_length(captions["caption"]).to_numpy(), _BATCH_BYTES):
         batch = captions[rows]
         sentences = split_sentences(batch["caption"].combine_chunks())
-        passes = screen.passes(sentences.texts.to_pylist(), keep_rejected=keep_rejected)
+        passes = screen.passes(sentences.texts, keep_rejected=keep_rejected)
         passing_rows, counts = np.unique(sentences.captions[passes], return_counts=True)
         lists = pa.LargeListArray.from_arrays(np.cumsum([0, *counts]), sentences.texts.filter(passes))
         yield batch.take(passing_rows).append_column(SENTENCES, lists)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from adverb_mining.mining.coded_captions import CodedCaptions, Places, coded_patterns
+from adverb_mining.mining.coded_captions import CodedCaptions, Places, Surroundings, coded_patterns
 from adverb_mining.mining.patterns import Pattern, entry_patterns, parse_pattern
 from adverb_mining.mining.words import UNKNOWN, Lexicon
 from adverb_mining.schema import ADVERB_EVIDENCE, VERB_EVIDENCE
@@ -131,8 +131,9 @@ class _Matcher:
         anchors = np.flatnonzero(self._is_anchor[captions.codes])
         if not len(anchors):
             return
+        surroundings = Surroundings(captions, anchors)
         for pattern, coded in zip(self._patterns, self._coded, strict=True):
-            for anchor in anchors[coded.matches(captions, anchors)].tolist():
+            for anchor in anchors[coded.matches(surroundings)].tolist():
                 places = range(anchor + coded.span.start, anchor + coded.span.stop)
                 # "*" and "!word" fit the edge of a caption too, which no span may take in.
                 if places.start > 0 and _lies_in_one_caption(places, captions):

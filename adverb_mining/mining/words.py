@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 UNKNOWN = 0
@@ -12,6 +14,7 @@ UNKNOWN = 0
 EDGE = 1
 """The code of the gap between two captions."""
 _FIRST_WORD_CODE = 2
+_CODE_BYTES = 4
 _CACHED_RUNS = 1 << 17
 
 # Cuts as spaCy does, so "don't" and "dont" both end in a word of negation.
@@ -40,12 +43,16 @@ class Lexicon:
         # Most runs of letters and punctuation recur, so each is cut and coded once.
         self._cached_encode_run = lru_cache(_CACHED_RUNS)(self._encode_run)
 
-    def encode(self, texts: Sequence[str]) -> NDArray[np.int32]:
+    def encode(self, texts: Sequence[str] | pa.Array) -> NDArray[np.int32]:
         """Return the code of every word of the `texts`, with an EDGE before and after each text."""
-        encode_run = self._cached_encode_run
-        captions = [b"".join(map(encode_run, text.split())) for text in texts]
-        packed = _pack(EDGE).join([b"", *captions, b""])
-        return np.frombuffer(packed, "<i4")
+        runs_of_text = pc.ascii_split_whitespace(pa.array(texts, pa.large_string()))
+        runs = runs_of_text.flatten().dictionary_encode()
+        coded_runs = pa.array(map(self._cached_encode_run, runs.dictionary.to_pylist()), pa.large_binary())
+        packed = coded_runs.take(runs.indices)
+        _, offsets, codes = packed.buffers()
+        run_starts = np.frombuffer(offsets, np.int64, len(packed) + 1) // _CODE_BYTES
+        edges = run_starts[runs_of_text.offsets.to_numpy()]
+        return np.insert(np.frombuffer(codes, "<i4", edges[-1]), edges, EDGE)
 
     def mask(self, words: Iterable[str]) -> NDArray[np.bool_]:
         """Return, for each code, whether it is one of the `words`."""
@@ -61,4 +68,4 @@ class Lexicon:
 
 
 def _pack(code: int) -> bytes:
-    return code.to_bytes(4, "little")
+    return code.to_bytes(_CODE_BYTES, "little")
