@@ -70,10 +70,14 @@ class Corrector:
         return None
 
     def _corrected(self, pair: LabelPair, answer: Answer) -> LabelPair:
-        """A word that stands for no label is kept as it was typed."""
-        action = answer.action or pair.action
-        adverb = answer.adverb or pair.adverb
-        return LabelPair(self._actions.get(folded(action), action), self._adverbs.get(folded(adverb), adverb))
+        action = _label(answer.action, self._actions) if answer.action else pair.action
+        adverb = _label(answer.adverb, self._adverbs) if answer.adverb else pair.adverb
+        return LabelPair(action, adverb)
+
+
+def _label(word: str, label_of_word: Mapping[str, str]) -> str:
+    """A word that stands for no label is kept as it was typed."""
+    return label_of_word.get(folded(word.rstrip(".")), word)
 
 
 @cache

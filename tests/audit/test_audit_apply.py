@@ -156,7 +156,7 @@ def test_a_corrected_row_has_the_id_of_what_it_says_and_hides_its_adverb(dataset
 @pytest.mark.parametrize(
     ("answers", "left"),
     [
-        ([adverb("Fast")], ["walk quickly corrected"]),
+        ([adverb("Fast.")], ["walk quickly corrected"]),
         ([action("chopping")], ["cut slowly corrected"]),
         ([action("run", "quickly")], ["run quickly corrected"]),
         ([action(None, "quickly")], []),
@@ -306,6 +306,13 @@ def test_verdicts_outlast_a_new_split_and_no_build_replaces_them(dataset, apply)
     other = shutil.copy(dataset.parent / "mine.csv", verified.folder.with_name("other.csv"))
     with pytest.raises(OutputError, match="holds the verdicts of an audit"):
         adverb_mining.split(other, verified.folder)
+
+
+def test_cleaning_keeps_what_a_reviewer_vouches_for(dataset, apply, tmp_path):
+    right, corrected = (part(dataset, "mine-seen", name).iloc[0] for name in ("train", "test"))
+    answers = {right.row_id: "right", corrected.row_id: adverb(ANTONYMS[corrected.adverb])}
+    cleaned = adverb_mining.clean(apply(dataset, ann=answers).folder, tmp_path / "cleaned", workers=1)
+    assert set(annotations(cleaned.folder).clip_id) == {right.clip_id, corrected.clip_id}  # no caption has a pair
 
 
 def test_no_dataset_and_no_other_audit_is_replaced(dataset, audited, tmp_path):

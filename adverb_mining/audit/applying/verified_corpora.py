@@ -64,7 +64,7 @@ def _edited(rows: pa.Table, edits: Edits) -> tuple[pa.Table, Counter[str]]:
 
 def _verification(corpus: Annotations, tables: Iterable[pa.Table], removed: int, matched: Matched) -> Verification:
     """The rows that stay are counted by their verdicts, so that one which two audits have judged counts once."""
-    reviewers = set()
+    reviewers: set[str] = set()
     for key, judgement in matched.judgements.items():
         if key.corpus == corpus.corpus:
             reviewers.update(map(_hashed, judgement.reviewers))

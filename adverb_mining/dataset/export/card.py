@@ -47,7 +47,7 @@ def dataset_card(manifest: DatasetManifest, files: list[DataFile], antonyms: Map
 
 def _shows_hidden_adverbs(manifest: DatasetManifest) -> bool:
     """The papers' splits do, whether they come in the converted release or as their own folders."""
-    broken = set()
+    broken: set[str] = set()
     for split in manifest.splits.values():
         broken.update(verdict.promise for verdict in split.promises_broken)
     return ADVERBS_HIDDEN in broken
