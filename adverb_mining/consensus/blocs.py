@@ -125,7 +125,7 @@ def _agrees_beyond_skill(ballots: Ballots, trial: Blocs) -> NDArray[np.bool_]:
 
 def _outsiders_covariance(ballots: Ballots, trial: Blocs, bloc: int, directions: Floats) -> tuple[float, float]:
     """The others' summed covariance given a bloc's unanimous vote, and its standard error. It is 0 given the truth."""
-    members = trial.side * (trial.of_voter == bloc)
+    members = np.where(trial.of_voter == bloc, trial.side, 0)
     sums = ballots.signs @ members
     is_unanimous = np.abs(sums) == ballots.cast @ np.abs(members)
     outsiders = trial.ballots.comparable & (np.arange(len(directions)) != bloc)

@@ -53,6 +53,8 @@ class Corpus:
         recognises: Says whether a file is one of its own.
         read: Yields the clips of such a file.
         remotes: The files to download, where their checksums are known.
+        clip_ids: A regular expression for its clips' ids. Rows with other ids are not credited to its authors.
+        on_youtube: Whether its videos are YouTube's. Rows of other videos are then not credited either.
     """
 
     name: str
@@ -62,6 +64,8 @@ class Corpus:
     recognises: Callable[[File], bool]
     read: Callable[[File], Iterator[Clip | Unusable]]
     remotes: tuple[Remote, ...] = ()
+    clip_ids: str = ".+"
+    on_youtube: bool = False
 
 
 def division_from_name(file: File, divisions: dict[str, str]) -> str | None:

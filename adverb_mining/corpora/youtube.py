@@ -20,7 +20,6 @@ EMBED_HOST = "https://www.youtube-nocookie.com"
 
 _ADDRESS = re.compile(ADDRESS)
 _BARE_ID = re.compile(rf"(?:v_)?({ID})")  # ActivityNet's ids have the prefix
-_CLIP_ID = re.compile(rf"(?:v_)?({ID})_([0-9]+)_[0-9]+")
 _WORD = r"(?=[a-zA-Z][a-z]*[aeiouy]|[AEIOU])[A-Za-z][a-z]{2,}+[0-9]*+"
 _CODE = r"(?:[A-Za-z]?[0-9]++|[A-Z]?)(?:[_-]|$)"
 _SIGNS_OF_A_NAME = (
@@ -73,12 +72,6 @@ def without_address(video: str) -> str:
     """The id of a YouTube address. Any other text stays as it is."""
     found = _ADDRESS.fullmatch(video)
     return found[1] if found else video
-
-
-def clip_start(clip_id: str) -> tuple[str, int] | None:
-    """The video and the second that a clip id of VATEX or ActivityNet names, as `<id>_<start>_<end>`."""
-    found = _CLIP_ID.fullmatch(clip_id)
-    return (found[1], int(found[2])) if found else None
 
 
 def watch_address(video_id: str, start: float | None = None) -> str:

@@ -24,6 +24,7 @@ class SearchFiles:
     clips_file: Path | None
     concepts_file: Path | None
     page_file: Path | None
+    final_page: Path
     videos: dict[str, Path]
 
     def write(self, ranking: Ranking, top: int) -> None:
@@ -33,7 +34,7 @@ class SearchFiles:
         if self.concepts_file:
             write_csv(ranking.concepts, self.concepts_file)
         if self.page_file:
-            write_page(ranking, top, self.videos, self.page_file)
+            write_page(ranking, top, self.videos, self.page_file, self.final_page)
 
 
 @contextmanager
@@ -59,4 +60,4 @@ def staged_files(
         _CONCEPTS_USED.staged(concepts_out, inputs, "concepts_out") as concepts_file,
         RESULTS_PAGE.staged(html, inputs, "html") as page_file,
     ):
-        yield SearchFiles(clips_file, concepts_file, page_file, videos)
+        yield SearchFiles(clips_file, concepts_file, page_file, Path(html or "").expanduser(), videos)

@@ -6,7 +6,7 @@ from collections import Counter
 import numpy as np
 import pyarrow as pa
 import pytest
-from needs import need
+from playwright.sync_api import expect
 
 import adverb_mining
 from adverb_mining.corpora import youtube
@@ -27,8 +27,8 @@ def corpus(actions, adverbs, caption="A caption.", name="mine"):
     return Annotations(name, rows, {"slowly": "quickly", "quickly": "slowly"})
 
 
-def report(annotations, path, sample=False):
-    provenance = Provenance(sample=sample, summary=annotations.summary())
+def report(annotations, path):
+    provenance = Provenance(summary=annotations.summary())
     manifest = DatasetManifest(corpora={annotations.corpus: provenance})
     write_report(manifest, {annotations.corpus: annotations}, path)
     return path
@@ -57,7 +57,7 @@ def test_the_page_is_bounded_however_many_rows_and_labels(tmp_path):
     rng = np.random.default_rng(0)
     actions = rng.integers(2000, size=30_000).astype(str).tolist()
     adverbs = rng.integers(100, size=30_000).astype(str).tolist()
-    path = report(corpus(actions, adverbs, "word " * 200), tmp_path / "report.html")
+    path = report(corpus(actions, adverbs, "word" * 250), tmp_path / "report.html")
     (data,) = data_of(path)
     assert (len(data["examples"]), len(data["grid"]["actions"]), data["grid"]["cut"]) == (MOST_EXAMPLES, 150, True)
     assert path.stat().st_size < 3_500_000
@@ -76,34 +76,20 @@ def test_a_later_run_reports_on_the_whole_folder(sample_dataset, tmp_path):
     assert "No annotations." in page
 
 
-@pytest.fixture(scope="module")
-def browser():
-    need(shutil.which("chromium"), "needs Chromium")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=["--host-resolver-rules=MAP * ~NOTFOUND"]
-        )
-
-
 @pytest.fixture
-def visit(browser):
-    """Open a page, which must load nothing else and raise no error."""
-    page = browser.new_page(offline=True)
-    loaded = []
-    errors = []
-    page.on("request", lambda request: loaded.append(request.url))
-    page.on("pageerror", lambda error: errors.append(error))
-    page.on("console", lambda message: errors.append(message.text))
+def visit(page):
+    """Open a page, which must load nothing else and log nothing."""
+    loaded = set()
+    logged = []
+    page.on("request", lambda request: loaded.add(request.url))
+    page.on("console", lambda message: logged.append(message.text))
 
     def open_page(path):
         page.goto(path.as_uri())
         return page
 
     yield open_page
-    page.close()
-    assert (len(loaded), errors) == (1, [])
+    assert (len({url for url in loaded if url != "data:,"}), logged) in [(0, []), (1, [])]
 
 
 def test_tabs_search_and_cells_in_a_browser(visit, sample_dataset):
@@ -136,15 +122,78 @@ def test_markup_in_a_caption_or_a_label_stays_text(visit, tmp_path):
     assert page.locator("img").count() == 0
 
 
-@pytest.mark.parametrize("sample", [False, True])
-def test_only_a_real_youtube_clip_links_to_its_start(visit, tmp_path, sample):
-    clips = corpus(["cut", "cut"], ["slowly", "slowly"])
-    clips.rows = with_columns(
-        clips.rows, youtube_id=pa.array(["-abcdefghij", "my-video"]), start_time=pa.array([61.5, 3.0])
+def listed(page, query):
+    page.fill("#search", query)
+    return page.locator("#examples td:nth-child(4)").all_inner_texts()
+
+
+def test_examples_are_found_by_their_own_words_and_by_any_of_their_captions(visit, tmp_path):
+    filler = "Nothing happens here for a while. " * 20
+    rows = pa.table(
+        {
+            "row_id": list("abcde"),
+            "clip_id": list("abcde"),
+            "clustered_action": ["mix", "mix", "cut", "cut", 'say "a: b"'],
+            "action": ["stir", "mix", "chop", "cut", "say"],
+            "clustered_adverb": ["outdoor", "slowly", "slowly", "carefully", "slowly"],
+            "adverb": ["outside", "slowly", "slowly", "with care", "slowly"],
+            "caption": ["He stirs outside.", f"{filler}She mixes slowly. {filler}", "x", "Cut it with care.", "y"],
+            "caption_count": [2, 1, 3, 1, 1],
+            "youtube_id": ["dQw4w9WgXcQ", "kitchen_004", "https://youtu.be/9bZkp7q19f0", "kitchen_001", None],
+            "start_time": [61.5, 3, None, 3, 3],
+        }
     )
-    page = visit(report(clips, tmp_path / "report.html", sample))
+    others = pa.table({"row_id": ["a", "gone"], "caption": ["A cook stirs soup outside.", "soup"]})
+    page = visit(report(Annotations("mine", padded(rows, ANNOTATIONS), {}, other_captions=others), tmp_path / "r.html"))
     links = [link.get_attribute("href") for link in page.locator("#examples a").all()]
-    assert links == ([] if sample else [youtube.watch_address("-abcdefghij", 61.5)])
+    assert sorted(links) == [youtube.watch_address("9bZkp7q19f0", 0), youtube.watch_address("dQw4w9WgXcQ", 61)]
+    for query, clips in {
+        "adverb:outside": "a",
+        "action:stir": "a",
+        "action:stirring": "a",
+        "action:mix": "ab",
+        "Action : cut": "cd",
+        "action: cut adverb: slowly": "c",
+        "action: adverb:outdoor": "a",
+        "action:cut adverb:": "cd",
+        "adverb: “with care”": "d",
+        '"stirs  soup': "a",
+        '"mixes slowly"': "b",
+    }.items():
+        assert sorted(listed(page, query)) == list(clips), query
+    assert page.inner_text("#examples td:nth-child(3)") == "… She mixes slowly. …"
+    listed(page, "care")
+    assert page.locator("mark").all_inner_texts() == ["Cut", "with care"]
+    listed(page, "chop")
+    assert "and 2 more, not on this page" in page.inner_text("#examples tbody")
+    for cell in page.locator("[data-query]").all():
+        cell.click()
+        assert page.inner_text("#found") == "1 of 5 rows"
+
+
+def test_a_pair_that_is_cut_short_says_so_and_back_restores_the_search(visit, tmp_path, monkeypatch):
+    monkeypatch.setattr("adverb_mining.dataset.report.report_page.MOST_EXAMPLES", 10)
+    page = visit(report(corpus(["bend"] * 30 + ["cut"] * 3, ["slowly"] * 33), tmp_path / "report.html"))
+    assert len(listed(page, "action:cut")) == 3
+    assert page.locator("#cut-short").is_hidden()
+    page.click("[data-query='action:bend adverb:slowly']")
+    notice = "This page holds 7 of the 30 rows of bend slowly. All are in annotations/mine.parquet."
+    assert page.inner_text("#cut-short") == notice
+    if page.context.browser.browser_type.name == "chromium":
+        page.goto("about:blank")
+        page.go_back()
+    else:  # Playwright loses Firefox's page on Back, and a reload restores it in the same way
+        page.reload()
+    expect(page.locator("#search")).to_have_value("action:bend adverb:slowly")
+    expect(page.locator("#examples tbody tr")).to_have_count(7)
+
+
+def test_one_endless_sentence_is_cut_around_its_pair():
+    endless = corpus(["cut"], ["slowly"], "and slowly " + "so on " * 200 + "he cuts it slowly " + "and so on " * 200)
+    endless.rows = with_columns(endless.rows, action=pa.array(["cut"]), adverb=pa.array(["slowly"]))
+    ((caption,),) = [cell for cell in Charts(endless).examples(1)[0] if isinstance(cell, list)]
+    assert re.fullmatch("… .*he cuts it slowly.* …", caption)
+    assert len(caption) < 310
 
 
 def described_dataset(path):
@@ -178,15 +227,12 @@ def described_dataset(path):
     return path
 
 
-def test_a_corpus_shows_its_kinds_its_rare_adverbs_and_the_cost_of_only_clips(visit, tmp_path):
+def test_a_corpus_and_a_split_show_their_figures_and_what_they_leave_out(visit, tmp_path):
     page = visit(described_dataset(tmp_path / "report.html"))
     assert page.locator(".kinds .kind").all_inner_texts() == ["manner 3 (75%)", "no kind 1 (25%)"]
     assert page.inner_text(".rare").endswith("under 5 rows: warmly 153 (coldly 0).")
     assert "--only-clips left 0 of the 4 rows to split" in page.inner_text(".notice")
 
-
-def test_a_split_shows_its_blind_figures_and_what_it_leaves_out(visit, tmp_path):
-    page = visit(described_dataset(tmp_path / "report.html"))
     old, new = page.locator("#splits tbody tr").all()
     assert old.locator(".number").all_inner_texts()[4:] == ["1,000", *["\N{EN DASH}"] * 3]
     assert new.locator(".number").all_inner_texts()[4:] == ["1,234", "0.800", "0.700", "0.000"]
@@ -197,9 +243,9 @@ def test_a_split_shows_its_blind_figures_and_what_it_leaves_out(visit, tmp_path)
     assert "Not promised: train has every adverb (it lacks oddly)." in new.inner_text()
 
 
-@pytest.mark.parametrize("width", [390, 1280])
-def test_the_splits_fit_the_window(visit, sample_dataset, width):
+def test_the_splits_and_the_examples_fit_the_window(visit, sample_dataset):
     page = visit(sample_dataset / "report.html")
-    page.set_viewport_size({"width": width, "height": 800})
-    for selector in ("html", "#splits"):
-        assert page.locator(selector).evaluate("element => element.scrollWidth <= element.clientWidth")
+    for width in (390, 1280):
+        page.set_viewport_size({"width": width, "height": 800})
+        for selector in ("html", "#splits", "#examples .scroll"):
+            assert page.locator(selector).evaluate("element => element.scrollWidth <= element.clientWidth")

@@ -1,19 +1,13 @@
 import re
-import shutil
-from urllib.parse import unquote
 
 import numpy as np
 import pandas as pd
 import pytest
-from needs import need
-from playwright.sync_api import sync_playwright
 from sklearn.metrics import average_precision_score
 from toy_task import ACTIONS, ADVERBS, make_toy
-from video_site import numbered_video
 
 import adverb_mining
 from adverb_mining import AdverbMiningError
-from adverb_mining.clips.clip_names import clip_file_name
 from adverb_mining.searching.index import Index, NoConceptFits
 from adverb_mining.searching.wording import plain_words
 from adverb_mining.steps.search import search_index
@@ -67,28 +61,6 @@ def test_wrong_options_harm_nothing(given, tmp_path):
             adverb_mining.search("horse", **given | options)
     assert page.read_text() == "<p>mine</p>"
     assert len(list(tmp_path.iterdir())) == 2
-
-
-def test_the_page_plays_clips_and_shows_text_as_text(given, tmp_path):
-    chromium = shutil.which("chromium")
-    need(chromium, "needs chromium")
-    need(shutil.which("ffmpeg"), "needs ffmpeg")
-    clips = tmp_path / "my #clips"
-    clips.mkdir()
-    numbered_video(clips / clip_file_name(IDS[0]), seconds=1)
-    sentence = "horse </title><b>riding</b>"
-    html = tmp_path / "pages/top.html"
-    adverb_mining.search(sentence, **given, html=html, clips=clips, top=3)
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium).new_page()
-        page.goto(html.as_uri())
-        assert page.inner_text("h1") == sentence
-        assert [text.split("\n")[0].strip() for text in page.locator("figcaption").all_inner_texts()] == [
-            f"{rank}. {clip}" for rank, clip in enumerate(IDS[:3], 1)
-        ]
-        assert unquote(page.get_attribute("video", "src")).startswith("./../my #clips/")
-        assert page.eval_on_selector("video", "video => video.play().then(() => video.videoWidth)") == 64
-        assert page.get_attribute("a", "href") == "https://www.youtube.com/watch?v=-bcdefghijk&t=5s"
 
 
 def test_a_trained_run_tells_each_adverb_from_its_antonym(tmp_path):

@@ -56,4 +56,6 @@ CORPUS = Corpus(
     ),
     recognises=recognises,
     read=read,
+    clip_ids=r"v_.{11}_\d+_\d+",
+    on_youtube=True,
 )

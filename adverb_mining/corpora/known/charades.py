@@ -32,4 +32,12 @@ def read(file: File) -> Iterator[Clip | Unusable]:
         yield Clip(video, video, 0, length, division, [caption for caption in captions if caption.strip()])
 
 
-CORPUS = Corpus("charades", "Charades", "none stated in its file", "Sigurdsson et al., 2016", recognises, read)
+CORPUS = Corpus(
+    "charades",
+    "Charades",
+    "none stated in its file",
+    "Sigurdsson et al., 2016",
+    recognises,
+    read,
+    clip_ids=r"[A-Z0-9]{5}",
+)

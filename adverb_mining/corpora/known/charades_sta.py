@@ -29,4 +29,12 @@ def read(file: File) -> Iterator[Clip | Unusable]:
             yield Unusable(f"line {number}", "not <video> <start> <end>##<sentence>")
 
 
-CORPUS = Corpus("charades-sta", "Charades-STA", "none stated in its file", "Gao et al., 2017", recognises, read)
+CORPUS = Corpus(
+    "charades-sta",
+    "Charades-STA",
+    "none stated in its file",
+    "Gao et al., 2017",
+    recognises,
+    read,
+    clip_ids=r"[A-Z0-9]{5}_[\d.]+_[\d.]+",
+)

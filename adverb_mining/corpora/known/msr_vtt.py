@@ -66,4 +66,6 @@ CORPUS = Corpus(
     remotes=tuple(Remote(name, "sha256", digest, (Mirror(f"{_FOLDER}/{name}"),)) for name, digest in _SHA256.items()),
     recognises=recognises,
     read=read,
+    clip_ids=r"video\d{1,4}",
+    on_youtube=True,
 )

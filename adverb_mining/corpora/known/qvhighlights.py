@@ -39,4 +39,13 @@ def read(file: File) -> Iterator[Clip | Unusable]:
                 yield Unusable(f"line {number}", "span is not two numbers")
 
 
-CORPUS = Corpus("qvhighlights", "QVHighlights", "CC BY-NC-SA 4.0", "Lei et al., 2021", recognises, read)
+CORPUS = Corpus(
+    "qvhighlights",
+    "QVHighlights",
+    "CC BY-NC-SA 4.0",
+    "Lei et al., 2021",
+    recognises,
+    read,
+    clip_ids=r".{11}_[\d.]+_[\d.]+",
+    on_youtube=True,
+)

@@ -53,4 +53,6 @@ CORPUS = Corpus(
     remotes=tuple(map(_remote, _GIT_BLOBS)),
     recognises=recognises,
     read=read,
+    clip_ids=r".{11}_\d{6}_\d{6}",
+    on_youtube=True,
 )

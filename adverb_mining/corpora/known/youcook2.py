@@ -31,4 +31,13 @@ def read(file: File) -> Iterator[Clip | Unusable]:
                 yield Unusable(video_id, "needs a known subset and a list of annotations")
 
 
-CORPUS = Corpus("youcook2", "YouCook2", "none stated in its file", "Zhou et al., 2018", recognises, read)
+CORPUS = Corpus(
+    "youcook2",
+    "YouCook2",
+    "none stated in its file",
+    "Zhou et al., 2018",
+    recognises,
+    read,
+    clip_ids=r".{11}_\d+",
+    on_youtube=True,
+)

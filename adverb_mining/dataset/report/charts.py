@@ -1,24 +1,19 @@
 """The numbers behind one corpus's charts, and its examples. None grows with the number of rows."""
 
-import math
 from typing import Any, NamedTuple
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from adverb_mining.dataset.annotations import Annotations
 from adverb_mining.dataset.codes import Codes, encode, places_in_groups
+from adverb_mining.dataset.report.examples import example_lists, shortened
 
 MOST_ACTIONS = 150
 MOST_ADVERBS = 40
 MOST_POINTS = 200
-LONGEST_CAPTION = 300
-LONGEST_NAME = 80
 FEW_ROWS = 5
 _SMALL_TICKS = [1, 2, 5, 10, 20, 50]
 _LARGE_TICKS = [10**power for power in range(9)]
-_EXAMPLE_COLUMNS = ["clustered_action", "clustered_adverb", "action", "adverb", "caption", "clip_id", "youtube_id"]
 
 
 class Balance(NamedTuple):
@@ -54,8 +49,8 @@ class Charts:
         cells = np.column_stack([columns, lines, self._pair_rows])
         shown = (columns >= 0) & (lines >= 0)
         return {
-            "actions": [self._actions[action][:LONGEST_NAME] for action in actions],
-            "adverbs": [self._adverbs[adverb][:LONGEST_NAME] for adverb in adverbs],
+            "actions": [shortened(self._actions[action]) for action in actions],
+            "adverbs": [shortened(self._adverbs[adverb]) for adverb in adverbs],
             "cells": cells[shown].tolist(),
             "cut": len(self._actions) > MOST_ACTIONS or len(self._adverbs) > MOST_ADVERBS,
         }
@@ -86,21 +81,17 @@ class Charts:
             antonym = self._annotations.antonyms.get(adverb)
             if antonym and antonym != adverb and antonym not in balances:
                 antonym_rows = rows.get(antonym, 0)
-                balances[adverb] = Balance(adverb[:LONGEST_NAME], rows[adverb], antonym[:LONGEST_NAME], antonym_rows)
+                balances[adverb] = Balance(shortened(adverb), rows[adverb], shortened(antonym), antonym_rows)
         return list(balances.values())[: MOST_ADVERBS // 2]
 
     def examples(self, most: int) -> list[list[Any]]:
-        """Return at `most` this many rows: one of each pair, commonest pair first, then a second of each, and so on.
-
-        A row is a list of its texts, and then the second at which its clip starts.
-        """
+        """Return at `most` this many rows: one of each pair, commonest pair first, then a second of each, and so on."""
         rows = self._annotations.rows.take(self._example_rows(most))
-        columns: list[list[Any]] = []
-        for name in _EXAMPLE_COLUMNS:
-            longest = LONGEST_CAPTION if name == "caption" else LONGEST_NAME
-            columns.append(_shortened(rows[name], longest))
-        columns.append([_whole_seconds(start) for start in rows["start_time"].to_pylist()])
-        return [list(row) for row in zip(*columns, strict=True)]
+        return example_lists(rows, self._annotations.other_captions)
+
+    def pair_rows(self, most: int) -> list[int]:
+        """Return the rows of at `most` this many pairs, in the order of their first examples."""
+        return np.sort(self._pair_rows)[::-1][:most].tolist()
 
     def _example_rows(self, most: int) -> Codes:
         rows = np.argsort(self._pair, kind="stable")
@@ -120,14 +111,3 @@ def _commonest(counts: Codes, most: int) -> tuple[Codes, Codes]:
     places = np.full(len(counts), -1)
     places[commonest] = np.arange(len(commonest))
     return commonest, places
-
-
-def _shortened(cells: pa.ChunkedArray, longest: int) -> list[str]:
-    texts = pc.utf8_slice_codeunits(cells.fill_null(""), 0, longest + 1).to_pylist()
-    return [text if len(text) <= longest else f"{text[: longest - 1]}…" for text in texts]
-
-
-def _whole_seconds(time: float | None) -> int:
-    if time is None or not math.isfinite(time):
-        return 0
-    return int(time)

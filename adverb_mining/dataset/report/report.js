@@ -1,6 +1,6 @@
 "use strict";
 // Text from the dataset is only ever added as text nodes, never as markup.
-const { corpora, verbs, youtube } = JSON.parse(document.getElementById("data").textContent);
+const { corpora, verbs, address } = JSON.parse(document.getElementById("data").textContent);
 const FIRST_ROWS = 12;
 const MORE_ROWS = 100;
 const tabs = [...document.querySelectorAll("nav button")];
@@ -8,6 +8,7 @@ const panels = [...document.querySelectorAll(".corpus")];
 const examples = document.getElementById("examples");
 const search = document.getElementById("search");
 const found = document.getElementById("found");
+const cutShort = document.getElementById("cut-short");
 const more = document.getElementById("more");
 const number = (count) => count.toLocaleString("en");
 let current; // the corpus on show
@@ -62,52 +63,96 @@ function drawGrid(holder, { actions, adverbs, cells }) {
   holder.replaceChildren(chart, html("div", { class: "legend note" }, "1", html("i", {}), `${number(most)} rows`));
 }
 
-const quoted = (name) => (/\s/.test(name) ? `"${name}"` : name);
+const quoted = (name) => (/[\s"“”:]/.test(name) ? `"${name.replace(/["“”\\]/g, "\\$&")}"` : name);
+// An optional field, then a phrase in quotes, a word, or nothing yet.
+const TERM = /(?:(action|adverb)\s*:\s*)?(?:["“]((?:\\.|[^"”])*)["”]?|(?!(?:action|adverb)\s*:)(\S+)|(?<=:\s*))/g;
+const plain = (text) => text.toLowerCase().replace(/\s+/g, " ");
 
-function matcher(query) {
-  const tests = [...query.toLowerCase().matchAll(/(?:(action|adverb):)?(?:"([^"]*)"|(\S+))/g)].map((term) => {
-    const [, field, phrase, word] = term;
-    const wanted = phrase ?? word;
-    if (field) return (row) => row[field === "action" ? 0 : 1].toLowerCase() === wanted;
-    return (row) => row.slice(0, -1).some((cell) => cell.toLowerCase().includes(wanted));
-  });
-  return (row) => tests.every((test) => test(row));
+function example([action, adverb, ownVerb, ownAdverb, clip, video, captions, unlisted, start, corrected]) {
+  const text = [action, adverb, ownVerb, ownAdverb, clip, video, ...captions].map(plain).join("\n");
+  const pair = `${action}\n${adverb}`;
+  return { action, adverb, ownVerb, ownAdverb, clip, video, captions, unlisted, start, corrected, text, pair };
 }
 
-function marked(caption, verb, adverb) {
-  return caption.split(/(\p{L}+)/u).map((piece) => {
-    const word = piece.toLowerCase();
-    if (word && word === adverb) return html("mark", {}, piece);
-    return word && (word === verb || verbs[word] === verb) ? html("mark", { class: "verb" }, piece) : piece;
+// The first examples are one of each pair, in the order of pairRows.
+function prepare(corpus) {
+  corpus.held = (corpus.examples ?? []).map(example);
+  corpus.leftOut = new Map((corpus.pairRows ?? []).map((rows, place) => [corpus.held[place].pair, rows]));
+  for (const { pair } of corpus.held) corpus.leftOut.set(pair, corpus.leftOut.get(pair) - 1);
+}
+
+// A cluster's name lists that cluster. Any other word lists the rows whose caption uses it.
+function fieldTest(field, wanted) {
+  const inCluster = (row) => plain(row[field]) === wanted;
+  if (current.held.some(inCluster)) return inCluster;
+  if (field === "adverb") return (row) => plain(row.ownAdverb) === wanted;
+  const forms = [wanted, verbs[wanted]];
+  return (row) => forms.includes(plain(row.ownVerb)) || forms.includes(plain(row.action));
+}
+
+function terms(query) {
+  const all = [...plain(query).matchAll(TERM)].map(([, field, phrase, word]) => ({
+    field,
+    wanted: phrase?.replace(/\\(.)/g, "$1") ?? word,
+  }));
+  return all.filter(({ wanted }) => wanted);
+}
+
+function marked(caption, { ownVerb, ownAdverb }) {
+  const escaped = ownAdverb.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&").replace(/\s+/g, "\\s+");
+  const pieces = new RegExp(`(${escaped || "$^"}(?!\\p{L})|\\p{L}+)`, "iu");
+  return caption.split(pieces).map((piece) => {
+    const word = plain(piece);
+    if (word && word === plain(ownAdverb)) return html("mark", {}, piece);
+    return word && (word === ownVerb || verbs[word] === ownVerb) ? html("mark", { class: "verb" }, piece) : piece;
   });
 }
 
-function exampleRow([action, cluster, verb, adverb, caption, clip, video, start]) {
-  const linked = current.linked && new RegExp(youtube.id).test(video);
-  const address = youtube.address.replace("{video}", video).replace("{second}", start);
-  const where = linked ? html("a", { href: address, target: "_blank", rel: "noreferrer" }, clip) : clip;
-  const cells = [[action], [cluster], marked(caption, verb, adverb), [where]];
+function exampleRow(row) {
+  const href = address.replace("{video}", row.video).replace("{second}", row.start);
+  const where = row.start === null ? row.clip : html("a", { href, target: "_blank", rel: "noreferrer" }, row.clip);
+  const captions = row.captions.map((caption) => html("div", {}, ...marked(caption, row)));
+  if (row.unlisted) captions.push(html("div", { class: "muted" }, `and ${number(row.unlisted)} more, not on this page`));
+  if (row.corrected) captions.push(html("div", { class: "muted" }, "Reviewers corrected this row's labels."));
+  const cells = [[row.action], [row.adverb], captions, [where]];
   return html("tr", {}, ...cells.map((content) => html("td", {}, ...content)));
 }
 
+function cutShortNotice(rows) {
+  const pairs = new Set(rows.map(({ pair }) => pair));
+  const held = current.held.filter(({ pair }) => pairs.has(pair)).length;
+  const leftOut = [...pairs].reduce((sum, pair) => sum + current.leftOut.get(pair), 0);
+  if (!leftOut) return "";
+  const whose = pairs.size === 1 ? `${rows[0].action} ${rows[0].adverb}` : `these ${number(pairs.size)} pairs`;
+  return `This page holds ${number(held)} of the ${number(held + leftOut)} rows of ${whose}. All are in ${current.file}.`;
+}
+
 function listExamples(count = FIRST_ROWS) {
-  const held = current.examples ?? [];
-  const rows = held.filter(matcher(search.value));
+  const { held } = current;
+  const tests = terms(search.value).map(({ field, wanted }) =>
+    field ? fieldTest(field, wanted) : (row) => row.text.includes(wanted),
+  );
+  const rows = held.filter((row) => tests.every((test) => test(row)));
   shown = count;
   examples.querySelector("tbody").replaceChildren(...rows.slice(0, count).map(exampleRow));
   more.hidden = rows.length <= count;
   const whole = held.length === current.rows ? "rows" : `rows on this page; the dataset has ${number(current.rows)}`;
   found.textContent = `${number(rows.length)} of ${number(held.length)} ${whole}`;
+  cutShort.textContent = tests.length ? cutShortNotice(rows) : "";
+  cutShort.hidden = !cutShort.textContent;
+  // A browser would restore only the box after Back, so the page keeps its own state.
+  history.replaceState({ place: corpora.indexOf(current), query: search.value, count }, "");
 }
 
-function choose(place) {
+function choose(place, count) {
   current = corpora[place];
+  if (!current.held) prepare(current);
   tabs.forEach((tab, other) => tab.setAttribute("aria-pressed", other === place));
   panels.forEach((panel, other) => (panel.hidden = other !== place));
   examples.hidden = !current.examples;
   const holder = panels[place].querySelector(".grid");
   if (holder && !holder.querySelector("svg")) drawGrid(holder, current.grid);
-  listExamples();
+  listExamples(count);
 }
 
 tabs.forEach((tab, place) => tab.addEventListener("click", () => choose(place)));
@@ -120,4 +165,6 @@ document.addEventListener("click", ({ target }) => {
   examples.scrollIntoView({ block: "nearest" });
 });
 document.querySelector("nav").hidden = tabs.length < 2;
-choose(0);
+const { place = 0, query = "", count } = history.state ?? {};
+search.value = query;
+choose(corpora[place] ? place : 0, count);

@@ -1,7 +1,5 @@
 """Fill in the report page. Users' text reaches it only escaped, or as JSON that the script shows as text."""
 
-import base64
-import hashlib
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -14,13 +12,16 @@ import jinja2
 from adverb_mining import __version__
 from adverb_mining.corpora import youtube
 from adverb_mining.corpora.corpus import Corpus
-from adverb_mining.corpora.known import CORPORA, in_order
+from adverb_mining.corpora.known import in_order
+from adverb_mining.dataset.annotation_files import annotations_name
 from adverb_mining.dataset.annotations import Annotations
+from adverb_mining.dataset.credit import known_corpus
 from adverb_mining.dataset.manifest import DatasetManifest
 from adverb_mining.dataset.report.charts import FEW_ROWS, Balance, Charts
 from adverb_mining.dataset.scoring.labels import NO_KIND, rows_by_kind
 from adverb_mining.dataset.splits.split import LeftOutAdverb
 from adverb_mining.defaults import KINDS
+from adverb_mining.io.script_hash import script_hash
 from adverb_mining.provenance import Provenance
 from adverb_mining.schema import PARTS
 from adverb_mining.vocabulary.recipe import load_recipe
@@ -53,6 +54,7 @@ class _CorpusSection:
     tail: dict[str, Any] | None = None
     balance: list[Balance] | None = None
     examples: list[list[Any]] | None = None
+    pair_rows: list[int] | None = None
 
     def script_data(self) -> dict[str, Any]:
         """Return the parts that report.js draws. The template draws the others."""
@@ -61,7 +63,8 @@ class _CorpusSection:
             "grid": self.grid,
             "examples": self.examples,
             "rows": summary.rows if summary else 0,
-            "linked": not self.provenance.sample,  # the sample's video ids are made up
+            "pairRows": self.pair_rows,
+            "file": annotations_name(self.name),
         }
 
 
@@ -75,11 +78,10 @@ def write_report(manifest: DatasetManifest, annotations: Mapping[str, Annotation
     """
     sections = _sections(manifest, annotations)
     script = (_HERE / "report.js").read_text(encoding="utf-8")
-    script_hash = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     script_data = {
         "corpora": [section.script_data() for section in sections],
         "verbs": load_recipe().vocabulary.forms,
-        "youtube": {"id": f"^{youtube.ID}$", "address": _address_template()},
+        "address": _address_template(),
     }
     page = _template().render(
         corpora=sections,
@@ -87,12 +89,14 @@ def write_report(manifest: DatasetManifest, annotations: Mapping[str, Annotation
         skipped=manifest.skipped_splits,
         parts=PARTS,
         kinds=[*KINDS, NO_KIND],
+        how_checked=manifest.how_checked(),
+        is_verified=manifest.is_verified,
         few_rows=FEW_ROWS,
         version=__version__,
         data=script_data,
         style=(_HERE / "report.css").read_text(encoding="utf-8"),
         script=script,
-        script_hash=script_hash,
+        script_hash=script_hash(script),
     )
     path.write_text(page, encoding="utf-8", newline="\n")
 
@@ -103,14 +107,16 @@ def _sections(manifest: DatasetManifest, annotations: Mapping[str, Annotations])
     for name in sorted(manifest.corpora, key=in_order):
         provenance = manifest.corpora[name]
         rare_adverbs = _rare_adverbs(provenance, annotations.get(name))
-        section = _CorpusSection(name, provenance, CORPORA.get(name), rare_adverbs)
-        if name in annotations and annotations[name].rows.num_rows:
+        rows = annotations[name].rows if name in annotations else None
+        section = _CorpusSection(name, provenance, known_corpus(name, provenance, rows), rare_adverbs)
+        if rows:
             charts = Charts(annotations[name])
-            section.rows_by_kind = rows_by_kind(annotations[name].rows, annotations[name].kinds)
+            section.rows_by_kind = rows_by_kind(rows, annotations[name].kinds)
             section.grid = charts.grid()
             section.tail = charts.tail()
             section.balance = charts.balance()
             section.examples = charts.examples(example_counts[name])
+            section.pair_rows = charts.pair_rows(example_counts[name])
         sections.append(section)
     return sections
 
