@@ -8,20 +8,21 @@ import heapq
 import re
 import unicodedata
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from filelock import FileLock
 
-from adverb_mining.audit.answers import Answer, Answers, Changes, make_answer
+from adverb_mining.audit.answers import ANSWERS, Answer, Answers, Changes, make_answer
 from adverb_mining.errors import InputError
 from adverb_mining.io.line_log import LineLog
 from adverb_mining.io.output_folder import WORK
 
 _FOLDER = "answers"
 _VERSION = 2
+_PLAIN_ANSWERS = {choice: Answer(choice) for choice in ANSWERS}  # a log is read whole for each new answer
 _MAX_NAME_BYTES = 240  # a file name has at most 255
 _NAME = re.compile(r"\w[\w .@'·・\u200c\u200d-]{0,39}")  # Persian and Sinhala are spelled with the two joiners
 
@@ -29,8 +30,7 @@ History = list[tuple[str, Answer]]
 """Each item with an answer that it was given and that has not been undone, oldest first."""
 
 
-@dataclass(frozen=True)
-class _Line:
+class _Line(NamedTuple):
     time: str
     changes: Changes
     is_undo: bool
@@ -48,7 +48,7 @@ def reviewer_name(text: str) -> str:
 
 def read_history(folder: Path, reviewer: str) -> History:
     """What one reviewer can undo in an audit's folder. An item's last answer in it is the one that stands."""
-    return _replay(_read_lines(folder, reviewer_name(reviewer)))
+    return _replay(_read_lines(_files_by_reviewer(folder).get(reviewer_name(reviewer), [])))
 
 
 def read_answers(folder: Path, reviewer: str) -> Answers:
@@ -59,8 +59,8 @@ def read_answers(folder: Path, reviewer: str) -> Answers:
 def read_all_answers(folder: Path) -> dict[str, Answers]:
     """The answers in an audit's folder, for each reviewer who has any."""
     by_reviewer = {}
-    for name in sorted(_files_by_reviewer(folder)):
-        answers = _standing(_replay(_read_lines(folder, name)))
+    for name, paths in sorted(_files_by_reviewer(folder).items()):
+        answers = _standing(_replay(_read_lines(paths)))
         if answers:
             by_reviewer[name] = answers
     return by_reviewer
@@ -79,14 +79,14 @@ def record(folder: Path, reviewer: str, decide: Callable[[Answers], Changes], *,
     (folder / _FOLDER).mkdir(exist_ok=True)
     (folder / WORK).mkdir(exist_ok=True)
     with FileLock(folder / WORK / "answers.lock"):
-        lines = _read_lines(folder, name)
+        lines = _read_lines(_files_by_reviewer(folder).get(name, []))
         earlier = _standing(_replay(lines))
         changes = decide(earlier)
         if changes:
-            now = datetime.now(UTC).isoformat(timespec="seconds")
+            now = datetime.now(UTC).isoformat(timespec="milliseconds")
             # A copy from a machine whose clock is ahead must not outrank what is answered here afterwards.
             time = max([now, *(line.time for line in lines)])
-            _log(_own_file(folder, name)).append(_fields(_Line(time, changes, undo)), durable=True)
+            _log(folder / _FOLDER / f"{name}.jsonl").append(_fields(_Line(time, changes, undo)), durable=True)
     return earlier
 
 
@@ -95,10 +95,6 @@ def _one_spelling(text: str) -> str:
     name = " ".join(text.lower().split())
     name = name.replace("i\u0307", "i")  # "İ".lower() keeps its dot as a mark of its own
     return unicodedata.normalize("NFC", name.replace("\u2019", "'"))
-
-
-def _own_file(folder: Path, name: str) -> Path:
-    return folder / _FOLDER / f"{name}.jsonl"
 
 
 def _files_by_reviewer(folder: Path) -> dict[str, list[Path]]:
@@ -113,29 +109,28 @@ def _log(path: Path) -> LineLog:
     return LineLog(path, version_key="version", version=_VERSION)
 
 
-def _read_lines(folder: Path, name: str) -> list[_Line]:
-    """The lines of all of a reviewer's files, by time. Within a second, the file that is written to comes last."""
-    own_file = _own_file(folder, name)
-    paths = sorted(_files_by_reviewer(folder).get(name, []), key=lambda path: path == own_file)
-    logs = [_log(path).read(_parse_line) for path in paths]
+def _read_lines(paths: list[Path]) -> list[_Line]:
+    """The lines of a reviewer's files, by time. At equal times, the file that is written to comes last."""
+    copies_first = sorted(paths, key=lambda path: path.stem == _one_spelling(path.stem))
+    logs = [_log(path).read(_parse_line) for path in copies_first]
     return list(heapq.merge(*logs, key=lambda line: line.time))
 
 
 def _replay(lines: list[_Line]) -> History:
     """The history that these lines leave."""
-    history: dict[int, tuple[str, Answer]] = {}
+    history: dict[tuple[int, str], Answer] = {}  # by the line's number and the item
     steps_of_item: dict[str, list[int]] = {}
-    changes = ((item, answer, line.is_undo) for line in lines for item, answer in line.changes.items())
-    for step, (item, answer, is_undo) in enumerate(changes):
-        steps = steps_of_item.setdefault(item, [])
-        if answer is None or is_undo:
-            while steps and history[steps[-1]] != (item, answer):
-                del history[steps.pop()]
-        is_repeat = bool(steps) and history[steps[-1]] == (item, answer)
-        if answer is not None and not is_repeat:
-            history[step] = (item, answer)
-            steps.append(step)
-    return list(history.values())
+    for number, line in enumerate(lines):
+        for item, answer in line.changes.items():
+            steps = steps_of_item.setdefault(item, [])
+            if answer is None or line.is_undo:
+                while steps and history[steps[-1], item] != answer:
+                    del history[steps.pop(), item]
+            is_repeat = bool(steps) and history[steps[-1], item] == answer  # a copy repeats its original
+            if answer is not None and not is_repeat:
+                history[number, item] = answer
+                steps.append(number)
+    return [(item, answer) for (_, item), answer in history.items()]
 
 
 def _standing(history: History) -> Answers:
@@ -150,17 +145,25 @@ def _parse_line(fields: dict[str, Any]) -> _Line:
     details = fields.get("details", {})
     changes: dict[str, Answer | None] = {}
     for item, choice in fields["answers"].items():
-        changes[item] = None if choice is None else make_answer(choice, **details.get(item, {}))
+        if choice is None:
+            changes[item] = None
+        elif choice in _PLAIN_ANSWERS and item not in details:
+            changes[item] = _PLAIN_ANSWERS[choice]
+        else:
+            changes[item] = make_answer(choice, **details.get(item, {}))
     return _Line(str(fields.get("time", "")), changes, is_undo=fields.get("undo") is True)
 
 
 def _fields(line: _Line) -> dict[str, Any]:
     """A line as it is stored, without the fields that it does not need."""
-    choices = {}
+    choices: dict[str, str | None] = {}
     details = {}
     for item, answer in line.changes.items():
-        given = {name: text for name, text in asdict(answer).items() if text} if answer else {}
-        choices[item] = given.pop("choice", None)
+        if answer is None:
+            choices[item] = None
+            continue
+        given = {name: text for name, text in asdict(answer).items() if text}
+        choices[item] = given.pop("choice")
         if given:
             details[item] = given
     fields = {"time": line.time, "answers": choices, "details": details, "undo": line.is_undo}

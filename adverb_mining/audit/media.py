@@ -70,8 +70,3 @@ class YouTubeLinks:
             return None
         start, end = span(row)
         return youtube.embed_address(self._ids[row["youtube_id"]], start, end)
-
-
-def watch_url(row: Row) -> str | None:
-    """Return the address of YouTube's page for a row taken alone."""
-    return YouTubeLinks(pa.table({"youtube_id": [row["youtube_id"]]})).watch_url(row)

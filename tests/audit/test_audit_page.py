@@ -325,11 +325,15 @@ def test_a_suspended_server_and_a_lost_reply_are_told_as_they_are(draw, page, vi
     assert given(audit) == ["unsure", "wrong adverb", None]
     assert page.inner_text("#problem").startswith("Could not confirm “wrong adverb” for row 2.")
     expect(page.locator("#problem")).not_to_contain_text("The server")
+    page.clock.pause_at(7200)
+    settle(page)
+    press(page, "5")
     server.loses_replies = False
+    page.clock.resume()
     page.clock.fast_forward(HEARTBEAT_MS)
     shows(page, "#last", "Saved “wrong adverb” for row 2")
     assert page.inner_text("#position") == "Row 2 of 3"
-    expect(page.locator("#problem")).to_be_hidden()
+    expect(page.locator("#problem")).to_have_text("Not saved: “unavailable” for row 2.")
 
     server.loses_replies = True
     press(page, "u")
@@ -366,7 +370,7 @@ def test_youtube_stands_in_for_a_missing_or_broken_file_and_leaves_the_keys(draw
     (clips / f"{audit.rows['clip_id'][1]}.mp4").write_text("not a video")
     visit(audit, clips=clips)
     frame = page.frame_locator("iframe")
-    for reason in ("This row has no local file.", "cannot play the local file. Convert it to H.264 in MP4."):
+    for reason in ("This row has no local file.", "it is not damaged, convert it to H.264 in MP4."):
         shows(page, "#notice", f"{reason} The video comes from YouTube.")
         assert is_whole_in_view(page, "#notice")
         assert f"/embed/{player.PLAYS}?start=2&end=3&" in page.get_attribute("iframe", "src")

@@ -4,7 +4,8 @@ import { make } from "/dom.js";
 import { address, ping } from "/server.js";
 
 const SLACK_SECONDS = 1; // by which a cut clip may outlast its span
-const CANNOT_PLAY = "This browser cannot play the local file. Convert it to H.264 in MP4.";
+const CANNOT_PLAY = "This browser cannot play the local file. If it is not damaged, convert it to H.264 in MP4.";
+const TOO_SHORT = "The local video ends before this row's span.";
 
 export class LocalVideo {
   element = make("video", { preload: "auto", playsInline: true, loop: true });
@@ -51,7 +52,7 @@ export class LocalVideo {
   #begin() {
     // Given a codec that it lacks, a browser plays the sound alone and reports no error.
     if (!this.element.videoWidth) return this.#giveUp(CANNOT_PLAY);
-    if (this.#span().start >= this.element.duration) return this.#giveUp("The local video ends before this row's span.");
+    if (this.#span().start >= this.element.duration) return this.#giveUp(TOO_SHORT);
     this.element.ontimeupdate = () => this.#keepInSpan();
     this.#keepInSpanEveryFrame();
   }

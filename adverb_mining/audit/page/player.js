@@ -82,7 +82,10 @@ export class Player {
   }
 
   #showYouTube(reason) {
-    const describe = (trouble) => setNotice(`${reason} ${trouble || "The video comes from YouTube."}`, Boolean(trouble));
+    const describe = (trouble) => {
+      const status = trouble || "The video comes from YouTube.";
+      setNotice(`${reason} ${status}`, Boolean(trouble));
+    };
     const video = new YouTubeVideo(this.#row, this.muted, describe);
     this.#put(video, video.element);
     describe("");

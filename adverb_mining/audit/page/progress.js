@@ -14,7 +14,8 @@ export function showProgress(items, answers, place, onPick) {
   const ticks = items.slice(first, first + STRIP_ROWS).map((item, offset) => {
     const tickPlace = first + offset;
     const choice = answers.of(item)?.choice;
-    const tick = make("i", { title: `Row ${tickPlace + 1}: ${choice ?? "no answer"}`, onclick: () => onPick(tickPlace) });
+    const tick = make("i", { title: `Row ${tickPlace + 1}: ${choice ?? "no answer"}` });
+    tick.onclick = () => onPick(tickPlace);
     tick.classList.toggle("here", tickPlace === place);
     tick.dataset.answer = choice ?? "";
     return tick;

@@ -41,9 +41,11 @@ export class Saver {
   // A change goes only to a server that has just replied, and never past an earlier one that is in doubt.
   async #getReady(description) {
     say(SAVING);
-    if (await ping()) {
-      await this.confirm();
-      if (!this.#answers.unconfirmed) return true;
+    const isUp = await ping();
+    if (isUp) await this.confirm();
+    if (isUp && !this.#answers.unconfirmed) {
+      clearWarning("refused");
+      return true;
     }
     say("");
     warn("refused", `Not saved: ${description}.`);
@@ -66,7 +68,6 @@ export class Saver {
       return false;
     }
     clearWarning("unconfirmed");
-    clearWarning("refused");
     say(`Saved ${description}`);
     if (!change.undo) this.#onSaved(change.item);
     return true;

@@ -8,7 +8,7 @@ const STATE_REPLY_MS = 120_000; // the server lists the clips folder first
 const CONFLICT = 409;
 const OTHER_AUDIT = 410;
 const FIRST_PROXY_ERROR = 502;
-const STOPPED = "The server has stopped. Run the same “adverb-mining audit review” command again, and go on in this tab.";
+const STOPPED = "The server has stopped. Run the same “adverb-mining audit review” command, and go on in this tab.";
 const SILENT = "The server is not responding. If it is suspended, resume it, and go on in this tab.";
 
 // No reply came from this audit's server, so a request may or may not have been carried out.

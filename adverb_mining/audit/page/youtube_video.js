@@ -1,4 +1,5 @@
-// A row's video in YouTube's player. The page exchanges the IFrame API's messages itself, and so runs no script of YouTube's.
+// A row's video in YouTube's player.
+// The page exchanges the IFrame API's messages itself, and so runs no script of YouTube's.
 
 import { make } from "/dom.js";
 
@@ -13,9 +14,9 @@ const ERRORS = {
   100: "This video has been removed from YouTube, or is private.",
   101: FORBIDDEN,
   150: FORBIDDEN,
-  153: "YouTube refuses to play because the browser sent no Referer header. The video may be fine: use “Open on YouTube”.",
+  153: "YouTube refuses because the browser sent no Referer header. The video may be fine: use “Open on YouTube”.",
 };
-const SILENT = "YouTube does not respond: you may be offline, or it may be blocked. The video may be fine. R tries again.";
+const SILENT = "YouTube does not respond: you may be offline, or it is blocked. The video may be fine. R tries again.";
 const STALLED = "YouTube's player has stalled. R tries again.";
 const BLOCKED = "The browser did not let the video start by itself. Click it to play.";
 
@@ -75,7 +76,7 @@ export class YouTubeVideo {
     if (source !== this.element.contentWindow || origin !== this.#origin) return;
     if (!this.#hasReplied) this.#subscribe();
     const { event, info } = JSON.parse(data);
-    if (event === "onError") this.#fail(ERRORS[info] ?? `YouTube's player reports error ${info}. Try “Open on YouTube”.`);
+    if (event === "onError") this.#fail(ERRORS[info] ?? `YouTube reports error ${info}. Try “Open on YouTube”.`);
     if (event === "onAutoplayBlocked") this.#fail(BLOCKED);
     if (info?.playerState !== undefined) this.#setState(info.playerState);
   }
