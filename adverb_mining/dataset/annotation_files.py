@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
@@ -84,7 +85,7 @@ def read_annotations(
 
 def _corpora_in(path: Path, clusters: Source | None, options: TableOptions) -> list[Annotations]:
     rows = read_rows(path, corpus_name(path), options)
-    antonyms = _antonyms_of(path, clusters)
+    antonyms = _antonyms_of(path, rows, clusters)
     stored_kinds = None if clusters else metadata_of(File(path)).get(_KINDS_KEY)
     kinds = json.loads(stored_kinds) if stored_kinds else load_kinds(antonyms, clusters)
     names = sorted(pc.unique(rows["corpus"]).to_pylist())
@@ -146,7 +147,7 @@ def read_antonyms(file: File) -> dict[str, str]:
     return {antonym: adverb for adverb, antonym in stated.items()} | stated
 
 
-def _antonyms_of(path: Path, clusters: Source | None) -> dict[str, str]:
+def _antonyms_of(path: Path, rows: pa.Table, clusters: Source | None) -> dict[str, str]:
     if not clusters:
         stored = metadata_of(File(path)).get(_ANTONYMS_KEY)
         if stored:
@@ -155,4 +156,10 @@ def _antonyms_of(path: Path, clusters: Source | None) -> dict[str, str]:
             beside = path.with_name(name)
             if beside.is_file() and beside != path and "antonym" in File(beside).head.lower():
                 return read_antonyms(File(beside))
-    return load_recipe("paper", clusters).vocabulary.antonyms
+    antonyms = load_recipe("paper", clusters).vocabulary.antonyms
+    unknown = set(pc.unique(rows["clustered_adverb"]).to_pylist()) - antonyms.keys()
+    if unknown:  # the rows may be of the pairs that only a recipe has
+        for adverb, antonym in load_recipe("wide", clusters).vocabulary.antonyms.items():
+            if adverb in unknown or antonym in unknown:
+                antonyms.setdefault(adverb, antonym)
+    return antonyms

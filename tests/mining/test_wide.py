@@ -7,6 +7,7 @@ import pytest
 
 import adverb_mining
 from adverb_mining import resources
+from adverb_mining.dataset.annotation_files import read_annotations
 from adverb_mining.errors import InputError
 from adverb_mining.mining.shards import make_job
 from adverb_mining.vocabulary.kinds import load_kinds
@@ -155,6 +156,13 @@ def test_a_faulty_recipe_is_named(tmp_path, text, message):
     (tmp_path / "recipes/mine.toml").write_text(text)
     with pytest.raises(InputError, match=message):
         adverb_mining.explain("A man runs", recipe="mine", clusters=tmp_path)
+
+
+def test_the_new_pairs_are_known_in_a_table_that_names_no_antonyms(tmp_path):
+    (tmp_path / "t.csv").write_text("clip_id,action,adverb\na,turn,left\nb,run,slowly\n")
+    (corpus,) = read_annotations([tmp_path / "t.csv"])
+    assert (corpus.antonyms["right"], corpus.kinds["left"]) == ("left", "direction")
+    assert "finely" not in corpus.antonyms
 
 
 def test_the_evidence_reaches_every_file_but_the_action_only_part(tmp_path):
