@@ -62,8 +62,7 @@ def span_patterns(recipe: Recipe) -> SpanPatterns:
     for evidence, texts_of_adverb in recipe.evidence.items():
         patterns = found.manner_verbs if evidence == VERB_EVIDENCE else found.other_words
         for adverb, texts in texts_of_adverb.items():
-            # A user's own table may lack the adverb.
-            for text in texts if adverb in vocabulary.adverbs else ():
+            for text in texts:
                 for pattern in parse_pattern(text, f"{recipe.name}.toml, evidence.{evidence}", recipe):
                     patterns.append(SpanPattern(pattern, adverb, evidence))
     return found

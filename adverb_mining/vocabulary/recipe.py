@@ -123,15 +123,16 @@ def load_recipe(name: str = defaults.RECIPE, clusters: Source | None = None) -> 
         _extend(phrases, _checked_patterns(file.phrases, path))
         for kind, patterns in file.evidence.items():
             _extend(evidence[kind], _checked_patterns(patterns, path))
+    vocabulary = load_vocabulary(folder, amendments)
     return Recipe(
         name=name,
-        vocabulary=load_vocabulary(folder, amendments),
+        vocabulary=vocabulary,
         rules=rules,
         lists=lists,
         directions=read_word_lists(table_path(folder, "rules/directions.toml")),
         phrases=phrases,
         reversals=_read_patterns(table_path(folder, "rules/prefixes.toml")).get("reversed", []),
-        evidence=evidence,
+        evidence={kind: _of_known_adverbs(patterns, vocabulary, name) for kind, patterns in evidence.items()},
         only_with=only_with,
         senses=senses,
         **settings,
@@ -152,6 +153,16 @@ def _read_recipe_files(name: str, folder: Path | None) -> dict[Path, _RecipeFile
         files[path] = resources.read_settings(path, _RecipeFile)
         wanted = files[path].extends or None
     return dict(reversed(files.items()))
+
+
+def _of_known_adverbs(patterns: dict[str, list[str]], vocabulary: Vocabulary, recipe: str) -> dict[str, list[str]]:
+    """Return each adverb's patterns, but for the bundled adverbs that a user has taken out of the tables."""
+    lacking = patterns.keys() - vocabulary.adverbs.keys()
+    if lacking:
+        unknown = sorted(lacking - load_recipe("wide").vocabulary.adverbs.keys())
+        if unknown:
+            raise InputError(f"Recipe {recipe}: has evidence for {unknown[0]}, which no adverb cluster lists. Add it.")
+    return {adverb: texts for adverb, texts in patterns.items() if adverb not in lacking}
 
 
 def _extend(table: dict[str, list[str]], more: dict[str, list[str]]) -> None:

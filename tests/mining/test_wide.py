@@ -114,8 +114,6 @@ def test_every_cluster_has_an_antonym_and_a_kind_and_every_name_is_known():
     vocabulary = recipe.vocabulary
     clusters = set(vocabulary.adverbs.values())
     assert clusters == vocabulary.antonyms.keys() == load_kinds(vocabulary.antonyms).keys()
-    for patterns in recipe.evidence.values():
-        assert patterns.keys() <= vocabulary.adverbs.keys()
     for name, others in recipe.only_with.items():
         assert set(others) <= (set(vocabulary.actions.values()) if name in clusters else clusters)
 
@@ -147,6 +145,7 @@ def test_a_users_own_pair_wins_over_the_recipes(tmp_path):
         ('extends = "clean"\nevidence.phrase.slowly = "[a b]"', "not a list of patterns"),
         ('extends = "clean"\nevidence.phrase.slowly = ["a b"]', "square brackets"),
         ('extends = "clean"\nevidence.phrase.slowly = ["[a? b?]"]', "too many words are optional"),
+        ('extends = "clean"\nevidence.phrase.slowy = ["[a b]"]', "evidence for slowy, which no adverb cluster lists"),
         ('extends = "clean"\nadverbs.new.madly = ["madly"]', "madly has no antonym"),
         ('extends = "clean"\nsenses.flies = "fly"', "no sense is named flies"),
     ],
