@@ -37,7 +37,7 @@ def copy(out: str) -> None:
     default=defaults.MAX_CAPTIONS,
     type=click.IntRange(min=1),
     metavar="N",
-    help="Parse no more than this.",
+    help="Parse no more sentences than this.",
 )
 @click.option("--wordnet", metavar="FOLDER", help="WordNet's database files.  [default: fetched on first use]")
 @options.as_json
@@ -51,7 +51,7 @@ def suggest(as_json: bool, **settings: Any) -> None:
         return
     parsed = suggestions.attrs["parsed"]
     read = suggestions.attrs["read"]
-    say(f"Counts are over {parsed:,} distinct captions of {read:,}; those with an adverb go first.")
+    say(f"Counts are for all {read:,} captions, from {parsed:,} distinct sentences. Paired: the mentions a word adds.")
     for kind, rows in suggestions.groupby("kind"):
         _show_missing(str(kind), rows)
     if suggestions.empty:

@@ -12,16 +12,13 @@ from adverb_mining.mining.moments import around_the_moment
 from adverb_mining.mining.runner import Runner
 from adverb_mining.mining.screening import SENTENCES, screened, slices_by_size
 from adverb_mining.mining.sentences import PAIR_FIELDS, sentences_of_each, words_before
-from adverb_mining.mining.shards import MiningJob
+from adverb_mining.mining.shards import BYTES_WORTH_WORKERS, SHARD_BYTES, MiningJob
 from adverb_mining.progress import Progress
 from adverb_mining.provenance import Fingerprint, Provenance, Stage
 from adverb_mining.schema import CANDIDATES, MENTIONS, conform, with_columns
 
-SHARD_BYTES = 60_000
-"""How much text a shard holds: about 12,000 words."""
 BLOCK_BYTES = 48_000_000
 """How much of the screened captions is held, merged and sorted together. It bounds the memory."""
-_BYTES_WORTH_WORKERS = 600_000
 _MENTION_BATCH_BYTES = 16_000_000
 _FINDINGS = pa.schema(
     [
@@ -96,7 +93,7 @@ class CorpusMiner:
                 block.append(passed)
                 block_bytes += passed.nbytes
                 sentence_bytes += passed[SENTENCES].nbytes
-                if sentence_bytes >= _BYTES_WORTH_WORKERS:
+                if sentence_bytes >= BYTES_WORTH_WORKERS:
                     self._runner.start_workers()
                 if block_bytes >= BLOCK_BYTES:
                     yield pa.concat_tables(block)

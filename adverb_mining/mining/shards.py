@@ -19,6 +19,11 @@ from adverb_mining.provenance import Fingerprint
 from adverb_mining.resources import Source
 from adverb_mining.vocabulary.recipe import Recipe, load_recipe
 
+SHARD_BYTES = 60_000
+"""How much text a shard holds: about 12,000 words."""
+BYTES_WORTH_WORKERS = 600_000
+"""Less text than this is parsed before workers would have started."""
+
 Findings = list[tuple[int, Finding]]
 """The findings of a shard, each with the number of its caption."""
 

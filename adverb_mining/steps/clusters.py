@@ -10,10 +10,12 @@ from adverb_mining.corpora.clip_columns import TableOptions
 from adverb_mining.corpora.locating import locate
 from adverb_mining.corpora.sources import read_corpora
 from adverb_mining.errors import InputError
+from adverb_mining.io.executors import Workers
 from adverb_mining.mining.shards import make_job
-from adverb_mining.mining.suggestions.census import find_unknown_uses, sample_captions
+from adverb_mining.mining.suggestions.census import Census
 from adverb_mining.mining.suggestions.missing_words import missing_words
 from adverb_mining.mining.suggestions.proposals import Proposer
+from adverb_mining.mining.suggestions.sampling import sample_sentences
 from adverb_mining.mining.suggestions.wordnet import open_wordnet
 from adverb_mining.progress import Progress, silent
 from adverb_mining.resources import Source
@@ -49,12 +51,12 @@ def suggest_clusters(
     workers: int | None = None,
     progress: Progress = silent,
 ) -> pd.DataFrame:
-    """List the most frequent adverbs and verbs that the vocabulary misses, each with a proposal.
+    """List the adverbs and verbs that would add most mentions to the vocabulary, each with a proposal.
 
     Args:
         sources: Files or folders of captions, "sample", or the names of corpora to download.
         top: How many adverbs, and how many verbs, to list.
-        max_captions: The most distinct captions to parse. Those that are likely to hold an adverb go first.
+        max_captions: The most distinct sentences to parse. Where there are more, the counts are estimates.
         wordnet: A folder of WordNet's database files. Without it, WordNet is fetched on first use.
         recipe: The recipe whose vocabulary is checked.
         clusters: A folder of tables that replace the bundled ones.
@@ -65,8 +67,8 @@ def suggest_clusters(
         progress: A function that is called with a task's name, how much is done and the total.
 
     Returns:
-        A table with the columns kind, word, count, paired (the uses that would give a mention), cluster, antonym,
-        reason and example. Its `attrs` say how many captions were "read" and "parsed".
+        A table with the columns kind, word, count, paired (the mentions that adding the word would give), cluster,
+        antonym, reason and example. Its `attrs` say how many captions were "read" and how many sentences "parsed".
     """
     if min(top, max_captions) < 1:
         raise InputError(f"`top` is {top} and `max_captions` is {max_captions}. Give 1 or more for each.")
@@ -74,8 +76,9 @@ def suggest_clusters(
     located = locate(sources, progress)
     readings = read_corpora(located, TableOptions(columns, encoding))
     proposer = Proposer(open_wordnet(wordnet, progress), job.recipe.vocabulary)
-    captions, captions_read = sample_captions(readings, job.recipe, max_captions)
-    uses = find_unknown_uses(job, captions, workers, progress)
-    table = missing_words(uses, job.miner(), proposer, top)
-    table.attrs = {"read": captions_read, "parsed": len(captions)}
+    sample = sample_sentences(readings, job.recipe, max_captions)
+    with Workers(workers) as pool:
+        census = Census(sample, pool, progress)
+        table = missing_words(census, job.for_speech() if sample.is_spoken else job, proposer, top)
+    table.attrs = {"read": sample.captions_read, "parsed": len(sample.texts)}
     return table

@@ -58,7 +58,7 @@ def test_order_workers_and_blocks_change_no_row(tmp_path, monkeypatch):
     alone = mined(write_table(tmp_path / "t.csv", rows), tmp_path / "m.parquet", workers=1)
     assert len(alone) == len(rows)
     random.Random(1).shuffle(rows)
-    for name, value in {"_BYTES_WORTH_WORKERS": 1, "_MENTION_BATCH_BYTES": 9000, "BLOCK_BYTES": 70_000}.items():
+    for name, value in {"BYTES_WORTH_WORKERS": 1, "_MENTION_BATCH_BYTES": 9000, "BLOCK_BYTES": 70_000}.items():
         monkeypatch.setattr(mentions, name, value)
     monkeypatch.setattr(screening, "_BATCH_BYTES", 5000)
     together = mined(write_table(tmp_path / "t.csv", rows), tmp_path / "m.parquet", workers=2)

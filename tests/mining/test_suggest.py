@@ -4,6 +4,7 @@ import json
 import zipfile
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from inputs import write_table
 from loopback import send, serve
@@ -48,6 +49,40 @@ def test_missing_words_come_with_a_count_an_example_and_a_proposal(table, wordne
         "talk",
         "A baby is screaming loudly.",
     ]
+
+
+MOTIONS = [
+    *(f"Person {number} walks a circle clockwise." for number in range(12)),
+    *["A person turns left. He raises his left hand."] * 9,
+    *["A person steps to the right", "A man does not turn left", "A man plays piano", "A man runs across a room"] * 3,
+]
+
+
+def test_the_largest_gaps_come_first_with_the_mentions_that_they_really_add(tmp_path, wordnet):
+    table = write_table(tmp_path / "t.csv", enumerate(MOTIONS))
+    suggested = adverb_mining.suggest_clusters(table, wordnet=wordnet).query("kind == 'adverb'").set_index("word")
+    assert suggested.index.tolist() == ["clockwise", "left", "right"]
+    assert suggested["count"].tolist() == [12, 21, 3]
+
+    (tmp_path / "adverbs.toml").write_text('clockwise = ["clockwise"]\nleft = ["left"]\n')
+    (tmp_path / "antonyms.toml").write_text('clockwise = "left"\n')
+    mined = adverb_mining.mine(table, tmp_path / "m.parquet", clusters=tmp_path)
+    really = pd.read_parquet(mined.path).adverb.value_counts()
+    assert suggested.paired[["clockwise", "left"]].tolist() == really.tolist() == [12, 9]
+
+
+def test_counts_from_a_sample_are_scaled_to_the_corpus(tmp_path, wordnet):
+    captions = [f"Girl {number} dances gracefully." for number in range(60)]
+    captions += [f"Man {number} turns left and turns right." for number in range(200)]
+    table = write_table(tmp_path / "t.csv", enumerate(captions))
+    suggested = adverb_mining.suggest_clusters(table, wordnet=wordnet, max_captions=20)
+    assert suggested.attrs == {"read": 260, "parsed": 20}
+    assert suggested.set_index("word").paired.to_dict() == {"left": 200, "right": 200, "gracefully": 60}
+
+
+@pytest.mark.parametrize("caption", ["A man runs quickly.", "-"])
+def test_captions_with_nothing_missing_give_an_empty_table(tmp_path, wordnet, caption):
+    assert adverb_mining.suggest_clusters(write_table(tmp_path / "t.csv", [("a", caption)]), wordnet=wordnet).empty
 
 
 def test_wordnet_is_fetched_on_first_use(table, wordnet, monkeypatch, cli):

@@ -1,134 +1,85 @@
-"""Count the verbs and adverbs of captions that the vocabulary does not have."""
+"""Count what the parser makes of each word of a sample, and what a miner finds in it."""
 
-from collections.abc import Iterable
+from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
+from typing import Any
 
+import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 from threadpoolctl import threadpool_limits
 
-from adverb_mining.corpora.reading import Reading
 from adverb_mining.io.executors import Workers
+from adverb_mining.mining.miner import Finding
 from adverb_mining.mining.parse import Token
-from adverb_mining.mining.shards import MiningJob, start_worker
-from adverb_mining.mining.syntax import children, is_verb
+from adverb_mining.mining.screening import slices_by_size
+from adverb_mining.mining.shards import BYTES_WORTH_WORKERS, SHARD_BYTES, MiningJob, mine_shard, start_worker
+from adverb_mining.mining.suggestions.sampling import SentenceSample
+from adverb_mining.mining.syntax import is_verb
 from adverb_mining.progress import Progress
-from adverb_mining.vocabulary.recipe import Recipe
-from adverb_mining.vocabulary.word_lists import Vocabulary
 
 VERB = "verb"
 ADVERB = "adverb"
-_SHARD_CAPTIONS = 1000
-_WORTH_WORKERS = 4000
+FUNCTION_WORD = "function word"
+OTHER = "other"
+ROLES = [VERB, ADVERB, FUNCTION_WORD, OTHER]
 _NOT_MAIN_VERBS = ("aux", "auxpass", "amod", "compound", "prep")
+_FUNCTION_RELATIONS = ("prep", "agent", "det", "predet", "mark", "cc", "nummod", "quantmod", "aux", "expl", "neg")
+
+_Rows = list[tuple[Any, ...]]
+"""What a task finds in a shard. Each row starts with the number of its sentence."""
 
 
-class WordUse(NamedTuple):
-    """One use of a word that the vocabulary does not have.
+class Census:
+    """Parses a `sample` with some `workers`, and reports `progress`. Its tables keep the sample's order."""
 
-    Attributes:
-        kind: "verb" or "adverb".
-        word: The word, in lower case.
-        paired: Whether a verb has an adverb of the vocabulary here, or an adverb a verb.
-        caption: The caption that uses it.
-    """
+    def __init__(self, sample: SentenceSample, workers: Workers, progress: Progress) -> None:
+        self._sample = sample
+        self._workers = workers
+        self._progress = progress
 
-    kind: str
-    word: str
-    paired: bool
-    caption: str
+    def uses(self, job: MiningJob) -> pd.DataFrame:
+        """Return each use of a word: its word, its role by the parser of the `job`, its sentence and its weight."""
+        return self._table("Parsing", _uses_in_shard, job, ["word", "role"])
 
+    def mentions(self, job: MiningJob) -> pd.DataFrame:
+        """Return each mention that the `job` finds, with its sentence and its weight."""
+        return self._table("Trying the words", _mentions_in_shard, job, list(Finding._fields))
 
-def sample_captions(readings: Iterable[Reading], recipe: Recipe, size: int) -> tuple[list[str], int]:
-    """Choose distinct captions, preferring those that are likely to hold an adverb.
-
-    Args:
-        readings: The corpora.
-        recipe: The recipe, whose adverbs count as likely ones.
-        size: The most captions to choose.
-
-    Returns:
-        The chosen captions, shortest first, and how many captions were read.
-    """
-    likely_adverb = _likely_adverb_pattern(recipe)
-    chosen = _sort_keys(pa.array([], pa.string()), likely_adverb)
-    captions_read = 0
-    for reading in readings:
-        for batch in reading.batches():
-            captions_read += batch.num_rows
-            new = _sort_keys(pc.unique(batch["caption"]), likely_adverb)
-            distinct = pd.concat([chosen, new]).drop_duplicates("hash")
-            chosen = distinct.sort_values(["lacks_adverb", "hash"]).head(size)
-    return sorted(chosen.caption, key=len), captions_read
+    def _table(
+        self, title: str, task: Callable[[MiningJob, list[str]], _Rows], job: MiningJob, columns: list[str]
+    ) -> pd.DataFrame:
+        texts = self._sample.texts
+        sizes = np.array(list(map(len, texts)))
+        if sizes.sum() > BYTES_WORTH_WORKERS:
+            self._workers.start(partial(start_worker, job))
+        started = [(span, self._workers.submit(task, job, texts[span])) for span in slices_by_size(sizes, SHARD_BYTES)]
+        rows = []
+        for span, wait in started:
+            for number, *fields in wait():
+                rows.append((texts[span.start + number], self._sample.weights[span.start + number], *fields))
+            self._progress(title, span.stop, len(texts))
+        return pd.DataFrame(rows, columns=["sentence", "weight", *columns])
 
 
-def _likely_adverb_pattern(recipe: Recipe) -> str:
-    """Return a regular expression for a word in -ly, or an adverb of the vocabulary that is not a particle."""
-    choices = [r"[a-z]{3,}ly"]
-    for word in recipe.vocabulary.adverbs:
-        if word.isalpha() and word not in recipe.directions:
-            choices.append(word)
-    return rf"\b(?:{'|'.join(choices)})\b"
-
-
-def _sort_keys(captions: pa.Array, likely_adverb: str) -> pd.DataFrame:
-    """Return the captions with what they are chosen by. The hash gives a random order that is always the same."""
-    has_adverb = pc.match_substring_regex(captions, likely_adverb, ignore_case=True)
-    frame = pd.DataFrame({"lacks_adverb": pc.invert(has_adverb).to_pandas(), "caption": captions.to_pandas()})
-    frame["hash"] = pd.util.hash_pandas_object(frame.caption, index=False)
-    return frame
-
-
-def find_unknown_uses(job: MiningJob, captions: list[str], workers: int | None, progress: Progress) -> list[WordUse]:
-    """Parse the captions, and return each use of a verb or an adverb that the vocabulary does not have.
-
-    Args:
-        job: The recipe and the parser.
-        captions: The captions. The uses keep their order.
-        workers: How many processes parse.
-        progress: Is told how many captions have been parsed.
-    """
-    uses: list[WordUse] = []
-    with Workers(workers) as pool:
-        if len(captions) > _WORTH_WORKERS:
-            pool.start(partial(start_worker, job))
-        started = []
-        for start in range(0, len(captions), _SHARD_CAPTIONS):
-            end = min(start + _SHARD_CAPTIONS, len(captions))
-            started.append((end, pool.submit(_uses_in_shard, job, captions[start:end])))
-        for end, wait in started:
-            uses += wait()
-            progress("Parsing", end, len(captions))
-    return uses
-
-
-def _uses_in_shard(job: MiningJob, captions: list[str]) -> list[WordUse]:
-    vocabulary = job.recipe.vocabulary
-    miner = job.miner()
-    objections = miner.screen.objections(captions)
+def _uses_in_shard(job: MiningJob, texts: list[str]) -> _Rows:
     uses = []
     with threadpool_limits(1, "blas"):
-        for number, doc in enumerate(miner.pipeline.parse(captions)):
-            for token in doc:
-                word = token.lower_
-                if word in vocabulary.forms or word in vocabulary.adverbs or not word.isalpha():
-                    continue
-                use = _use_of(token, captions[number], objections[number], vocabulary)
-                if use is not None:
-                    uses.append(use)
+        for number, doc in enumerate(job.miner().pipeline.parse(texts)):
+            uses += [(number, token.lower_, _role(token)) for token in doc if token.lower_.isalpha()]
     return uses
 
 
-def _use_of(token: Token, caption: str, objections: dict[int, str], vocabulary: Vocabulary) -> WordUse | None:
-    """Return the use of an unknown word, if it is a main verb or a verb's adverb."""
+def _role(token: Token) -> str:
     if token.dep_ in ("advmod", "conj") and token.tag_.startswith("RB"):
         verb = token.head.head if token.dep_ == "conj" else token.head
         if is_verb(verb) and verb.dep_ != "amod":
-            return WordUse(ADVERB, token.lower_, verb.lower_ in vocabulary.forms, caption)
-    elif is_verb(token) and token.dep_ not in _NOT_MAIN_VERBS:
-        adverbs = children(token, "advmod")
-        paired = any(adverb.lower_ in vocabulary.adverbs and adverb.i not in objections for adverb in adverbs)
-        return WordUse(VERB, token.lower_, paired, caption)
-    return None
+            return ADVERB
+    if is_verb(token) and token.dep_ not in _NOT_MAIN_VERBS:
+        return VERB
+    return FUNCTION_WORD if token.dep_ in _FUNCTION_RELATIONS else OTHER
+
+
+def _mentions_in_shard(job: MiningJob, texts: list[str]) -> _Rows:
+    numbers = np.flatnonzero(job.miner().screen.passes(texts)).tolist()
+    findings = mine_shard(job, [texts[number] for number in numbers])
+    return [(numbers[place], *finding) for place, finding in findings]

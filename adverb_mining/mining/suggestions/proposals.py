@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from nltk import edit_distance
-from nltk.corpus.reader.wordnet import ADV, VERB, Lemma, Synset
+from nltk.corpus.reader.wordnet import ADJ, ADV, NOUN, VERB, Lemma, Synset
 
 from adverb_mining.mining.suggestions.wordnet import WordNet
 from adverb_mining.vocabulary.antonyms import only_paired
@@ -15,6 +15,7 @@ _SENSES = 2
 """How many of a word's senses count. WordNet lists them by frequency, and the rare ones mislead."""
 _SHORTEST_MISSPELLING = 4
 _LETTERS_FOR_TWO_EDITS = 8
+_PARTS_OF_SPEECH = {"noun": NOUN, "verb": VERB, "adjective": ADJ, "adverb": ADV}
 _ADVERB_ENDINGS = {"le": "ly", "y": "ily", "ic": "ically", "ll": "lly"}
 
 
@@ -41,6 +42,14 @@ class Proposer:
     def lemma(self, form: str) -> str:
         """Return the base form of a verb's `form`."""
         return self._verb_of_form.get(form) or self._wordnet.morphy(form, VERB) or form
+
+    def parts_of_speech(self, word: str) -> set[str]:
+        """Return which of noun, verb, adjective and adverb WordNet has the `word` as, in any form."""
+        return {name for name, code in _PARTS_OF_SPEECH.items() if self._wordnet.morphy(word, code)}
+
+    def adverb_antonyms(self, adverb: str) -> list[str]:
+        """Return the opposites of an `adverb` in its common senses."""
+        return list(self._antonyms(self._wordnet.lemmas(adverb, ADV)[:_SENSES]))
 
     def for_verb(self, verb: str) -> Proposal:
         """Propose the cluster of a word that the `verb` misspells, means the same as, or is a way to do."""
@@ -71,7 +80,7 @@ class Proposer:
             if synonym:
                 return self._joining(cluster_of[synonym], f"a synonym of {synonym}")
 
-        antonyms = list(self._antonyms(lemmas))
+        antonyms = self.adverb_antonyms(adverb)
         opposite = _first_known(antonyms, cluster_of)
         if opposite and cluster_of[opposite] in self._antonym_of:
             cluster = self._antonym_of[cluster_of[opposite]]
