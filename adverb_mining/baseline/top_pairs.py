@@ -26,7 +26,9 @@ def for_known_actions(run: SavedRun, clips: ClipFeatures, actions: Codes, top: i
     """Return the run's `top` adverbs for the clips' own actions, by their lead unless the run picked by score."""
     scores = finite(run.model.scores(clips, [run.labels.actions[action] for action in actions]))
     leads = log_odds(scores, run.labels)
-    merit = scores if run.settings.pick_by == "nearest" else leads
+    # An unpaired adverb's lead can be lower still than that of a pair's losing side, which is never to be picked.
+    possible_leads = np.where(run.labels.has_antonym & (leads < 0), -np.inf, leads)
+    merit = scores if run.settings.pick_by == "nearest" else possible_leads
     adverbs = _highest(merit, min(top, axis_count(run.labels)))
     return TopPairs(
         actions=np.broadcast_to(actions[:, None], adverbs.shape),

@@ -59,7 +59,8 @@ class PseudoAdverbs(SemiSupervised):
             to_nearest_other = torch.where(distances == nearest, second, nearest)
             to_rivals = torch.where(self._has_antonym, to_rivals, to_nearest_other)
         margins = to_rivals - distances
-        merit = margins if self.settings.pick_by == "margin" else -distances
+        possible_margins = margins.masked_fill(self._has_antonym & (margins < 0), -torch.inf)  # never both of a pair
+        merit = possible_margins if self.settings.pick_by == "margin" else -distances
         adverbs = merit.sort(dim=1, descending=True, stable=True).indices[:, : self.settings.picks]
         return adverbs, margins.sigmoid().gather(1, adverbs)
 
