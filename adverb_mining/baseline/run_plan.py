@@ -82,7 +82,7 @@ class RunPlan:
         for seed in range(self.given.seed, self.given.seed + (self.seeds or 1)):
             for method in methods:
                 folder = self.out / method / f"seed-{seed}" if self.is_comparison else self.out
-                of_others = dict.fromkeys(self.given.beyond(model_class(method).defaults), None)
+                of_others: dict[str, Any] = dict.fromkeys(self.given.beyond(model_class(method).defaults))
                 runs[folder] = replace(self.given, method=method, seed=seed, **of_others)
         return runs
 

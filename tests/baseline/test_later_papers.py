@@ -37,7 +37,7 @@ def small_chunks(monkeypatch):
 class KeepsAll:
     """Draws the next word as the negative and drops nothing, so that dropout only scales by 1 / (1 - its rate)."""
 
-    def integers(self, low, high, size):
+    def integers(self, low, high=None, size=None):
         return np.ones(size, np.int64)
 
     def random(self, shape):
