@@ -386,6 +386,7 @@ def test_an_audit_and_a_dataset_of_the_first_release(tmp_path):
     overall = adverb_mining.audit_report(audit).overall
     verified = adverb_mining.audit_apply(audit, RELEASED / "dataset", tmp_path / "verified")
     assert (verified.judged, verified.reviewers) == (overall.judged, 2)
+    assert verified.manifest["recipe"] == json.loads((RELEASED / "dataset/manifest.json").read_bytes())["recipe"]
     assert len(annotations(verified.folder)) == 160 - overall.counts["wrong action"] - overall.counts["wrong adverb"]
     assert adverb_mining.check(verified.folder).passed
 

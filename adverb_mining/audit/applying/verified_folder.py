@@ -25,6 +25,8 @@ from adverb_mining.io.output_folder import check_writable, read_manifest, updati
 from adverb_mining.io.tables.spreadsheet import write_csv
 from adverb_mining.progress import Progress
 
+_KEPT_FROM_SOURCE = ("published", "cleaned", "recipe", "parser", "seed")
+
 
 @dataclass(frozen=True)
 class Verified(Cleaned):
@@ -88,8 +90,9 @@ def apply_audit(findings: Findings, source: Path, folder: Path, verified_test: b
         write_csv(verified.dropped, update.stage(DROPPED_FILE), for_excel=True)
         provenances = {name: corpus.provenance for name, corpus in corpora.items()}
         written = DatasetManifest(corpora=provenances, splits=entries, skipped_splits=verified.skipped)
+        origin = {name: getattr(dataset.manifest, name) for name in _KEPT_FROM_SOURCE}
         skipped = dataset.manifest.skipped_splits | verified.skipped
-        whole = dataset.manifest.updated(applied=applied, corpora=provenances, splits=entries, skipped_splits=skipped)
+        whole = written.updated(**origin, applied=applied, skipped_splits=skipped)
         result = publish_dataset(update, whole, written, corpora)
     verification = whole.verification()
     return Verified(
