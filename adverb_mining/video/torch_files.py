@@ -84,7 +84,8 @@ def clips_in_files(paths: Iterable[Path]) -> dict[str, ClipInFile]:
 def _are_alike(first: ClipInFile, second: ClipInFile) -> bool:
     """Their code repeats a clip's seconds for each row that it has in the part, so only the means must agree."""
     try:
-        first_mean, second_mean = (np.atleast_2d(clip.array()).mean(0) for clip in (first, second))
+        first_mean = np.atleast_2d(first.array()).mean(0)
+        second_mean = np.atleast_2d(second.array()).mean(0)
     except BrokenClip:
         return False
     if first_mean.shape != second_mean.shape:

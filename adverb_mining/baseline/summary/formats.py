@@ -48,8 +48,12 @@ def _one_line(text: str) -> str:
 def _markdown(grid: TextGrid) -> str:
     figure_columns = len(grid.header) - grid.label_columns
     rule = "|" + "---|" * grid.label_columns + "---:|" * figure_columns
-    header, *rows = [f"| {' | '.join(map(_markdown_text, row))} |" for row in (grid.header, *grid.rows)]
-    return "\n".join([f"**{_markdown_text(grid.title)}**", "", header, rule, *rows, ""])
+    rows = map(_markdown_row, grid.rows)
+    return "\n".join([f"**{_markdown_text(grid.title)}**", "", _markdown_row(grid.header), rule, *rows, ""])
+
+
+def _markdown_row(cells: list[str]) -> str:
+    return f"| {' | '.join(map(_markdown_text, cells))} |"
 
 
 def _markdown_text(text: str) -> str:

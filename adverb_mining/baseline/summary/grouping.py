@@ -76,4 +76,8 @@ def _differing(records: Sequence[Mapping[str, Any]]) -> list[str]:
     names: dict[str, None] = {}
     for record in records:
         names.update(dict.fromkeys(record))
-    return [name for name in names if any(record.get(name) != records[0].get(name) for record in records)]
+    differing = []
+    for name in names:
+        if any(record.get(name) != records[0].get(name) for record in records):
+            differing.append(name)
+    return differing

@@ -39,15 +39,19 @@ def summarise(
             differences = []
         else:
             measured = _measure(lines, first.scores, without_action)
-            methods = [_result(method, lines.get(method, {}), of.values) for method, of in measured.items()]
+            methods = [_result(method, lines.get(method, {}), measured[method].values) for method in measured]
             pairs = _pairs_to_compare(methods, metric, against)
             differences = [_difference(measured, *pair) for pair in pairs]
         splits.append(SplitResults(name, first.manifest.features, first.test["rows"], methods, differences))
     if against is not None:
         _check_against(splits, against, notes)
-    if any(len(result.seeds) == 1 for split in splits if split.differences for result in split.methods):
+    if any(map(_compares_one_seed, splits)):
         notes.append("A method with one seed has no SD, and its intervals leave out how it varies with the seed.")
     return Results(splits, metric, notes)
+
+
+def _compares_one_seed(split: SplitResults) -> bool:
+    return bool(split.differences) and any(len(result.seeds) == 1 for result in split.methods)
 
 
 def _measure(lines: Lines, shared: StoredScores, without_action: bool) -> dict[str, SeedMetrics]:
