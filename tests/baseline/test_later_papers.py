@@ -110,10 +110,6 @@ def regada_video(model, seconds, action, kept=1.0):
     heads = []
     queries = model.query(model.words[action]).chunk(4)
     shares = (queries, model.key(seconds).chunk(4, 1), model.value(seconds).chunk(4, 1))
-        model.query(model.words[action]).chunk(4),
-        model.key(seconds).chunk(4, 1),
-        model.value(seconds).chunk(4, 1),
-    )
     for query, keys, values in zip(*shares, strict=True):
         heads.append(kept * (keys @ query / math.sqrt(len(query))).softmax(0) @ values)
     return model.second(kept * model.first(model.out(torch.cat(heads))))
