@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import pyarrow.parquet as pq
+
 from adverb_mining.corpora.known import in_order
 from adverb_mining.dataset.annotation_files import (
     annotations_name,
@@ -15,6 +17,7 @@ from adverb_mining.dataset.annotation_files import (
 )
 from adverb_mining.dataset.annotations import Annotations
 from adverb_mining.dataset.manifest import BUILT, DatasetManifest, SkippedSplit, SplitEntry, refuse_other_contents
+from adverb_mining.dataset.other_captions import other_captions_name, read_other_captions
 from adverb_mining.dataset.report.report_page import REPORT, write_report
 from adverb_mining.dataset.splits.plan import SplitOutcome, SplitPlan, make_splits
 from adverb_mining.dataset.splits.split_folder import write_split
@@ -134,9 +137,12 @@ def publish_dataset(
     )
 
 
+def _corpus_files(corpora: Collection[str]) -> list[str]:
+    return [*map(annotations_name, corpora), *map(set_aside_name, corpora), *map(other_captions_name, corpora)]
+
+
 def _files_in_place(folder: Path, corpora: Collection[str]) -> set[str]:
-    names = [*map(annotations_name, corpora), *map(set_aside_name, corpora)]
-    return {name for name in names if (folder / name).is_file()}
+    return {name for name in _corpus_files(corpora) if (folder / name).is_file()}
 
 
 def stage_corpus(update: Update, corpus: Annotations, kept_files: Collection[str] = ()) -> None:
@@ -145,6 +151,9 @@ def stage_corpus(update: Update, corpus: Annotations, kept_files: Collection[str
     for name, annotations in files.items():
         if annotations and name not in kept_files:
             write_annotations(annotations, update.stage(name))
+    name = other_captions_name(corpus.corpus)
+    if corpus.other_captions and name not in kept_files:
+        pq.write_table(corpus.other_captions, update.stage(name))
 
 
 def _vanished(
@@ -175,7 +184,7 @@ def _without(manifest: DatasetManifest, replaced: Collection[str], plan: SplitPl
 
 def _files_of(manifest: DatasetManifest, files: Iterable[str]) -> set[str]:
     """Those of the files that belong to a manifest's corpora and splits."""
-    prefixes = [*map(annotations_name, manifest.corpora), *map(set_aside_name, manifest.corpora)]
+    prefixes = _corpus_files(manifest.corpora)
     for name in manifest.splits:
         prefixes.append(f"splits/{name}/")
     return {file for file in files if file.startswith(tuple(prefixes))}
@@ -188,6 +197,7 @@ def _read_unchanged_corpora(update: Update, manifest: DatasetManifest) -> dict[s
             (corpus,) = read_annotations([update.folder / annotations_name(name)])
             corpus.provenance = provenance.of_stored_rows()
             corpus.set_aside = read_set_aside(update.folder, name)
+            corpus.other_captions = read_other_captions(update.folder, name)
             corpora[name] = corpus
     return corpora
 

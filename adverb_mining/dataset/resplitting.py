@@ -18,6 +18,7 @@ from adverb_mining.dataset.annotation_files import (
 )
 from adverb_mining.dataset.annotations import Annotations, counted
 from adverb_mining.dataset.filters import drop_rare_adverbs
+from adverb_mining.dataset.other_captions import read_other_captions
 from adverb_mining.dataset.verdict_column import JUDGED_WRONG, is_wrong
 from adverb_mining.errors import InputError, OutputError
 from adverb_mining.provenance import Stage
@@ -84,6 +85,7 @@ def _add_records(corpus: Annotations, files: Sequence[Path], clusters: Source | 
         if provenance:
             corpus.provenance = provenance.of_stored_rows()
             corpus.set_aside = read_set_aside(file.resolve().parent.parent, corpus.corpus, clusters)
+            corpus.other_captions = read_other_captions(file.resolve().parent.parent, corpus.corpus)
             return
 
 

@@ -2,9 +2,11 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
-from adverb_mining.corpora.known import CORPORA
+from adverb_mining.corpora.corpus import Corpus
+from adverb_mining.dataset.annotations import Annotations
+from adverb_mining.dataset.credit import known_corpus
 from adverb_mining.dataset.export.data_files import DataFile
 from adverb_mining.dataset.manifest import DatasetManifest
 from adverb_mining.dataset.scoring.blind import BlindScores
@@ -13,13 +15,16 @@ from adverb_mining.provenance import Provenance
 from adverb_mining.schema import TEST
 
 
-def dataset_card(manifest: DatasetManifest, files: list[DataFile], antonyms: Mapping[str, str]) -> str:
+def dataset_card(
+    manifest: DatasetManifest, files: list[DataFile], antonyms: Mapping[str, str], credits: list[str]
+) -> str:
     """Return the card's text.
 
     Args:
         manifest: The manifest of the dataset that is exported.
         files: The export's files. The first one's configuration is the default.
         antonyms: Each adverb's antonym.
+        credits: Whose work each corpus is.
     """
     configs: dict[str, list[DataFile]] = {}
     for file in files:
@@ -41,7 +46,7 @@ def dataset_card(manifest: DatasetManifest, files: list[DataFile], antonyms: Map
         sizes="\n".join(size_lines),
         blind=_blind_section(manifest),
         antonyms=re.sub(r"[^\w\s,/-]", "", opposites),  # a user's label must not become markup
-        credits="\n".join(f"- {line}" for line in credit_lines(manifest)),
+        credits="\n".join(f"- {line}" for line in credits),
     )
 
 
@@ -53,13 +58,17 @@ def _shows_hidden_adverbs(manifest: DatasetManifest) -> bool:
     return ADVERBS_HIDDEN in broken
 
 
-def credit_lines(manifest: DatasetManifest) -> list[str]:
-    """Say of each corpus in the `manifest` whose work it is, and under which terms."""
-    return [f"{name}: {_credit(name, provenance)}" for name, provenance in manifest.corpora.items()]
+def credit_lines(manifest: DatasetManifest, corpora: Iterable[Annotations]) -> list[str]:
+    """Say of each of the `corpora` in the `manifest` whose work it is, and under which terms."""
+    rows = {corpus.corpus: corpus.rows for corpus in corpora}
+    lines = []
+    for name, provenance in manifest.corpora.items():
+        lines.append(f"{name}: {_credit(known_corpus(name, provenance, rows.get(name)), provenance)}")
+    return lines
 
 
-def _credit(name: str, provenance: Provenance) -> str:
-    credit = _source_credit(name, provenance)
+def _credit(corpus: Corpus | None, provenance: Provenance) -> str:
+    credit = _source_credit(corpus, provenance)
     if provenance.cleaned:
         credit += ". The annotations and splits are their authors' work, less the rows that adverb-mining clean drops"
     if provenance.verified and provenance.verified.judged:
@@ -67,14 +76,13 @@ def _credit(name: str, provenance: Provenance) -> str:
     return credit
 
 
-def _source_credit(name: str, provenance: Provenance) -> str:
+def _source_credit(corpus: Corpus | None, provenance: Provenance) -> str:
     if provenance.sample:
         return "model-written sample captions with made-up ids, not the real corpus"
     if provenance.published:
         origin = provenance.published
         return f"annotations of {origin.citation}, from {origin.repository}; their terms apply"
-    if name in CORPORA:
-        corpus = CORPORA[name]
+    if corpus:
         return f"captions of {corpus.title} ({corpus.citation}); licence: {corpus.licence}"
     return "captions supplied by whoever built this dataset, under their own terms"
 

@@ -44,5 +44,6 @@ def write_huggingface(
 
     classes = class_names(parts)
     files = [write_part(part, classes, stage) for part in parts]
-    stage("README.md").write_text(dataset_card(manifest, files, antonyms), encoding="utf-8")
-    write_json(stage("croissant.json"), croissant_metadata(files, classes, credit_lines(manifest)))
+    credits = credit_lines(manifest, corpora)
+    stage("README.md").write_text(dataset_card(manifest, files, antonyms, credits), encoding="utf-8")
+    write_json(stage("croissant.json"), croissant_metadata(files, classes, credits))
