@@ -349,7 +349,8 @@ def test_rows_that_are_set_aside_are_audited_through_a_pooled_split(audited, tmp
     for corpus, rare in (("first", "gently"), ("second", "firmly")):
         captions = [f"A man turns {adverb}." for adverb in ("slowly", "quickly", rare)] * 20
         clips = [f"{corpus}{number}" for number in range(len(captions))]
-        pd.DataFrame({"clip_id": clips, "caption": captions}).to_csv(tmp_path / f"{corpus}.csv", index=False)
+        captions += [caption.replace("man", "girl") for caption in captions]
+        pd.DataFrame({"clip_id": clips * 2, "caption": captions}).to_csv(tmp_path / f"{corpus}.csv", index=False)
     built = adverb_mining.build([tmp_path / "first.csv", tmp_path / "second.csv"], tmp_path / "out", workers=1).folder
     train = part(built, "pooled-seen", "train")
     made_common, wrong = train[train.adverb == "gently"].head(2).itertuples()
@@ -365,6 +366,8 @@ def test_rows_that_are_set_aside_are_audited_through_a_pooled_split(audited, tmp
     assert len(set_aside) == 39
     assert len(part(verified.folder, "pooled-seen", "train")) == len(train) - 1
     assert verified.judged == 3
+    row_ids = {*annotations(verified.folder).row_id, *set_aside.row_id}
+    assert set(annotations(verified.folder, "other-captions").row_id) == row_ids
     assert adverb_mining.check(verified.folder).passed
 
 

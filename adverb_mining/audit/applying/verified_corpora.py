@@ -16,7 +16,7 @@ from adverb_mining.dataset.annotations import Annotations, counted
 from adverb_mining.dataset.splits.verdict import within
 from adverb_mining.dataset.verdict_column import CORRECTED, JUDGED_WRONG, is_corrected
 from adverb_mining.provenance import Stage, Verification
-from adverb_mining.schema import ANNOTATIONS
+from adverb_mining.schema import ANNOTATIONS, with_columns
 
 _MADE_RARE = "corrected to an adverb that is set aside"
 _NAME_DIGITS = 12
@@ -45,6 +45,8 @@ def verify_corpus(corpus: Annotations, edits: Edits, matched: Matched, antonyms:
     if corpus.set_aside or len(rare_rows):
         rare_antonyms = {adverb: antonyms[adverb] for adverb in sorted(rare_adverbs.to_pylist())}
         verified.set_aside = replace(set_aside, rows=rare_rows, antonyms=rare_antonyms | set_aside.antonyms)
+    if corpus.other_captions:
+        verified.other_captions = _captions_of_staying_rows(corpus.other_captions, [corpus.rows, set_aside.rows], edits)
 
     gains = counted(rare_rows["clustered_adverb"])
     gains.subtract(counted(set_aside.rows["clustered_adverb"]))
@@ -60,6 +62,14 @@ def _edited(rows: pa.Table, edits: Edits) -> tuple[pa.Table, Counter[str]]:
     """The rows that stay, as they will be, and the number that go for each reason."""
     reasons = edits.of(rows)["removed_because"]
     return edits.relabelled(rows.filter(reasons.is_null())), counted(reasons.drop_null())
+
+
+def _captions_of_staying_rows(captions: pa.Table, tables: Iterable[pa.Table], edits: Edits) -> pa.Table:
+    """The further captions of the rows that stay, each under the id that its row now has."""
+    rows = pa.concat_tables(tables)
+    rows = rows.filter(edits.of(rows)["removed_because"].is_null())
+    new_ids = edits.relabelled(rows)["row_id"].take(pc.index_in(captions["row_id"], rows["row_id"].combine_chunks()))
+    return with_columns(captions, row_id=new_ids).filter(new_ids.is_valid())
 
 
 def _verification(corpus: Annotations, tables: Iterable[pa.Table], removed: int, matched: Matched) -> Verification:
