@@ -29,7 +29,8 @@ def _setting_option(spec: SettingSpec) -> Any:
     text = f"{spec.meaning}  [default: {spec.derived}]" if spec.derived else spec.meaning
     option = partial(click.option, flag, default=spec.default, help=text)
     if spec.name == "method":
-        return option(multiple=True, metavar="NAME", help=f"One of {', '.join(spec.choices)}. {text}")
+        text = f"{spec.meaning} One of {', '.join(spec.choices)}.  [default: {spec.derived}]"
+        return option(multiple=True, metavar="NAME", help=text)
     if spec.choices:
         return option(type=click.Choice(spec.choices))
     if spec.kind is bool:
