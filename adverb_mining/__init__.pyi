@@ -12,7 +12,7 @@ from .baseline.results import MetricEstimates as MetricEstimates
 from .baseline.results import PairMetrics as PairMetrics
 from .baseline.summary.tables import MethodDifference as MethodDifference
 from .baseline.summary.tables import MethodResult as MethodResult
-from .baseline.summary.tables import Results as Results
+from .baseline.summary.tables import ResultTables as ResultTables
 from .baseline.summary.tables import SplitResults as SplitResults
 from .baseline.training_run import Trained as Trained
 from .clips.fetched import Fetched as Fetched

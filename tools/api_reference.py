@@ -52,7 +52,7 @@ SECTIONS = {
     "Audits and votes": ["steps.audit", "steps.consensus", "audit", "consensus"],
     "Clips and subtitles": ["steps.clips", "steps.subtitles", "clips"],
     "Feature stores": ["steps.features", "video"],
-    "Training and prediction": ["steps.train", "steps.evaluate", "steps.predict", "baseline"],
+    "Training and prediction": ["steps.train", "steps.evaluate", "steps.results", "steps.predict", "baseline"],
     "Searching clips": ["steps.search", "searching"],
     ERRORS: [],
 }

@@ -14,7 +14,7 @@ from adverb_mining.cli.display import plain, say, table
 from adverb_mining.cli.flags import with_flags
 
 if TYPE_CHECKING:
-    from adverb_mining.baseline.summary.tables import Results
+    from adverb_mining.baseline.summary.tables import ResultTables
 
 _TERMINAL = "table"
 
@@ -48,7 +48,7 @@ def results(format: str, as_json: bool, **settings: Any) -> None:
         click.echo(plain(note), err=True)
 
 
-def show_tables(summary: Results) -> None:
+def show_tables(summary: ResultTables) -> None:
     """Print the means and the differences of a `summary`."""
     from adverb_mining.baseline.summary.grids import grids
 

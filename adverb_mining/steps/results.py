@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from adverb_mining.baseline.metric_headings import METRIC_HEADINGS
 from adverb_mining.baseline.summary.finished_runs import read_runs
 from adverb_mining.baseline.summary.summarising import summarise
-from adverb_mining.baseline.summary.tables import Results
+from adverb_mining.baseline.summary.tables import ResultTables
 from adverb_mining.errors import InputError
 from adverb_mining.resources import Source, as_paths
 
@@ -16,7 +16,7 @@ def results(
     metric: str | None = None,
     against: str | None = None,
     without_action: bool = False,
-) -> Results:
+) -> ResultTables:
     """Give each method's mean and SD over seeds on each split, beside the priors, with paired differences.
 
     Runs are averaged and paired only if they share their training rows, their test rows and their features.

@@ -8,7 +8,7 @@ from typing import Any
 import pyarrow as pa
 
 from adverb_mining.baseline.summary.grids import TextGrid, grids
-from adverb_mining.baseline.summary.tables import Results, SplitResults
+from adverb_mining.baseline.summary.tables import ResultTables, SplitResults
 from adverb_mining.errors import InputError
 from adverb_mining.io.tables.spreadsheet import write_csv
 
@@ -31,7 +31,7 @@ _LATEX_SPELLINGS = {letter: f"\\{letter}" for letter in "#$%&_{}"} | {
 }
 
 
-def as_text(results: Results, format: str) -> str:
+def as_text(results: ResultTables, format: str) -> str:
     """Return the `results` in one `format`."""
     if format == "csv":
         return _csv(results)
@@ -87,7 +87,7 @@ def _latex_text(text: str) -> str:
     return _one_line(text).translate(str.maketrans(_LATEX_SPELLINGS))
 
 
-def _csv(results: Results) -> str:
+def _csv(results: ResultTables) -> str:
     records = []
     for split in results.splits:
         records += [record for record in _records(split) if results.metric in (None, record["metric"])]

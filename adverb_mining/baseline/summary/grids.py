@@ -4,7 +4,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from adverb_mining.baseline.metric_headings import METRIC_HEADINGS
-from adverb_mining.baseline.summary.tables import MethodDifference, MethodResult, Results, SplitResults
+from adverb_mining.baseline.summary.tables import MethodDifference, MethodResult, ResultTables, SplitResults
 
 _NO_FIGURE = "n/a"
 _INTERVALS = "with 95% intervals over test videos and seeds"
@@ -19,7 +19,7 @@ class TextGrid(NamedTuple):
     label_columns: int = 1
 
 
-def grids(results: Results) -> list[TextGrid]:
+def grids(results: ResultTables) -> list[TextGrid]:
     """Return the means and the differences of the `results`: of all the splits for one metric, or split by split."""
     if results.metric is not None:
         laid_out = _of_metric(results.splits, results.metric)

@@ -8,7 +8,7 @@ from adverb_mining.baseline.stored_scores import StoredScores
 from adverb_mining.baseline.summary.differences import SeedMetrics, SharedTest
 from adverb_mining.baseline.summary.finished_runs import FinishedRun
 from adverb_mining.baseline.summary.grouping import by_method, by_table
-from adverb_mining.baseline.summary.tables import MethodDifference, MethodResult, Results, SplitResults
+from adverb_mining.baseline.summary.tables import MethodDifference, MethodResult, ResultTables, SplitResults
 from adverb_mining.dataset.scoring.metrics import Floats
 from adverb_mining.dataset.scoring.priors import prior_table, prior_without_action
 from adverb_mining.defaults import METRICS, PAIRED_ACCURACY, PAPER_METRIC, PRIORS
@@ -20,7 +20,7 @@ Lines = Mapping[str, Mapping[int, FinishedRun]]
 
 def summarise(
     runs: Sequence[FinishedRun], notes: list[str], *, metric: str | None, against: str | None, without_action: bool
-) -> Results:
+) -> ResultTables:
     """Return the tables of some runs.
 
     Args:
@@ -47,7 +47,7 @@ def summarise(
         _check_against(splits, against, notes)
     if any(map(_compares_one_seed, splits)):
         notes.append("A method with one seed has no SD, and its intervals leave out how it varies with the seed.")
-    return Results(splits, metric, notes)
+    return ResultTables(splits, metric, notes)
 
 
 def _compares_one_seed(split: SplitResults) -> bool:

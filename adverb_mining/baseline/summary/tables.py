@@ -62,7 +62,7 @@ class SplitResults:
 
 
 @dataclass(frozen=True)
-class Results:
+class ResultTables:
     """The test results of some runs, by split and method.
 
     Attributes:
