@@ -1,0 +1,126 @@
+"""The default: a blend of a linear model, a kernel machine and the action's own leaning, weighed by cross-validation.
+
+An axis is an antonym pair, or an unpaired adverb. One classifier says which axis a clip's adverb is on, and one
+for each pair says which side. An adverb's probability is the product of the two.
+"""
+
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.special import log_softmax
+
+from adverb_mining.baseline.model import Weights
+from adverb_mining.baseline.pooled.centring import Centring
+from adverb_mining.baseline.pooled.domains import OTHER_PAIRS, DomainDetector, find_domains
+from adverb_mining.baseline.pooled.experts import Classifier, Question, by_expert
+from adverb_mining.baseline.pooled.kernel import action_kinship
+from adverb_mining.baseline.pooled.pooled_model import PooledModel, flattened, restored
+from adverb_mining.baseline.pooled.rows import PooledRows
+from adverb_mining.baseline.pooled.stacking import fit_classifiers
+from adverb_mining.dataset.codes import Codes, Mask, occurring, renumber
+from adverb_mining.dataset.scoring.metrics import Floats
+
+
+class Context(NamedTuple):
+    """What every classifier measures a clip against."""
+
+    labelled: Centring
+    action_only: Centring
+    detector: DomainDetector
+    unseen: Mask
+    """The compositions that only action-only clips can be of, as [actions, adverbs]."""
+    kinship: Floats
+
+
+class Blend(PooledModel):
+    """The blend."""
+
+    _context: Context
+    _axis_classifier: Classifier
+    _side_classifiers: list[Classifier]
+
+    @cached_property
+    def _axes(self) -> Codes:
+        """The axis of each adverb."""
+        return renumber(np.minimum(np.arange(len(self.labels.adverbs)), self.labels.opposite))
+
+    @cached_property
+    def _pairs(self) -> list[list[int]]:
+        """The two adverbs of each antonym pair."""
+        return [[adverb, antonym] for adverb, antonym in enumerate(self.labels.opposite) if adverb < antonym]
+
+    def fit_adverbs(self, labelled: PooledRows, action_only: PooledRows, rng: np.random.Generator) -> dict[str, Any]:
+        """Fit every classifier, and return what the action-only clips were taken for and the experts' weights."""
+        domains = find_domains(labelled, action_only, len(self.labels.actions), rng)
+        kinship = action_kinship(domains.labelled.offsets)
+        unseen = np.zeros((len(kinship), len(self._axes)), bool)
+        if domains.relation == OTHER_PAIRS:
+            unseen = self._unseen_compositions(labelled, action_only)
+        self._context = Context(domains.labelled, domains.action_only, domains.detector, unseen, kinship)
+        chosen: dict[str, Any] = {"action_only_clips": domains.relation}
+
+        residuals = domains.labelled.residuals(labelled.means, labelled.actions)
+        axes = Question(
+            residuals, labelled.actions, labelled.videos, self._axes[labelled.adverbs], self._axes.max() + 1
+        )
+        [self._axis_classifier], _ = fit_classifiers([axes], kinship, rng)
+
+        self._side_classifiers = []
+        if self._pairs:
+            is_second = labelled.adverbs > self.labels.opposite[labelled.adverbs]
+            sides = axes._replace(classes=is_second.astype(np.int64), class_count=2)
+            questions = [sides.of_rows(np.isin(labelled.adverbs, pair)) for pair in self._pairs]
+            self._side_classifiers, weights = fit_classifiers(questions, kinship, rng)
+            for expert, its_weights in by_expert(weights).items():
+                chosen[f"{expert}_weight"] = round(float(its_weights.sum()), 3)
+        return chosen
+
+    def _unseen_compositions(self, labelled: PooledRows, action_only: PooledRows) -> Mask:
+        action_count = len(self.labels.actions) + 1
+        is_labelled = np.zeros((action_count, self._axes.max() + 1), bool)
+        is_labelled[labelled.actions, self._axes[labelled.adverbs]] = True
+        return ~is_labelled[:, self._axes] & occurring(action_only.actions, action_count)[:, None]
+
+    def scores_under_every_action(self, means: Floats) -> Floats:
+        """Return each adverb's log-probability, with each clip measured against the clips that it is like."""
+        context = self._context
+        scores = np.empty((len(means), *context.unseen.shape), np.float32)
+        has_unseen = context.unseen.any()
+        is_foreign = context.detector.detects(means)
+        for rows, centring in ((~is_foreign, context.labelled), (is_foreign, context.action_only)):
+            scores[rows] = self._side_scores(means[rows], centring)
+            # Where an action was labelled with only some pairs, the axis classifier has learnt to deny it the others.
+            if not has_unseen:
+                scores[rows] += self._axis_scores(means[rows], centring)
+        if has_unseen:
+            return np.where(context.unseen, self._side_scores(means, context.action_only), scores)
+        return scores
+
+    def _axis_scores(self, means: Floats, centring: Centring) -> Floats:
+        logits = self._axis_classifier.logits(centring.standardised(means), centring.offsets, self._context.kinship)
+        return log_softmax(logits, 2)[:, :, self._axes]
+
+    def _side_scores(self, means: Floats, centring: Centring) -> Floats:
+        clips = centring.standardised(means)
+        scores = np.zeros((len(means), *self._context.unseen.shape), np.float32)
+        for pair, classifier in zip(self._pairs, self._side_classifiers, strict=True):
+            scores[:, :, pair] = log_softmax(classifier.logits(clips, centring.offsets, self._context.kinship), 2)
+        return scores
+
+    def weights(self) -> Weights:
+        """Return all that it has learnt."""
+        weights = super().weights() | flattened("context", self._context) | flattened("axis", self._axis_classifier)
+        for number, classifier in enumerate(self._side_classifiers):
+            weights |= flattened(f"side{number}", classifier)
+        return weights
+
+    def load_weights(self, weights: Weights) -> None:
+        """Become the model that gave these weights."""
+        super().load_weights(weights)
+        self._context = restored("context", Context, weights)
+        self._axis_classifier = restored("axis", Classifier, weights)
+        self._side_classifiers = [restored(f"side{number}", Classifier, weights) for number in range(len(self._pairs))]
+
+
+MODEL = Blend

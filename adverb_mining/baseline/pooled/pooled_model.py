@@ -1,0 +1,92 @@
+"""What the models that are fitted in one go have in common."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from typing import Any, NamedTuple, TypeVar, get_type_hints
+
+import numpy as np
+from scipy.special import logsumexp
+
+from adverb_mining.baseline.action_classifier import ActionClassifier
+from adverb_mining.baseline.clip_features import ClipFeatures
+from adverb_mining.baseline.examples import TrainingSet
+from adverb_mining.baseline.model import Model, Monitor, PairScores, Weights
+from adverb_mining.baseline.pooled.rows import PooledRows
+from adverb_mining.dataset.scoring.labels import codes
+from adverb_mining.dataset.scoring.metrics import Floats
+
+Record = TypeVar("Record", bound=NamedTuple)
+
+
+class PooledModel(Model):
+    """A model of each clip's mean over time, whose scores are log-probabilities given the action."""
+
+    reads_action_only = True
+    _action_classifier: ActionClassifier
+
+    @abstractmethod
+    def fit_adverbs(self, labelled: PooledRows, action_only: PooledRows, rng: np.random.Generator) -> dict[str, Any]:
+        """Learn the adverbs, and return what was chosen on the way."""
+
+    @abstractmethod
+    def scores_under_every_action(self, means: Floats) -> Floats:
+        """Return the scores of clips' `means`, as [clips, actions, adverbs]. The last action is any new one."""
+
+    def fit(self, examples: TrainingSet, monitor: Monitor) -> dict[str, Any]:
+        """Learn the actions and the adverbs. The validation rows are not read."""
+        labelled = PooledRows.of(examples.train, self.spec.width)
+        action_only = PooledRows.of(examples.action_only, self.spec.width)
+        both = labelled.followed_by(action_only)
+        self._action_classifier = ActionClassifier.fit(both.means, both.actions, len(self.labels.actions))
+        del both
+        return self.fit_adverbs(labelled, action_only, np.random.default_rng(self.settings.seed))
+
+    def weights(self) -> Weights:
+        """Return the action classifier's weights, to which a subclass adds its own."""
+        return flattened("actions", self._action_classifier)
+
+    def load_weights(self, weights: Weights) -> None:
+        """Load the action classifier."""
+        self._action_classifier = restored("actions", ActionClassifier, weights)
+
+    def scores(self, clips: ClipFeatures, actions: Sequence[str]) -> Floats:
+        """Return each clip's score for each adverb, given its action."""
+        action_codes = codes(actions, self.labels.actions)
+        scores = np.empty((len(clips), len(self.labels.adverbs)), np.float32)
+        start = 0
+        for batch in self.batches(clips):
+            rows = slice(start, start + len(batch))
+            scores[rows] = self.scores_under_every_action(batch.means())[np.arange(len(batch)), action_codes[rows]]
+            start = rows.stop
+        return scores
+
+    def pair_scores(self, clips: ClipFeatures) -> PairScores:
+        """Return the scores of a batch of clips for every action and every pair."""
+        means = clips.means()
+        return PairScores(
+            self._action_classifier.log_probabilities(means), self.scores_under_every_action(means)[:, :-1]
+        )
+
+    def scores_without_action(self, clips: ClipFeatures) -> Floats:
+        """Return each adverb's log-probability, summed over the actions that a clip may be of."""
+        scores = self.pair_scores(clips)
+        return logsumexp(scores.actions[:, :, None] + scores.adverbs, 1)
+
+
+def flattened(prefix: str, record: Any) -> Weights:
+    """Return the arrays of a named tuple, and of those within it, with names that start with the `prefix`."""
+    if isinstance(record, np.ndarray):
+        return {prefix: np.ascontiguousarray(record)}
+    weights: Weights = {}
+    for name, field in record._asdict().items():
+        weights |= flattened(f"{prefix}.{name}", field)
+    return weights
+
+
+def restored(prefix: str, kind: type[Record], weights: Weights) -> Record:
+    """Return the named tuple of this `kind` that was flattened into the `weights` under the `prefix`."""
+    fields = []
+    for name, field_kind in get_type_hints(kind).items():
+        key = f"{prefix}.{name}"
+        fields.append(weights[key] if key in weights else restored(key, field_kind, weights))
+    return kind._make(fields)

@@ -1,0 +1,28 @@
+"""Examples with each clip as its mean over time."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from adverb_mining.baseline.examples import Examples
+from adverb_mining.dataset.codes import Codes
+from adverb_mining.dataset.scoring.metrics import Floats
+
+
+class PooledRows(NamedTuple):
+    """Some rows. The fields are those of `Examples`, with `means` in place of the clips."""
+
+    means: Floats
+    actions: Codes
+    adverbs: Codes
+    videos: Codes
+
+    @classmethod
+    def of(cls, examples: Examples, width: int) -> Self:
+        """Pool the clips of some `examples`, which have `width` features a second."""
+        means = examples.clips.means() if len(examples) else np.zeros((0, width), np.float32)
+        return cls(means, examples.actions, examples.adverbs, examples.videos)
+
+    def followed_by(self, other: "PooledRows") -> "PooledRows":
+        """Return these rows and then the `other` ones."""
+        return PooledRows(*map(np.concatenate, zip(self, other, strict=True)))
