@@ -67,11 +67,17 @@ def write_clip(path: Path, domain: Domain, action: str, adverb: str) -> None:
     """Render one clip. Its file's name decides all that is random in it."""
     rng = np.random.default_rng(zlib.crc32(path.stem.encode()))
     qualities = {adverb if adverb in pair else pair[rng.integers(2)] for pair in ANTONYMS}
+    write_grey_clip(path, pictures(domain, action, qualities, rng), RATE)
+
+
+def write_grey_clip(path: Path, frames: list[np.ndarray], rate: int) -> None:
+    """Write square grey frames as a clip, which appears only once it is whole."""
+    side = len(frames[0])
     partial = path.with_name(f".{path.stem}.part")
     with av.open(str(partial), "w", format="mp4") as container:
-        stream = container.add_stream("mpeg4", RATE, {"threads": "1"}, width=SIDE, height=SIDE, bit_rate=300_000)
-        for picture in pictures(domain, action, qualities, rng):
-            planes = np.vstack([picture, np.full((SIDE // 2, SIDE), 128, np.uint8)])  # grey, in YUV
+        stream = container.add_stream("mpeg4", rate, {"threads": "1"}, width=side, height=side, bit_rate=300_000)
+        for picture in frames:
+            planes = np.vstack([picture, np.full((side // 2, side), 128, np.uint8)])  # grey, in YUV
             container.mux(stream.encode(av.VideoFrame.from_ndarray(planes, format="yuv420p")))
         container.mux(stream.encode())
     partial.replace(path)
@@ -90,8 +96,8 @@ def pictures(domain: Domain, action: str, qualities: set[str], rng: np.random.Ge
     drift = domain.camera_drift * rng.uniform(-1, 1, 2)
     radius = rng.uniform(*domain.radius)
     phase = rng.uniform(0, 2 * np.pi)
-    ground = _texture(SIDE, 40, 130, rng)
-    skin = _texture(64, 90, 255, rng)
+    ground = texture(SIDE, 40, 130, rng)
+    skin = texture(64, 90, 255, rng)
     disc = cv2.merge([skin, cv2.circle(np.zeros((64, 64), np.float32), (32, 32), 31, 1, -1)])
     noise = domain.noise * rng.standard_normal((2 * SIDE, SIDE), np.float32)
     frames = []
@@ -100,8 +106,8 @@ def pictures(domain: Domain, action: str, qualities: set[str], rng: np.random.Ge
         shape *= radius / 32
         place = np.array([middle[0] + aside, SIDE / 2]) - shape @ [32, 32]
         drawn = cv2.warpAffine(disc, np.column_stack([shape, place]), (SIDE, SIDE))
-        drawn = _shifted(drawn, drift * now + [0, middle[1] - SIDE / 2 + down])
-        behind = _shifted(ground, drift * now) + noise[rng.integers(SIDE) :][:SIDE]
+        drawn = shifted(drawn, drift * now + [0, middle[1] - SIDE / 2 + down])
+        behind = shifted(ground, drift * now) + noise[rng.integers(SIDE) :][:SIDE]
         frames.append(cv2.convertScaleAbs(behind + (drawn[..., 0] - behind) * drawn[..., 1]))
     return frames
 
@@ -115,9 +121,11 @@ def _pose(action: str, time: float, phase: float) -> tuple[np.ndarray, float]:
     return np.array([[np.cos(turn), -np.sin(turn)], [np.sin(turn), np.cos(turn)]]) * [wide, high], aside
 
 
-def _shifted(picture: np.ndarray, by: np.ndarray) -> np.ndarray:
-    return cv2.warpAffine(picture, np.column_stack([np.eye(2), by]), (SIDE, SIDE), borderMode=cv2.BORDER_WRAP)
+def shifted(picture: np.ndarray, by: np.ndarray) -> np.ndarray:
+    """Return the picture moved right and down. What leaves at one edge comes back at the other."""
+    return cv2.warpAffine(picture, np.column_stack([np.eye(2), by]), picture.shape[:2], borderMode=cv2.BORDER_WRAP)
 
 
-def _texture(side: int, darkest: float, lightest: float, rng: np.random.Generator) -> np.ndarray:
+def texture(side: int, darkest: float, lightest: float, rng: np.random.Generator) -> np.ndarray:
+    """Return a square of random blotches."""
     return cv2.resize(rng.uniform(darkest, lightest, (side // 6, side // 6)).astype(np.float32), (side, side))

@@ -15,7 +15,7 @@ from adverb_mining.dataset.scoring.metrics import Floats
 PENALTIES = {"linear": (0.3, 3, 30), "kernel": (0.2, 2), "action": (2,)}
 """The penalties that each expert is fitted with. Each fit is one member of the blend."""
 MAX_CENTRES = 1000
-_INTERCEPT = 0.5
+_INTERCEPT = 5
 
 
 class Question(NamedTuple):
@@ -100,13 +100,13 @@ class Experts:
             summed[name] = self._coefficients[name] @ weights
         return Classifier(
             slopes=summed["linear"][:-1] * self._linear_scale,
-            intercepts=summed["action"] + _INTERCEPT * summed["linear"][-1],
+            intercepts=summed["action"] + _INTERCEPT * self._linear_scale * summed["linear"][-1],
             kernel=self._kernel,
             coefficients=summed["kernel"],
         )
 
     def _features(self, question: Question) -> dict[str, Floats]:
-        intercept = np.full(len(question.actions), _INTERCEPT, np.float32)
+        intercept = np.full(len(question.actions), _INTERCEPT * self._linear_scale, np.float32)
         return {
             "linear": np.column_stack([question.residuals * self._linear_scale, intercept]),
             "kernel": self._kernel.between(question.residuals, question.actions, self._kinship),

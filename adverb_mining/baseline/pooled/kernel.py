@@ -9,7 +9,9 @@ from adverb_mining.dataset.codes import Codes
 from adverb_mining.dataset.scoring.metrics import Floats
 
 MAX_COLUMNS = 512
-DOT_PRODUCT_WEIGHT = 0.6
+_DOT_PRODUCT_WEIGHT = 0.6
+_LEVEL_REMOVED = 0.8
+"""Two unrelated clips have a Gaussian of exp(-lengths). In wide features, that level would swamp the rest."""
 _RELEVANCE_FLOOR = 0.2
 _RELEVANCE_POWER = 0.75
 _MAX_EXPONENT = 600
@@ -30,8 +32,9 @@ class Kernel(NamedTuple):
         """Return the kernel of clips with these `residuals` and `actions`, given the actions' `kinship`."""
         points = residuals[:, self.columns] * self.stretch
         products = points @ self.centres.T
-        gaussian = np.exp(2 * products - _squared_lengths(points)[:, None] - _squared_lengths(self.centres))
-        return (gaussian + DOT_PRODUCT_WEIGHT * products) * kinship[:, self.centre_actions][actions]
+        lengths = _squared_lengths(points)[:, None] + _squared_lengths(self.centres)
+        gaussian = np.exp(2 * products - lengths) - _LEVEL_REMOVED * np.exp(-lengths)
+        return (gaussian + _DOT_PRODUCT_WEIGHT * products) * kinship[:, self.centre_actions][actions]
 
     def sums_under_every_action(self, clips: Floats, offsets: Floats, kinship: Floats, coefficients: Floats) -> Floats:
         """Return `between(clips - offsets[action], action) @ coefficients`, as [clips, actions, classes].
@@ -54,10 +57,11 @@ class Kernel(NamedTuple):
         # so one matrix product sums over the centres for every action.
         by_point, point_shift = _shifted_exp(2 * point_products)
         by_origin, origin_shift = _shifted_exp(-2 * origin_products - _squared_lengths(self.centres))
-        exponents = point_shift + origin_shift.T - _squared_distances(points, origins)
+        distances = _squared_distances(points, origins)
         gaussians = np.tensordot(by_point, by_origin.T[:, :, None] * weighted, 1)
-        gaussians *= np.exp(np.minimum(exponents, _MAX_EXPONENT))[:, :, None]
-        return gaussians + DOT_PRODUCT_WEIGHT * dot_products
+        gaussians *= np.exp(np.minimum(point_shift + origin_shift.T - distances, _MAX_EXPONENT))[:, :, None]
+        levels = np.exp(-distances)[:, :, None] * np.tensordot(np.exp(-_squared_lengths(self.centres)), weighted, 1)
+        return gaussians - _LEVEL_REMOVED * levels + _DOT_PRODUCT_WEIGHT * dot_products
 
 
 def relevant_columns(spreads: Sequence[Floats]) -> tuple[Codes, Floats]:

@@ -12,7 +12,7 @@ from adverb_mining.dataset.codes import Codes
 from adverb_mining.dataset.scoring.metrics import Floats
 
 # A few held-out rows cannot choose, so the weights have a log-normal prior, which many rows overrule.
-_USUAL_WEIGHT = {"linear": 0.6, "kernel": 1.5, "action": 0.1}
+_USUAL_WEIGHT = {"linear": 1.2, "kernel": 1.5, "action": 0.1}
 _OWN_SPREAD = 1.0
 _SHARED_SPREAD = 1.0
 _MAX_LOG_FACTOR = 10
