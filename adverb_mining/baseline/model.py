@@ -60,9 +60,13 @@ class PairScores(NamedTuple):
     """The log-probability of each of its actions, as [clips, actions]."""
     adverbs: Floats
     """What `scores` would give under each of its actions, as [clips, actions, adverbs]."""
+    are_log_probabilities: bool = False
+    """Whether those say how likely each adverb is, and not only how it stands to its antonym."""
 
     def log_probabilities(self, labels: Labels) -> Floats:
         """Return each pair's: the probability of its action, times the confidence in its adverb."""
+        if self.are_log_probabilities:
+            return self.actions[:, :, None] + self.adverbs
         return self.actions[:, :, None] - np.logaddexp(0, -log_odds(self.adverbs, labels))
 
 

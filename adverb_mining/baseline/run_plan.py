@@ -87,8 +87,6 @@ class RunPlan:
         return runs
 
     def _default_method(self, split: Split, notify: Notify) -> str:
-        if DEFAULT_METHOD is None:
-            return _papers_method(split)
         unused = self.given.beyond(model_class(DEFAULT_METHOD).defaults)
         if not unused:
             return DEFAULT_METHOD

@@ -78,7 +78,7 @@ class Settings:
     """
 
     method: str = _setting(
-        "The training method. Give several to compare them.", choices=METHODS, derived=str(DEFAULT_METHOD)
+        "The training method. Give several to compare them.", choices=METHODS, derived=DEFAULT_METHOD
     )
     seed: int = _setting("Decides every random choice.", default=defaults.SEED, high=2**32 - 1)
     epochs: int = _setting("Passes over the labelled rows.", low=1)

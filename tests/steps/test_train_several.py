@@ -1,10 +1,13 @@
 """Several methods and seeds in one call, and the method that a call with none gets."""
 
 import json
+import subprocess
+import sys
 
 import pytest
 from toy_task import make_toy, stop_at
 
+import adverb_mining
 from adverb_mining import InputError, OutputError
 from adverb_mining.baseline import run_monitor, training_run
 
@@ -77,3 +80,36 @@ def test_a_run_of_the_first_format_resumes_under_its_own_defaults(toy, tmp_path,
         toy.train(tmp_path / "run", epochs=5, progress=stop_at(3))
     resumed = toy.train(tmp_path / "run", epochs=5)
     assert (resumed.resumed_epochs, resumed.settings.unlabelled_start) == (3, 1)
+
+
+def test_the_default_method_needs_neither_torch_nor_word_vectors(toy, tmp_path):
+    script = """
+import sys, adverb_mining
+trained = adverb_mining.train(*sys.argv[1:], word_vectors="absent.txt")
+adverb_mining.evaluate(trained.folder)
+adverb_mining.predict(trained.folder, action="simmer")
+print(trained.settings.method, "torch" in sys.modules)
+"""
+    command = [sys.executable, "-c", script, toy.split, toy.features, tmp_path / "run"]
+    assert subprocess.check_output(command, text=True).split() == ["blend", "False"]
+
+
+def test_a_setting_that_the_default_method_lacks_chooses_the_papers(toy, tmp_path):
+    lines = []
+    toy.train(tmp_path / "some", epochs=1, notify=lines.append)
+    assert lines[0] == "The default method, blend, has no `epochs`, so this trains pseudo-adverbs."
+    (toy.split / "unlabelled.csv").unlink()
+    assert toy.train(tmp_path / "none", epochs=1).settings.method == "action-modifiers"
+
+
+def test_a_run_of_the_first_format_keeps_its_default_method(toy, tmp_path, monkeypatch):
+    monkeypatch.setattr(run_monitor, "CHECKPOINT_SECONDS", 0)
+    inputs = {"split": toy.split, "features": toy.features, "out": tmp_path / "run", "word_vectors": toy.glove}
+    with pytest.raises(KeyboardInterrupt):
+        adverb_mining.train(**inputs, method="pseudo-adverbs", progress=stop_at(1))
+    manifest = tmp_path / "run" / "manifest.json"
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format_version": 1}))
+    lines = []
+    with pytest.raises(KeyboardInterrupt):
+        adverb_mining.train(**inputs, progress=stop_at(1), notify=lines.append)
+    assert lines[-1] == "Resumed after epoch 1."

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from adverb_mining.baseline.model import Model
 
 METHODS = tuple(module.name.replace("_", "-") for module in pkgutil.iter_modules(__path__))
-DEFAULT_METHOD: str | None = None
+DEFAULT_METHOD = "blend"
 ACTION_MODIFIERS = "action-modifiers"
 PSEUDO_ADVERBS = "pseudo-adverbs"
 

@@ -5,7 +5,7 @@ for each pair says which side. An adverb's probability is the product of the two
 """
 
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy.special import log_softmax
@@ -33,10 +33,33 @@ class Context(NamedTuple):
     kinship: Floats
 
 
+class ActionBlend(NamedTuple):
+    """The same experts, asked for a clip's action. With none to centre by, every clip counts as of a new one."""
+
+    centring: Centring
+    classifier: Classifier
+
+    @classmethod
+    def fit(cls, rows: PooledRows, action_count: int, rng: np.random.Generator) -> Self:
+        """Fit it to `rows` that have `action_count` actions between them."""
+        unknown = np.zeros_like(rows.actions)
+        centring = Centring.fit(rows.means, unknown, 0)
+        question = Question(centring.standardised(rows.means), unknown, rows.videos, rows.actions, action_count)
+        [classifier], _ = fit_classifiers([question], action_kinship(centring.offsets), rng)
+        return cls(centring, classifier)
+
+    def log_probabilities(self, means: Floats) -> Floats:
+        """Return the log-probability of each action, for clips with these `means`."""
+        offsets = self.centring.offsets
+        logits = self.classifier.logits(self.centring.standardised(means), offsets, action_kinship(offsets))
+        return log_softmax(logits[:, 0], 1)
+
+
 class Blend(PooledModel):
     """The blend."""
 
     _context: Context
+    _action_blend: ActionBlend
     _axis_classifier: Classifier
     _side_classifiers: list[Classifier]
 
@@ -50,7 +73,7 @@ class Blend(PooledModel):
         """The two adverbs of each antonym pair."""
         return [[adverb, antonym] for adverb, antonym in enumerate(self.labels.opposite) if adverb < antonym]
 
-    def fit_adverbs(self, labelled: PooledRows, action_only: PooledRows, rng: np.random.Generator) -> dict[str, Any]:
+    def fit_pooled(self, labelled: PooledRows, action_only: PooledRows, rng: np.random.Generator) -> dict[str, Any]:
         """Fit every classifier, and return what the action-only clips were taken for and the experts' weights."""
         domains = find_domains(labelled, action_only, len(self.labels.actions), rng)
         kinship = action_kinship(domains.labelled.offsets)
@@ -74,6 +97,7 @@ class Blend(PooledModel):
             self._side_classifiers, weights = fit_classifiers(questions, kinship, rng)
             for expert, its_weights in by_expert(weights).items():
                 chosen[f"{expert}_weight"] = round(float(its_weights.sum()), 3)
+        self._action_blend = ActionBlend.fit(labelled.followed_by(action_only), len(self.labels.actions), rng)
         return chosen
 
     def _unseen_compositions(self, labelled: PooledRows, action_only: PooledRows) -> Mask:
@@ -81,6 +105,10 @@ class Blend(PooledModel):
         is_labelled = np.zeros((action_count, self._axes.max() + 1), bool)
         is_labelled[labelled.actions, self._axes[labelled.adverbs]] = True
         return ~is_labelled[:, self._axes] & occurring(action_only.actions, action_count)[:, None]
+
+    def action_scores(self, means: Floats) -> Floats:
+        """Return the log-probability of each action."""
+        return self._action_blend.log_probabilities(means)
 
     def scores_under_every_action(self, means: Floats) -> Floats:
         """Return each adverb's log-probability, with each clip measured against the clips that it is like."""
@@ -110,14 +138,15 @@ class Blend(PooledModel):
 
     def weights(self) -> Weights:
         """Return all that it has learnt."""
-        weights = super().weights() | flattened("context", self._context) | flattened("axis", self._axis_classifier)
+        weights = flattened("context", self._context) | flattened("axis", self._axis_classifier)
+        weights |= flattened("action", self._action_blend)
         for number, classifier in enumerate(self._side_classifiers):
             weights |= flattened(f"side{number}", classifier)
         return weights
 
     def load_weights(self, weights: Weights) -> None:
         """Become the model that gave these weights."""
-        super().load_weights(weights)
+        self._action_blend = restored("action", ActionBlend, weights)
         self._context = restored("context", Context, weights)
         self._axis_classifier = restored("axis", Classifier, weights)
         self._side_classifiers = [restored(f"side{number}", Classifier, weights) for number in range(len(self._pairs))]

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, log_expit
 
+from adverb_mining.baseline.action_classifier import ActionClassifier
 from adverb_mining.baseline.model import Weights
 from adverb_mining.baseline.pooled.centring import Centring
 from adverb_mining.baseline.pooled.folds import balanced_weights, held_out_folds
@@ -25,6 +26,7 @@ class Probes(NamedTuple):
     slopes: Floats
     """As [width, adverbs]."""
     intercepts: Floats
+    action_classifier: ActionClassifier
 
 
 class LinearProbe(PooledModel):
@@ -32,7 +34,7 @@ class LinearProbe(PooledModel):
 
     _probes: Probes
 
-    def fit_adverbs(self, labelled: PooledRows, action_only: PooledRows, rng: np.random.Generator) -> dict[str, Any]:
+    def fit_pooled(self, labelled: PooledRows, action_only: PooledRows, rng: np.random.Generator) -> dict[str, Any]:
         """Choose one penalty for all pairs by cross-validation, and fit each pair with it."""
         both = labelled.followed_by(action_only)
         centring = Centring.fit(both.means, both.actions, len(self.labels.actions))
@@ -50,7 +52,8 @@ class LinearProbe(PooledModel):
             plane = logistic_regression(residuals[rows], labelled.adverbs[rows] == adverb, penalty)
             planes[:, self.labels.opposite[adverb]] = -plane
             planes[:, adverb] = plane
-        self._probes = Probes(centring, planes[:-1], planes[-1])
+        action_classifier = ActionClassifier.fit(both.means, both.actions, len(self.labels.actions))
+        self._probes = Probes(centring, planes[:-1], planes[-1], action_classifier)
         return {"penalty": penalty}
 
     def _rows_of_each_probe(self, adverbs: Codes) -> dict[int, Mask]:
@@ -63,18 +66,21 @@ class LinearProbe(PooledModel):
                 rows_of[adverb] = (adverbs == adverb) | (adverbs == antonym)
         return rows_of
 
+    def action_scores(self, means: Floats) -> Floats:
+        """Return the log-probability of each action."""
+        return self._probes.action_classifier.log_probabilities(means)
+
     def scores_under_every_action(self, means: Floats) -> Floats:
         """Return the log of each probe's confidence."""
-        centring, slopes, intercepts = self._probes
+        centring, slopes, intercepts, _ = self._probes
         return log_expit((centring.standardised(means) @ slopes)[:, None] - centring.offsets @ slopes + intercepts)
 
     def weights(self) -> Weights:
         """Return all that it has learnt."""
-        return super().weights() | flattened("probes", self._probes)
+        return flattened("probes", self._probes)
 
     def load_weights(self, weights: Weights) -> None:
         """Become the model that gave these weights."""
-        super().load_weights(weights)
         self._probes = restored("probes", Probes, weights)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from adverb_mining.dataset.codes import Codes
 from adverb_mining.dataset.scoring.metrics import Floats
 
-_PRIOR_ROWS = 0.5
+_MAX_PRIOR_ROWS = 0.5
 _BORROWED_ROWS = 3
 _MIN_SHARE_OF_STD = 0.05
 _MIN_SHARE_OF_MEDIAN_STD = 0.1
@@ -31,9 +31,8 @@ class Centring(NamedTuple):
         centre = means.mean(0, dtype=np.float64).astype(np.float32)
         deviations = means - centre
         sums, rows = sums_by_code(deviations, actions, count + 1)
-        # An action with one or two rows is drawn towards the centre, or nothing would be left of them.
-        offsets = sums / (rows[:, None] + _PRIOR_ROWS)
         overall = deviations.std(0)
+        offsets = sums / (rows[:, None] + _prior_rows(sums, rows, overall**2))
         floor = np.maximum(_MIN_SHARE_OF_STD * overall, max(_MIN_SHARE_OF_MEDIAN_STD * np.median(overall), _MIN_STD))
         deviations -= offsets[actions]
         scale = np.maximum(deviations.std(0), floor)
@@ -58,6 +57,20 @@ class Centring(NamedTuple):
     def residuals(self, means: Floats, actions: Codes) -> Floats:
         """Return how clips' `means` differ from those of their `actions`."""
         return self.standardised(means) - self.offsets[actions]
+
+
+def _prior_rows(sums: Floats, rows: Floats, variance: Floats) -> Floats:
+    """Return, for each column, the number of rows at the centre that every action's mean is taken with.
+
+    The mean of a few rows is mostly their noise, unless actions lie far apart. The ratio of the variance within
+    actions to that between them says which.
+    """
+    explained = (sums**2 / np.maximum(rows, 1)[:, None]).sum(0)
+    freedom = float(rows.sum()) - np.count_nonzero(rows)
+    # One more row, of the overall variance, stands in where no action has two.
+    within = (np.maximum(variance * rows.sum() - explained, 0) + variance) / (freedom + 1)
+    between = np.maximum(variance - within, _MIN_STD**2)
+    return np.clip(within / between, _MIN_STD, _MAX_PRIOR_ROWS).astype(np.float32)
 
 
 def sums_by_code(values: Floats, codes: Codes, count: int) -> tuple[Floats, Floats]:

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from adverb_mining.baseline.pooled.centring import sums_by_code
 from adverb_mining.baseline.pooled.folds import balanced_weights
 from adverb_mining.baseline.pooled.kernel import Kernel, relevant_columns
 from adverb_mining.baseline.pooled.ridge import kernel_ridge, ridge
@@ -14,7 +13,8 @@ from adverb_mining.dataset.scoring.metrics import Floats
 
 PENALTIES = {"linear": (0.3, 3, 30), "kernel": (0.2, 2), "action": (2,)}
 """The penalties that each expert is fitted with. Each fit is one member of the blend."""
-MAX_CENTRES = 1000
+MAX_CENTRES = 2000
+_ROWS_TO_TRUST_DEVIATIONS = 3000
 _INTERCEPT = 5
 
 
@@ -35,11 +35,14 @@ class Question(NamedTuple):
         )
 
     def spread(self) -> Floats:
-        """Return the variance of the classes' means in each column."""
-        sums, rows = sums_by_code(self.residuals, self.classes, self.class_count)
-        if not rows.any():
-            return sums[0]
-        return (sums[rows > 0] / rows[rows > 0, None]).var(0)
+        """Return how much the classes' means and standard deviations differ in each column."""
+        members = [self.residuals[self.classes == code] for code in np.unique(self.classes)]
+        if not members:
+            return np.zeros(self.residuals.shape[1], np.float32)
+        means = [residuals.mean(0) for residuals in members]
+        deviations = [residuals.std(0) for residuals in members]
+        trust = len(self.classes) / (len(self.classes) + _ROWS_TO_TRUST_DEVIATIONS)
+        return np.var(means, 0) + trust * np.var(deviations, 0)
 
 
 class Classifier(NamedTuple):

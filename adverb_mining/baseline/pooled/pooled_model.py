@@ -7,7 +7,6 @@ from typing import Any, NamedTuple, TypeVar, get_type_hints
 import numpy as np
 from scipy.special import logsumexp
 
-from adverb_mining.baseline.action_classifier import ActionClassifier
 from adverb_mining.baseline.clip_features import ClipFeatures
 from adverb_mining.baseline.examples import TrainingSet
 from adverb_mining.baseline.model import Model, Monitor, PairScores, Weights
@@ -22,32 +21,24 @@ class PooledModel(Model):
     """A model of each clip's mean over time, whose scores are log-probabilities given the action."""
 
     reads_action_only = True
-    _action_classifier: ActionClassifier
 
     @abstractmethod
-    def fit_adverbs(self, labelled: PooledRows, action_only: PooledRows, rng: np.random.Generator) -> dict[str, Any]:
-        """Learn the adverbs, and return what was chosen on the way."""
+    def fit_pooled(self, labelled: PooledRows, action_only: PooledRows, rng: np.random.Generator) -> dict[str, Any]:
+        """Learn the actions and the adverbs, and return what was chosen on the way."""
+
+    @abstractmethod
+    def action_scores(self, means: Floats) -> Floats:
+        """Return the log-probability of each action, for clips with these `means`."""
 
     @abstractmethod
     def scores_under_every_action(self, means: Floats) -> Floats:
         """Return the scores of clips' `means`, as [clips, actions, adverbs]. The last action is any new one."""
 
     def fit(self, examples: TrainingSet, monitor: Monitor) -> dict[str, Any]:
-        """Learn the actions and the adverbs. The validation rows are not read."""
+        """Learn from the training and action-only rows. The validation rows are not read."""
         labelled = PooledRows.of(examples.train, self.spec.width)
         action_only = PooledRows.of(examples.action_only, self.spec.width)
-        both = labelled.followed_by(action_only)
-        self._action_classifier = ActionClassifier.fit(both.means, both.actions, len(self.labels.actions))
-        del both
-        return self.fit_adverbs(labelled, action_only, np.random.default_rng(self.settings.seed))
-
-    def weights(self) -> Weights:
-        """Return the action classifier's weights, to which a subclass adds its own."""
-        return flattened("actions", self._action_classifier)
-
-    def load_weights(self, weights: Weights) -> None:
-        """Load the action classifier."""
-        self._action_classifier = restored("actions", ActionClassifier, weights)
+        return self.fit_pooled(labelled, action_only, np.random.default_rng(self.settings.seed))
 
     def scores(self, clips: ClipFeatures, actions: Sequence[str]) -> Floats:
         """Return each clip's score for each adverb, given its action."""
@@ -63,14 +54,12 @@ class PooledModel(Model):
     def pair_scores(self, clips: ClipFeatures) -> PairScores:
         """Return the scores of a batch of clips for every action and every pair."""
         means = clips.means()
-        return PairScores(
-            self._action_classifier.log_probabilities(means), self.scores_under_every_action(means)[:, :-1]
-        )
+        adverbs = self.scores_under_every_action(means)[:, :-1]
+        return PairScores(self.action_scores(means), adverbs, are_log_probabilities=True)
 
     def scores_without_action(self, clips: ClipFeatures) -> Floats:
         """Return each adverb's log-probability, summed over the actions that a clip may be of."""
-        scores = self.pair_scores(clips)
-        return logsumexp(scores.actions[:, :, None] + scores.adverbs, 1)
+        return logsumexp(self.pair_scores(clips).log_probabilities(self.labels), 1)
 
 
 def flattened(prefix: str, record: Any) -> Weights:
