@@ -3,18 +3,15 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-import pyarrow as pa
-
 from adverb_mining import resources
 from adverb_mining.corpora.reading import Reading
 from adverb_mining.dataset.annotations import Annotations
-from adverb_mining.dataset.merge import merge_mentions
+from adverb_mining.dataset.merge import gathered, merge_mentions
 from adverb_mining.dataset.replacing import refuse_namesake, source_digest
 from adverb_mining.mining.mentions import CorpusMiner
 from adverb_mining.mining.runner import Runner
 from adverb_mining.progress import Progress
 from adverb_mining.provenance import Provenance
-from adverb_mining.schema import MENTIONS
 
 
 def annotate(
@@ -36,7 +33,7 @@ def annotate(
     corpora = []
     for reading in readings:
         miner = CorpusMiner(reading, runner, progress)
-        mentions = pa.concat_tables([MENTIONS.empty_table(), *miner.mentions()])
+        mentions = gathered(miner.mentions())
         provenance = _with_source(miner.provenance(), reading, folder)
         corpus = merge_mentions(reading.corpus, mentions, runner.job.recipe, provenance)
         if not replace:

@@ -1,6 +1,8 @@
 """Cut captions into sentences, a whole column at a time, and find the sentence that holds a row's pair."""
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cache
 from itertools import product
 from typing import NamedTuple
 
@@ -75,27 +77,30 @@ def sentences_with_pairs(
         adverbs: Each row's own adverb, which may be several words, or a verb such as "sprints".
     """
     irregular = read_word_lists(table_path(None, "forms.toml"))
+    forms_of = cache(lambda word: form_table([word], irregular))
+    rows_of_caption = defaultdict(list)
+    for row, caption in enumerate(captions):
+        rows_of_caption[caption].append(row)
     shown = list(captions)
-    for row, sentences in enumerate(sentences_of_each(captions)):
+    for rows, sentences in zip(rows_of_caption.values(), sentences_of_each(list(rows_of_caption)), strict=True):
         if len(sentences) < 2:
             continue
-        doubts = {}
-        for sentence in sentences:
-            doubt = _doubt(sentence, verbs[row] or "", adverbs[row] or "", irregular)
-            if doubt is not None:
-                doubts[sentence] = doubt
-        shown[row] = min(doubts, key=doubts.__getitem__, default=captions[row])
+        words = [split_words(sentence.lower()) for sentence in sentences]
+        for row in rows:
+            pair = split_words(f"{verbs[row] or ''} {adverbs[row] or ''}".lower())
+            number = _likeliest(words, [forms_of(word) for word in pair if word.isalnum()])
+            if number is not None:
+                shown[row] = sentences[number]
     return shown
 
 
-def _doubt(sentence: str, verb: str, adverb: str, irregular: Mapping[str, Sequence[str]]) -> tuple[bool, int] | None:
-    """Return whether a sentence has a negation and how far apart its pair is, or None if it lacks the pair."""
-    words = split_words(sentence.lower())
-    places = []
-    for wanted in filter(str.isalnum, split_words(f"{verb} {adverb}".lower())):
-        forms = form_table([wanted], irregular)
-        places.append([place for place, word in enumerate(words) if word in forms])
-    if not places or not all(places):
-        return None
-    distance = min(abs(first - last) for first, last in product(places[0], places[-1]))
-    return not _NEGATIONS.isdisjoint(words), distance
+def _likeliest(sentences: list[list[str]], pair: list[dict[str, str]]) -> int | None:
+    """Return the number of the sentence that has a form of each word of the pair: with no negation, and closest."""
+    doubts = {}
+    for number, words in enumerate(sentences):
+        if pair and not any(forms.keys().isdisjoint(words) for forms in pair):
+            verbs = [place for place, word in enumerate(words) if word in pair[0]]
+            adverbs = [place for place, word in enumerate(words) if word in pair[-1]]
+            distance = min(abs(verb - adverb) for verb, adverb in product(verbs, adverbs))
+            doubts[number] = (not _NEGATIONS.isdisjoint(words), distance)
+    return min(doubts, key=doubts.__getitem__, default=None)
