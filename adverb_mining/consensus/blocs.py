@@ -116,7 +116,7 @@ def _agrees_beyond_skill(ballots: Ballots, trial: Blocs) -> NDArray[np.bool_]:
     is_guesser = skill**2 < variances * skill.max() ** 2 * _GUESSER_SHARE
     merges = significant & is_guesser
     # Members who hardly ever differ are either copies or all but faultless, and that much a handful can tell.
-    for bloc in np.flatnonzero((shared_items > 0) & (observed_rate < _RARE_DISAGREEMENT)):
+    for bloc in np.flatnonzero((shared_items > 0) & (observed_rate < _RARE_DISAGREEMENT)).tolist():
         covariance, error = _outsiders_covariance(ballots, trial, bloc, np.sign(skill))
         errors = _ERRORS_FOR_NEAR_COPIES if observed_rate[bloc] else _ERRORS_FOR_EXACT_COPIES
         merges[bloc] |= covariance > max(errors * error, _LEAST_COVARIANCE * shared_items[bloc])

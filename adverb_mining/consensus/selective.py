@@ -58,7 +58,10 @@ def find_roles(ballots: Ballots) -> Roles:
     chosen_count += _CROWD_PRIOR_VOTES
     chosen_mean = (chosen_sum + _CROWD_PRIOR_VOTES * crowd_mean) / chosen_count
 
-    leans = _discoveries(bdtr(contrary, ballots.counts.astype(int), (1 - side * chosen_mean) / 2))
+    usual_agreement = side * chosen_mean
+    # Precise functions are hardly ever contradicted, so one that never varies is also held against the whole crowd.
+    usual_agreement = np.where(contrary == 0, np.minimum(usual_agreement, side * crowd_mean), usual_agreement)
+    leans = _discoveries(bdtr(contrary, ballots.counts.astype(int), (1 - usual_agreement) / 2))
     skipped_items = ballots.has_votes.sum() - ballots.counts
     standard_error = np.sqrt((1 - crowd_mean**2) * (1 / (ballots.counts + 1) + 1 / (skipped_items + 1)))
     picks_its_side = side * (chosen_mean - skipped_mean) > _STANDARD_ERRORS * standard_error
@@ -113,7 +116,7 @@ class Camp:
         return _log_odds(by_level) - logit(prior) + self._shares @ (_log_odds(by_voter) - _log_odds(expected))
 
 
-def _smoothed(yes: Floats, items: Floats, expected: Floats, prior_items: int) -> Floats:
+def _smoothed(yes: NDArray, items: NDArray, expected: Floats, prior_items: int) -> Floats:
     return (yes + prior_items * expected) / (items + prior_items)
 
 

@@ -82,7 +82,7 @@ def consensus(
     blocs = find_blocs(ballots)
     roles = find_roles(blocs.ballots)
     is_selective = roles.is_selective[blocs.of_voter] & (method == "em")
-    _refuse_too_few_voters(ballots, is_selective.any())
+    _refuse_too_few_voters(ballots, bool(is_selective.any()))
     probability, bloc_accuracy = _weigh(blocs.ballots, roles, method)
     accuracy = 0.5 + blocs.side * (bloc_accuracy[blocs.of_voter] - 0.5)
     reliability = np.where(ballots.comparable | is_selective, accuracy, np.nan)

@@ -40,6 +40,7 @@ PANELS = {
     "all": lambda rng, truth: one_sided(rng, truth, 2, 1),
     "nearly": lambda rng, truth: two_sided(rng, truth) + one_sided(rng, truth, 2, 2, slips=0.02),
     "sparse": lambda rng, truth: one_sided(rng, truth, 30, 30, hits=0.05, misses=0.007),
+    "never contradicted": lambda rng, truth: one_sided(rng, truth, 8, 8, hits=0.7, misses=0),
     "copied": copied,
     "exclusive": exclusive,
     "lenient on one batch": lenient_on_one_batch,
