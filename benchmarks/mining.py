@@ -9,15 +9,29 @@ import sys
 import tempfile
 from pathlib import Path
 
+import loky
 import numpy as np
 import pandas as pd
 from captions import everything, standard
+from paragraphs import activitynet, dream_1k, kit_ml, long_paragraphs, unpunctuated
 from timing import COMMAND, Cost, measure
 
 LABELS = Path(__file__).with_name("labels")
 RESAMPLES = 2000
 PLAIN_SPACY = "plain spaCy"
 BUNDLED = "bundled"
+RUNS = 3
+"""How often the bundled miner is timed. The median counts."""
+ONE_BLAS_THREAD = ["env", "OMP_NUM_THREADS=1", "OPENBLAS_NUM_THREADS=1", "BLIS_NUM_THREADS=1", "MKL_NUM_THREADS=1"]
+INPUTS = {
+    "corpora": standard,
+    "dream-paragraphs": lambda data: long_paragraphs(dream_1k(data), 10_000, 200),
+    "activitynet-paragraphs": lambda data: long_paragraphs(activitynet(data), 10_000, 200),
+    "kit-ml": kit_ml,
+    "essays": lambda data: long_paragraphs(dream_1k(data), 300, 3000),
+    "run-ons": lambda data: unpunctuated(INPUTS["essays"](data)),
+}
+ONLY_FOR_MEMORY = ("essays", "run-ons")
 
 
 def caption_hash(caption: str) -> str:
@@ -68,7 +82,9 @@ def run_miner(miner: str, shared: Path, captions: Path, out: Path) -> Cost:
     """Mine the `captions` to `out`. The `miner` is a pipeline's name, or the plain spaCy script in `shared`."""
     out.unlink(missing_ok=True)
     if miner == PLAIN_SPACY:
-        return measure(sys.executable, shared / "baseline/plain_spacy.py", captions, out)
+        # Its best settings: a process for each core, and no threads that fight over them.
+        script = shared / "baseline/plain_spacy.py"
+        return measure(*ONE_BLAS_THREAD, sys.executable, script, captions, out, "--jobs", loky.cpu_count())
     command = [*COMMAND, "mine", captions, "--out", out]
     if miner != BUNDLED:
         command += ["--model", miner]
@@ -88,17 +104,21 @@ def print_quality(miners: list[str], shared: Path, sets: list[str] | None, work:
             print(f"{miner:16} {title:13} {quality(rows, mined)}", flush=True)
 
 
-def print_speed(miners: list[str], shared: Path, work: Path) -> None:
-    """Print each miner's time and memory on the three corpora. Plain spaCy must come first."""
-    captions = standard(shared / "data")
-    captions.to_csv(work / "all.csv", index=False)
-    seconds = {}
-    for miner in miners:
-        cost = run_miner(miner, shared, work / "all.csv", work / "mined.parquet")
-        seconds[miner] = cost.seconds
-        ratio = f"{seconds[PLAIN_SPACY] / cost.seconds:.1f} times plain spaCy"
-        memory = f"{cost.all_processes_mb:,.0f} MB"
-        print(f"{miner:16} {len(captions):,} captions: {cost.seconds:.1f} s, {ratio}, {memory}", flush=True)
+def print_speed(miners: list[str], inputs: list[str], shared: Path, work: Path) -> None:
+    """Print each miner's time and memory on each of the `inputs`. Plain spaCy must come first."""
+    for name in inputs:
+        captions = INPUTS[name](shared / "data")
+        captions.to_csv(work / "all.csv", index=False)
+        print(f"{name}: {len(captions):,} captions, {captions.caption.str.split().str.len().sum():,} words")
+        seconds = {}
+        for miner in [BUNDLED] if name in ONLY_FOR_MEMORY else miners:
+            runs = RUNS if miner == BUNDLED and name not in ONLY_FOR_MEMORY else 1
+            costs = sorted(run_miner(miner, shared, work / "all.csv", work / "mined.parquet") for _ in range(runs))
+            cost = costs[runs // 2]
+            seconds[miner] = cost.seconds
+            ratio = f"{seconds[PLAIN_SPACY] / cost.seconds:.1f} times plain spaCy, " if PLAIN_SPACY in seconds else ""
+            memory = f"{cost.largest_process_mb:,.0f} MB a process, {cost.all_processes_mb:,.0f} MB in all"
+            print(f"  {miner:16} {cost.seconds:.1f} s, {ratio}{memory}", flush=True)
 
 
 if __name__ == "__main__":
@@ -106,10 +126,11 @@ if __name__ == "__main__":
     parser.add_argument("shared", type=Path)
     parser.add_argument("--models", nargs="*", default=[], help="other spaCy pipelines to measure")
     parser.add_argument("--sets", nargs="*", help="only these labelled sets")
+    parser.add_argument("--inputs", nargs="*", choices=INPUTS, default=list(INPUTS), help="time only these")
     parser.add_argument("--no-speed", dest="speed", action="store_false")
     arguments = parser.parse_args()
     miners = [PLAIN_SPACY, BUNDLED, *arguments.models]
     with tempfile.TemporaryDirectory() as folder:
         print_quality(miners, arguments.shared, arguments.sets, Path(folder))
         if arguments.speed:
-            print_speed(miners, arguments.shared, Path(folder))
+            print_speed(miners, arguments.inputs, arguments.shared, Path(folder))
