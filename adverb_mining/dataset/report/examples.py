@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from adverb_mining.corpora.youtube import ids_on_youtube
+from adverb_mining.dataset.codes import encode
 from adverb_mining.dataset.verdict_column import is_corrected
 from adverb_mining.mining.sentences import sentences_with_pairs
 
@@ -60,9 +61,12 @@ def _captions_of_each(rows: pa.Table, other_captions: pa.Table | None) -> list[l
     if other_captions:
         for other in other_captions.filter(pc.is_in(other_captions["row_id"], rows["row_id"])).to_pylist():
             others[other["row_id"]].append(other["caption"])
+    # The many rows of a long caption share one string.
+    codes, distinct = encode(rows["caption"])
+    texts = distinct.fill_null("").to_pylist()
     captions = []
-    for row_id, caption in zip(rows["row_id"].to_pylist(), rows["caption"].fill_null("").to_pylist(), strict=True):
-        captions.append([caption, *others.get(row_id, ())][:MOST_CAPTIONS])
+    for row_id, code in zip(rows["row_id"].to_pylist(), codes.tolist(), strict=True):
+        captions.append([texts[code], *others.get(row_id, ())][:MOST_CAPTIONS])
     return captions
 
 
