@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from adverb_mining import defaults
 from adverb_mining.consensus.spectral import Floats
 from adverb_mining.errors import InputError
-from adverb_mining.searching.ranking import Blend, RankingSettings, ScoreMatrix, blend
+from adverb_mining.searching.ranking import BlendedScores, RankingSettings, ScoreMatrix, blend
 from adverb_mining.searching.relevance import Concepts, SentenceFit
 from adverb_mining.vocabulary.recipe import load_recipe
 from adverb_mining.vocabulary.word_lists import Vocabulary
@@ -134,7 +134,7 @@ class Index:
             )
         return varying
 
-    def _notes(self, sentence: str, most_relevant: NDArray[np.intp], blended: Blend) -> list[str]:
+    def _notes(self, sentence: str, most_relevant: NDArray[np.intp], blended: BlendedScores) -> list[str]:
         notes = []
         for position in most_relevant:
             if not self.scores.varies[position]:
@@ -150,12 +150,12 @@ class Index:
             notes.append(f"Clips with no score for these concepts come last: {unscored:,}.")
         return notes
 
-    def _clips_table(self, blended: Blend) -> pa.Table:
+    def _clips_table(self, blended: BlendedScores) -> pa.Table:
         order = np.argsort(-blended.scores, kind="stable")
         ranks = np.arange(1, len(order) + 1)
         return pa.table([ranks, self.clip_ids.take(order), _rounded(blended.scores[order], 6)], CLIP_COLUMNS)
 
-    def _concepts_table(self, fit: SentenceFit, blended: Blend) -> pa.Table:
+    def _concepts_table(self, fit: SentenceFit, blended: BlendedScores) -> pa.Table:
         columns = [
             [self.concepts.names[position] for position in blended.concepts],
             _rounded(fit.relevance[blended.concepts], 4),

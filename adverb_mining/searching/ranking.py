@@ -35,7 +35,7 @@ class RankingSettings:
     """Whether concepts are weighed by their estimated reliability too."""
 
 
-class Blend(NamedTuple):
+class BlendedScores(NamedTuple):
     """The concepts that a sentence uses, and the score that they give each clip together."""
 
     concepts: NDArray[np.intp]
@@ -100,7 +100,9 @@ def _totals(matrix: NDArray[np.float32]) -> tuple[Floats, Floats]:
     return row_totals, column_totals
 
 
-def blend(scores: ScoreMatrix, fit: SentenceFit, candidates: NDArray[np.intp], settings: RankingSettings) -> Blend:
+def blend(
+    scores: ScoreMatrix, fit: SentenceFit, candidates: NDArray[np.intp], settings: RankingSettings
+) -> BlendedScores:
     """Score each clip by a weighted sum of the most relevant concepts.
 
     Args:
@@ -124,7 +126,7 @@ def blend(scores: ScoreMatrix, fit: SentenceFit, candidates: NDArray[np.intp], s
     weights /= weights.sum()
 
     unscored = np.isnan(scores.matrix[:, chosen]).all(axis=1)
-    return Blend(chosen, reliability, weights, np.where(unscored, np.nan, warped @ weights))
+    return BlendedScores(chosen, reliability, weights, np.where(unscored, np.nan, warped @ weights))
 
 
 def _reliability(warped: Floats) -> Floats:
