@@ -21,7 +21,7 @@ def show_reading(corpus: str, provenance: Record) -> None:
     stages = {stage["stage"]: stage for stage in provenance["stages"]}
     say(f"{corpus}: {stages['read']['kept']:,} captions, {stages['mine']['kept']:,} mentions")
     if provenance.get("resumed_captions"):
-        say(f"{corpus}: resumed, with {provenance['resumed_captions']:,} captions already parsed")
+        say(f"{corpus}: resumed, with {provenance['resumed_captions']:,} sentences already parsed")
     for reason, count in stages["read"]["dropped"].items():
         records = [record for record in provenance["unusable_records"] if record["reason"] == reason]
         places = [f"{record['file']}, {record['record']}" for record in records[:_SHOWN_RECORDS]]

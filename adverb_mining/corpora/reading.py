@@ -19,6 +19,7 @@ from adverb_mining.schema import with_columns
 
 MAX_CAPTION = 20_000
 """In characters."""
+_GATHERED_BYTES = 8_000_000
 _LISTED_RECORDS = 1000
 _LONGEST_RECORD_NAME = 200
 _SHOWN_FILES = 10
@@ -127,12 +128,15 @@ def _gathered(tables: Iterator[pa.Table]) -> Iterator[pa.Table]:
     """Join small tables, such as those of a file a video, since each batch has a fixed cost in the screen."""
     held: list[pa.Table] = []
     rows = 0
+    size = 0
     for table in tables:
         held.append(table)
         rows += len(table)
-        if 2 * rows >= BATCH_ROWS:
+        size += table.nbytes
+        if 2 * rows >= BATCH_ROWS or size >= _GATHERED_BYTES:
             yield pa.concat_tables(held).combine_chunks()
             held = []
             rows = 0
+            size = 0
     if held:
         yield pa.concat_tables(held).combine_chunks()

@@ -16,7 +16,8 @@ _BATCH_WORDS = 20_000
 
 
 class _Parser(Protocol):
-    def parse(self, sentences: list[list[str]]) -> list[Doc]: ...
+    def parse(self, sentences: list[list[str]]) -> list[Doc]:
+        """Return the parses of some `sentences`, each given as its words."""
 
 
 class Pipeline:

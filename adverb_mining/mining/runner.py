@@ -30,7 +30,7 @@ class Runner:
 
     Attributes:
         job: What is mined.
-        resumed: How many captions an earlier run had already parsed.
+        resumed: How many sentences an earlier run had already parsed.
     """
 
     def __init__(self, job: MiningJob, workers: Workers, checkpoints: Path) -> None:

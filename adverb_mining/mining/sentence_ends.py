@@ -35,7 +35,7 @@ _STOPS = b".!?)"
 _CLOSERS = b"\"']*;"
 
 _TITLE = r"mr|mrs|ms|dr|prof|st|mt|sgt|lt|capt|vs|approx|incl|cf|e\.g|i\.e|www"
-_SHORTENED = "etc|jr|sr|inc|ltd|co|fig|ca|deg|secs?|mins?|hrs?|ft|yds?|cm|mm|km|mph|oz|lbs?|kg|ml|tsps?|tbsps?|tbs|pkg"
+_SHORTENED = "etc|jr|sr|inc|ltd|co|fig|degs?|secs?|mins?|hrs?|ft|yds?|cm|mm|km|mph|oz|lbs?|kg|ml|tsps?|tbsps?|tbs|pkg"
 _PERSON = "man|woman|person|human|boy|girl|lady|guy|child|kid|baby|men|women|people|boys|girls|kids|children|group"
 _SUBJECT = rf"(?:he|she|they|someone|there (?:is|are)|(?:an?|the|another|two|three|some) (?:[a-z]+ )?(?:{_PERSON}))\b"
 _OPENER = (
@@ -61,8 +61,8 @@ _NO_END = [
 _INITIAL = r"(?i)(?:^|[\s.(])[a-z]\.$"
 _AFTER_LAST_INITIAL = rf"^ *(?:{_OPENER} |{_SUBJECT})"
 _UNFINISHED_LINE = rf"(?:,|\b(?:{_LINKING_WORD}))\s*$"
-_NEW_LINE = rf"^\s*(?:[\"(\[]*[A-Z]|{_SUBJECT})"
-_NEW_BLOCK = r"^\s*(?:[-*+#>\x{2013}\x{2014}]+\s|\(?\d\d?[.):](?:\s|$))|^\s*$"
+_NEW_LINE = rf"^\s*(?:[\"(\[]*[A-Z][^A-Z]|{_SUBJECT})"
+_NEW_BLOCK = r"^\s*(?:[-*+#>\x{2013}\x{2014}]+\s|\(?\d\d?[.):](?:\s|$)|\[?\d\d?:\d\d)|^\s*$"
 
 _SURE_CLAUSE_START = re.compile(rf" (?:(?<=; )|(?={_OPENER} [a-z]))".encode())
 # A subject is followed by its verb, and so "pushes a man forwards" is not cut.

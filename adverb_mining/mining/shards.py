@@ -1,4 +1,4 @@
-"""The work on one shard of captions, wherever it runs."""
+"""The work on one shard of sentences, wherever it runs."""
 
 import hashlib
 import os
@@ -25,7 +25,7 @@ BYTES_WORTH_WORKERS = 600_000
 """Less text than this is parsed before workers would have started."""
 
 Findings = list[tuple[int, Finding]]
-"""The findings of a shard, each with the number of its caption."""
+"""The findings of a shard, each with the number of its sentence."""
 
 # Each process keeps its last miner, since loading a parser takes longer than a shard.
 _last_miner: dict[str, Miner] = {}
@@ -34,7 +34,7 @@ _miner_lock = threading.RLock()
 
 @dataclass(frozen=True)
 class MiningJob:
-    """All that decides a shard's result, besides its captions. It is sent to the workers with each shard.
+    """All that decides a shard's result, besides its sentences. It is sent to the workers with each shard.
 
     Attributes:
         recipe: The vocabulary and the rules.

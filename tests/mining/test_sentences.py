@@ -21,6 +21,8 @@ CUTS = [
     "He shouts \u201cStop!\u201d loudly.| She says \u201cGo.\u201d| He goes.",
     "He walks... slowly\u2026 and stops...| She runs\u2026| He waits.",
     "He types www.example.com slowly.| She waits.",
+    "HE WALKS\nSLOWLY.| SHE SITS",
+    "0:00 he walks|\n0:05 slowly she sits",
     "He sits.;|She stands.",
     "A man walks\nslowly down\r\nthe street with\nJohn,\nMary and a dog|\nA dog barks|\r\nthe woman waves",
     "He runs|\n\nslowly it gets dark|\r\n\r\nrain falls",

@@ -1,9 +1,13 @@
 """The hashes by which spaCy finds a word's rows in its tables of embeddings."""
 
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+Hashes = NDArray[np.integer[Any]]
+"""Unsigned, of 64 bits, so that sums and products wrap around."""
 
 _CACHED_STRINGS = 1 << 16
 _64_BITS = (1 << 64) - 1
@@ -27,22 +31,18 @@ _RESERVED = {
     "root": 449,
     "acl": 451,
 }
-_NORMS = {
-    '"': "\u201c\u201d\u201e\u00ab\u00bb",
-    "-": "\u2013\u2014",
-    "...": "\u2026",
-    ".": "\u3002\u0964",
-    ",": "\uff0c",
-    ":": "\uff1a",
-    ";": "\uff1b",
-    "!": "\uff01",
-    "?": "\uff1f",
-    "$": "\u20ac\u00a3\u00a5\u0e3f\u20ba\u20b9\u09f3\u20a9\u20a3",
+# The marks that spaCy reads as plainer ones.
+_NORM_OF = {
+    **dict.fromkeys("\u201c\u201d\u201e\u00ab\u00bb", '"'),
+    **dict.fromkeys("\u2013\u2014", "-"),
+    **dict.fromkeys("\u3002\u0964", "."),
+    **dict.fromkeys("\u20ac\u00a3\u00a5\u0e3f\u20ba\u20b9\u09f3\u20a9\u20a3", "$"),
+    **dict(zip("\uff0c\uff1a\uff1b\uff01\uff1f", ",:;!?", strict=True)),
+    "\u2026": "...",
 }
-_NORM_OF = {mark: norm for norm, marks in _NORMS.items() for mark in marks}
 
 
-def feature_ids(words: list[str]) -> NDArray[np.uint64]:
+def feature_ids(words: list[str]) -> Hashes:
     """Return a row for each of the lower-case `words`: the ids of its norm, its first letter and its ending."""
     ids = [(_string_id(_NORM_OF.get(word, word)), _string_id(word[0]), _string_id(word[-3:])) for word in words]
     return np.array(ids, np.uint64).reshape(-1, 3)
@@ -66,7 +66,7 @@ def _murmur_64a(key: bytes) -> int:
     return state ^ state >> 47
 
 
-def table_keys(ids: NDArray[np.uint64], seed: int) -> list[NDArray[np.uint64]]:
+def table_keys(ids: Hashes, seed: int) -> list[Hashes]:
     """Return four keys of 32 bits for each of the `ids`: its 128-bit MurmurHash3 with this `seed`."""
     block = ids * 0x87C37B91114253D5
     block = (block << 31 | block >> 33) * 0x4CF5AD432745937F
@@ -78,7 +78,7 @@ def table_keys(ids: NDArray[np.uint64], seed: int) -> list[NDArray[np.uint64]]:
     return [first & 0xFFFFFFFF, first >> 32, second & 0xFFFFFFFF, second >> 32]
 
 
-def _avalanche(state: NDArray[np.uint64]) -> NDArray[np.uint64]:
+def _avalanche(state: Hashes) -> Hashes:
     state = (state ^ state >> 33) * 0xFF51AFD7ED558CCD
     state = (state ^ state >> 33) * 0xC4CEB9FE1A85EC53
     return state ^ state >> 33
