@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 from filelock import FileLock
 
-from adverb_mining.audit.answers import ANSWERS, Answer, Answers, Changes, make_answer
+from adverb_mining.audit.answers import ANSWERS, Answer, Answers, Changes, as_stored, make_answer
 from adverb_mining.errors import InputError
 from adverb_mining.io.line_log import LineLog
 from adverb_mining.io.output_folder import WORK
@@ -38,7 +38,7 @@ class _Line(NamedTuple):
 
 def reviewer_name(text: str) -> str:
     """The one spelling of a reviewer's name that is stored, whatever the case and spacing of `text`."""
-    name = _one_spelling(text)
+    name = as_stored(text)  # it is also a file's name, and on most laptops those ignore case
     # Python's \w leaves out combining marks, such as the vowel signs of Devanagari.
     letters = "".join(character for character in name if not unicodedata.category(character).startswith("M"))
     if not _NAME.fullmatch(letters) or len(name.encode()) > _MAX_NAME_BYTES:
@@ -90,18 +90,11 @@ def record(folder: Path, reviewer: str, decide: Callable[[Answers], Changes], *,
     return earlier
 
 
-def _one_spelling(text: str) -> str:
-    # Names are also file names, and on most laptops those ignore case.
-    name = " ".join(text.lower().split())
-    name = name.replace("i\u0307", "i")  # "İ".lower() keeps its dot as a mark of its own
-    return unicodedata.normalize("NFC", name.replace("\u2019", "'"))
-
-
 def _files_by_reviewer(folder: Path) -> dict[str, list[Path]]:
     """Each reviewer's files. A copy may be named in another case, such as Bo.jsonl beside bo.jsonl."""
     files: dict[str, list[Path]] = {}
     for path in sorted((folder / _FOLDER).glob("[!.]*.jsonl")):
-        files.setdefault(_one_spelling(path.stem), []).append(path)
+        files.setdefault(as_stored(path.stem), []).append(path)
     return files
 
 
@@ -111,7 +104,7 @@ def _log(path: Path) -> LineLog:
 
 def _read_lines(paths: list[Path]) -> list[_Line]:
     """The lines of a reviewer's files, by time. At equal times, the file that is written to comes last."""
-    copies_first = sorted(paths, key=lambda path: path.stem == _one_spelling(path.stem))
+    copies_first = sorted(paths, key=lambda path: path.stem == as_stored(path.stem))
     logs = [_log(path).read(_parse_line) for path in copies_first]
     return list(heapq.merge(*logs, key=lambda line: line.time))
 

@@ -40,6 +40,15 @@ Changes = Mapping[str, Answer | None]
 """A new answer to each item, or None to take its answer back."""
 
 
+class FaultyAnswer(InputError):
+    """An answer cannot be stored for a `reason`, which a `fix` would mend."""
+
+    def __init__(self, reason: str, fix: str) -> None:
+        super().__init__(f"{reason}. {fix}.")
+        self.reason = reason
+        self.fix = fix
+
+
 def make_answer(choice: str, action: str | None = None, adverb: str | None = None, note: str | None = None) -> Answer:
     """Check an answer and tidy its text. Blank text becomes None.
 
@@ -50,27 +59,33 @@ def make_answer(choice: str, action: str | None = None, adverb: str | None = Non
         note: Free text.
 
     Raises:
-        InputError: The choice is unknown or contradicts a correction, or a text is too long.
+        FaultyAnswer: The choice is unknown or contradicts a correction, or a text is too long.
     """
     if choice not in ANSWERS:
-        raise InputError(f"unknown answer. Write one of {', '.join(ANSWERS)}.")
+        raise FaultyAnswer("unknown answer", f"Write one of {', '.join(ANSWERS)}")
     answer = Answer(choice, _word(action, "action"), _word(adverb, "adverb"), _text(note, "note", _MAX_NOTE_LENGTH))
     if answer.action and choice != WRONG_ACTION:
-        raise InputError(
-            f"another action is given, but the answer is “{choice}”. Answer “{WRONG_ACTION}”, or clear it."
+        raise FaultyAnswer(
+            f"another action is given, but the answer is “{choice}”", f"Answer “{WRONG_ACTION}”, or clear it"
         )
     if answer.adverb and choice not in (WRONG_ACTION, WRONG_ADVERB):
-        raise InputError(
-            f"another adverb is given, but the answer is “{choice}”. Answer “{WRONG_ADVERB}”, or clear it."
+        raise FaultyAnswer(
+            f"another adverb is given, but the answer is “{choice}”", f"Answer “{WRONG_ADVERB}”, or clear it"
         )
     return answer
+
+
+def as_stored(typed: str) -> str:
+    """The spelling in which a `typed` word or name is stored, whatever its case and spacing."""
+    words = " ".join(typed.lower().split())
+    words = words.replace("i\u0307", "i")  # "İ".lower() keeps its dot as a mark of its own
+    return unicodedata.normalize("NFC", words.replace("\u2019", "'"))
 
 
 def _word(text: str | None, name: str) -> str | None:
     if text is None:
         return None
-    words = unicodedata.normalize("NFC", " ".join(text.lower().split()))
-    return _text(words, name, _MAX_WORD_LENGTH)
+    return _text(as_stored(text), name, _MAX_WORD_LENGTH)
 
 
 def _text(text: str | None, name: str, max_length: int) -> str | None:
@@ -78,5 +93,5 @@ def _text(text: str | None, name: str, max_length: int) -> str | None:
         return None
     text = text.strip().encode(errors="replace").decode()  # a browser can send half of an emoji
     if len(text) > max_length:
-        raise InputError(f"the {name} has {len(text):,} characters. Shorten it to {max_length:,}.")
+        raise FaultyAnswer(f"the {name} has {len(text):,} characters", f"Shorten it to {max_length:,}")
     return text or None

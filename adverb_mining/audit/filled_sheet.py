@@ -13,9 +13,9 @@ from adverb_mining.audit.answers import (
     WRONG_ADVERB,
     Answer,
     Answers,
+    FaultyAnswer,
     make_answer,
 )
-from adverb_mining.errors import InputError
 from adverb_mining.io.tables.columns import Columns
 from adverb_mining.io.tables.reader import read_whole
 from adverb_mining.io.tables.rows import Fault
@@ -69,9 +69,8 @@ def read_filled_sheet(file: File, items: Collection[str] | None = None) -> Answe
             continue
         try:
             answer = _answer(*cells)
-        except InputError as error:
-            reason, _, fix = str(error).rstrip(".").partition(". ")
-            rows.faults.append(Fault(number, reason, fix))
+        except FaultyAnswer as error:
+            rows.faults.append(Fault(number, error.reason, error.fix))
             continue
         item = item_cell.lower()
         if items is not None and item not in items:
