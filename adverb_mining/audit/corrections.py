@@ -14,6 +14,9 @@ from adverb_mining.dataset.spelling import folded
 from adverb_mining.vocabulary.recipe import load_recipe
 from adverb_mining.vocabulary.word_lists import Vocabulary
 
+_RECIPES = ("clean", "wide")
+"""The bundled vocabularies, the smaller first."""
+
 
 class LabelPair(NamedTuple):
     """An action and an adverb."""
@@ -31,9 +34,11 @@ def known_labels(corpora: Iterable[Annotations]) -> KnownLabels:
             actions.update(pc.unique(annotations.rows["clustered_action"]).to_pylist())
             adverbs.update(pc.unique(annotations.rows["clustered_adverb"]).to_pylist(), annotations.antonyms)
     # A dataset stores no list of its actions. If all that it has are bundled ones, so is its vocabulary.
-    bundled_actions = set(_bundled().actions.values())
-    if actions <= bundled_actions:
-        actions = bundled_actions
+    for recipe in _RECIPES:
+        bundled_actions = set(_vocabulary(recipe).actions.values())
+        if actions <= bundled_actions:
+            actions = bundled_actions
+            break
     return KnownLabels(sorted(actions), sorted(adverbs))
 
 
@@ -41,8 +46,11 @@ class Corrector:
     """Reads corrections in terms of some `labels`: "chopping" is the action cut, and "fast" the adverb quickly."""
 
     def __init__(self, labels: KnownLabels) -> None:
-        self._actions = _label_of_word(labels.actions, _bundled().action_of_each_form())
-        self._adverbs = _label_of_word(labels.adverbs, _bundled().adverbs)
+        self._actions: dict[str, str] = {}
+        self._adverbs: dict[str, str] = {}
+        for vocabulary in map(_vocabulary, _RECIPES):
+            self._actions |= _label_of_word(labels.actions, vocabulary.action_of_each_form())
+            self._adverbs |= _label_of_word(labels.adverbs, vocabulary.adverbs)
 
     def agreed(self, pair: LabelPair, verdict: str, answers: Iterable[Answer]) -> LabelPair | None:
         """Return the correction of a row, if most of those who say how the row is wrong give the same one.
@@ -81,8 +89,8 @@ def _label(word: str, label_of_word: Mapping[str, str]) -> str:
 
 
 @cache
-def _bundled() -> Vocabulary:
-    return load_recipe().vocabulary
+def _vocabulary(recipe: str) -> Vocabulary:
+    return load_recipe(recipe).vocabulary
 
 
 def _label_of_word(labels: list[str], cluster_of_word: Mapping[str, str]) -> dict[str, str]:

@@ -168,7 +168,7 @@ def _correction_notes(findings: Findings, rows: pd.DataFrame) -> list[str]:
     agreed = rows["right_adverb"].count()
     note = f"Rows with a correction: {offered:,}. They count as they were judged, before it."
     if agreed < offered:
-        note += f" For {offered - agreed:,} the reviewers do not agree on it, or it is the row's own label."
+        note += f" For {offered - agreed:,} the reviewers do not agree, or it is the row's own label."
     return [note]
 
 

@@ -56,7 +56,7 @@ def _show_verified_splits(verified: Verified) -> None:
     for name, split in verified.splits.items():
         rows.append([name, *split["rows"].values(), split["test_rows_judged_right"], lost[name]])
     if rows:
-        header = ["Split", "Train", "Validation", "Unlabelled", "Test", "Of those right", "Lost"]
+        header = ["Split", "Train", "Validation", "Unlabelled", "Test", "Right in test", "Lost"]
         table(f"Splits in {verified.folder / 'splits'}", header, rows)
 
 
@@ -64,7 +64,7 @@ def _show_changes(changes: list[dict[str, Any]]) -> None:
     """Say why rows were removed, and name the corrections that were not made."""
     reasons = Counter(change["removed_because"] for change in changes if change["removed_because"])
     for reason, count in reasons.most_common():
-        say(f"Rows removed because {reason}: {count:,}")
+        say(f"Rows removed: {count:,}, each because {reason}")
     refused = defaultdict(list)
     for change in changes:
         if change["not_corrected_because"]:

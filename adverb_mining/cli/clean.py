@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import defaultdict
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -57,12 +57,13 @@ def _show_dropped(cleaned: Cleaned) -> None:
 
 def show_promises(cleaned: Cleaned) -> None:
     """Print what the `cleaned` splits do not promise, and any fault that dropping rows outside test cannot mend."""
-    waived: Counter[str] = Counter()
-    for split in cleaned.splits.values():
-        waived.update(split["not_promised"].keys())
+    waived = defaultdict(list)
+    for name, split in cleaned.splits.items():
+        for promise in split["not_promised"]:
+            waived[promise].append(name)
     if waived:
-        title = "Not promised, as it would take other rows or a smaller test ('adverb-mining check' has the details)"
-        table(title, ["Promise", "Splits"], waived.most_common())
+        title = "Not promised, as it would take other rows or a smaller test (the report page has the details)"
+        table(title, ["Promise", "Splits"], [(promise, ", ".join(names)) for promise, names in waived.items()])
     for name, split in cleaned.splits.items():
         for verdict in split.get("promises_broken", ()):
             say(f"{name}: still broken: {verdict['promise']} ({verdict['rows']:,} {verdict['part']} rows)")

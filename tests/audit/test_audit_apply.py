@@ -179,6 +179,14 @@ def test_a_correction_needs_agreement_and_a_known_word(apply_to_table, answers, 
     assert rows == [*(f"a {row}" for row in left), "b walk quickly unreviewed"]
 
 
+def test_a_correction_may_be_a_word_of_the_wide_recipe(apply_to_table):
+    rows = ["a grate away", "b walk towards", "c turn counterclockwise", "d hold tightly", "e hold firmly"]
+    answers = [adverb("toward"), action("scampering", "anticlockwise"), None, None, adverb("snugly")]
+    left, _ = apply_to_table(rows, ann=answers)
+    corrected = [row.removesuffix(" corrected") for row in left if row.endswith("corrected")]
+    assert corrected == ["a grate towards", "b run counterclockwise", "e hold tightly"]
+
+
 @pytest.mark.parametrize(
     ("other", "its_answer", "left", "why"),
     [
@@ -262,6 +270,28 @@ def test_a_promise_that_only_other_rows_could_keep_is_given_up_openly(cli, datas
     assert [verdict.detail for verdict in checked.not_promised] == ["it lacks gently"]
 
 
+def test_the_command_names_every_promise_that_a_split_no_longer_keeps(cli, dataset, audited, tmp_path):
+    source = shutil.copytree(dataset, tmp_path / "source")
+    record_file = source / "splits/mine-seen/split.json"
+    record_file.write_text(json.dumps(json.loads(record_file.read_bytes()) | {"eligible": 180}))
+    train = part(source, "mine-seen", "train")
+    wrong = train.row_id[train.duplicated(PAIR)].tolist() + train.drop_duplicates(PAIR).row_id[:10].tolist()
+    audit = audited(source, ann=dict.fromkeys(wrong, "wrong action"))
+
+    printed = cli("audit", "apply", audit, source, "--out", tmp_path / "verified")
+
+    after = json.loads((tmp_path / "verified/manifest.json").read_bytes())["splits"]
+    assert {"at least 85% of the eligible rows survive", "validation is no larger than train"} <= set(
+        after["mine-seen"]["not_promised"]
+    )
+    before = json.loads((source / "manifest.json").read_bytes())["splits"]
+    for name, split in after.items():
+        assert set(before[name]["promises_kept"]) <= {*split["promises_kept"], *split["not_promised"]}
+        for promise in split["not_promised"]:
+            assert name in printed.split(promise)[1].splitlines()[0]
+    assert adverb_mining.check(tmp_path / "verified").passed
+
+
 def test_a_verified_test_has_only_rows_that_were_judged_right(cli, dataset, audited, tmp_path):
     test = part(dataset, "mine-seen", "test")
     said = ["unsure", adverb(ANTONYMS[test.adverb[1]]), "wrong action", *["right"] * 20]
@@ -294,6 +324,20 @@ def test_a_second_audit_adds_to_the_first(dataset, apply):
     second = apply(first.folder, ann={a: "right", e: "right"}, bo={b: "unsure", c: "wrong adverb"})
     assert second.summary.startswith("5 rows were judged by 2 reviewers: 3 right, 0 corrected, 0 disputed and 2 rem")
     assert set(annotations(second.folder).query("verdict == 'right'").row_id) == {a, b, e}
+
+
+def test_one_splits_folder_keeps_the_record_of_its_datasets_audit(dataset, apply, audited, tmp_path):
+    right, wrong, later = part(dataset, "mine-contrast", "test").drop_duplicates("action").row_id[:3]
+    trained = part(dataset, "mine-contrast", "train").row_id[0]
+    first = apply(dataset, ann={right: "right", wrong: "wrong action", trained: "right"})
+    split = first.folder / "splits/mine-contrast"
+
+    adverb_mining.export(split, tmp_path / "hf")
+    assert first.summary in (tmp_path / "hf/README.md").read_text("utf-8")
+    assert first.summary in adverb_mining.clean(split, tmp_path / "cleaned", workers=1).report.read_text("utf-8")
+    audit = audited(split, {"part": "test"}, bo={right: "right", later: "right"})
+    second = adverb_mining.audit_apply(audit, split, tmp_path / "second")
+    assert second.summary.startswith("4 rows were judged by 2 reviewers: 3 right, 0 corrected, 0 disputed and 1 rem")
 
 
 def test_verdicts_outlast_a_new_split_and_no_build_replaces_them(dataset, apply):

@@ -33,8 +33,8 @@ def verify_corpus(corpus: Annotations, edits: Edits, matched: Matched, antonyms:
     """
     set_aside = corpus.set_aside or Annotations(corpus.corpus, ANNOTATIONS.empty_table(), {}, kinds=corpus.kinds)
     rows, removed = _edited(corpus.rows, edits)
-    rare_rows, rare_removed = _edited(set_aside.rows, edits)
-    verification = _verification(corpus, [rows, rare_rows], removed[JUDGED_WRONG] + rare_removed[JUDGED_WRONG], matched)
+    rare_rows, _ = _edited(set_aside.rows, edits)
+    verification = _verification(corpus, pa.concat_tables([corpus.rows, set_aside.rows]), edits, matched)
 
     # A corrected row goes where the corpus has the other rows of its new adverb.
     rare_adverbs = pa.array(antonyms.keys() - corpus.antonyms.keys(), pa.string())
@@ -72,8 +72,11 @@ def _captions_of_staying_rows(captions: pa.Table, tables: Iterable[pa.Table], ed
     return with_columns(captions, row_id=new_ids).filter(new_ids.is_valid())
 
 
-def _verification(corpus: Annotations, tables: Iterable[pa.Table], removed: int, matched: Matched) -> Verification:
-    """The rows that stay are counted by their verdicts, so that one which two audits have judged counts once."""
+def _verification(corpus: Annotations, rows: pa.Table, edits: Edits, matched: Matched) -> Verification:
+    """The record of all audits so far, which may have judged more than these `rows`. A row that two did counts once."""
+    edited, reasons = _edited(rows, edits)
+    verdicts = counted(edited["verdict"])
+    removed = reasons[JUDGED_WRONG]
     reviewers: set[str] = set()
     for key, judgement in matched.judgements.items():
         if key.corpus == corpus.corpus:
@@ -82,7 +85,8 @@ def _verification(corpus: Annotations, tables: Iterable[pa.Table], removed: int,
     if earlier:
         removed += earlier.removed
         reviewers.update(earlier.reviewers)
-    verdicts = counted(pa.concat_tables(tables)["verdict"])
+        verdicts.update({RIGHT: earlier.right, CORRECTED: earlier.corrected, DISPUTED: earlier.disputed})
+        verdicts.subtract(counted(rows["verdict"].drop_null()))
     return Verification(
         judged=verdicts[RIGHT] + verdicts[CORRECTED] + verdicts[DISPUTED] + removed,
         right=verdicts[RIGHT],

@@ -1,6 +1,7 @@
 """Make an audit's edits in each split, and drop what would then break a promise. No row changes its part."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -17,10 +18,10 @@ from adverb_mining.dataset.splits.coded_rows import CodedRows
 from adverb_mining.dataset.splits.contrast import balanced_again
 from adverb_mining.dataset.splits.cutting import UNTRAINED_PAIR
 from adverb_mining.dataset.splits.plan import SplitPlan
-from adverb_mining.dataset.splits.promises import PAIRS_TRAINED, check_promises
+from adverb_mining.dataset.splits.promises import PAIRS_TRAINED
 from adverb_mining.dataset.splits.split import CONTRAST, SEEN, UNSEEN_COMPOSITIONS, UPPER_BOUND, Split
 from adverb_mining.dataset.splits.verdict import Verdict, within
-from adverb_mining.dataset.splits.waivers import WAIVABLE, shortfalls, without_waived
+from adverb_mining.dataset.splits.waivers import with_waivers
 from adverb_mining.dataset.verdict_column import is_confirmed, is_corrected, is_right
 from adverb_mining.errors import InputError
 from adverb_mining.progress import Progress
@@ -31,6 +32,7 @@ _OTHER_SIDE = "it was corrected to a pair of the other side"
 _NOT_VERIFIED = "it is a test row that was not judged right"
 _UNBALANCED = "test no longer has a row of the antonym to set against it"
 _PAIR = ("clustered_action", "clustered_adverb")
+_ROW = ("corpus", "row_id")
 
 
 def verify_splits(dataset: AuditedDataset, edits: Edits, verified_test: bool, progress: Progress) -> CleanedSplits:
@@ -51,7 +53,7 @@ def verify_splits(dataset: AuditedDataset, edits: Edits, verified_test: bool, pr
         _mend(draft, entries[name])
     for draft in drafts.values():
         if draft.original.task == UPPER_BOUND:
-            _follow_base(draft, drafts)
+            _follow_base(draft, drafts.values())
 
     splits = []
     verdicts = {}
@@ -119,36 +121,34 @@ def _keep_sides_apart(draft: Draft) -> None:
     drop_corrected(VALIDATION, draft.parts[TEST])
 
 
-def _follow_base(upper_bound: Draft, drafts: dict[str, Draft]) -> None:
-    """Drop what the base split has dropped, so that the two are still scored on the same rows."""
-    bases = []
-    for name, draft in drafts.items():
-        if upper_bound.original.name.startswith(f"{name}-") and draft.original.task != UPPER_BOUND:
-            bases.append(name)
-    if not bases:
-        return
-    dropped = drafts[max(bases, key=len)].dropped()
-    dropped = dropped.filter(pc.equal(dropped["reason"], _OTHER_SIDE))
-    for part in PARTS:
-        is_dropped = within(joined(upper_bound.parts[part], "corpus", "row_id"), joined(dropped, "corpus", "row_id"))
-        upper_bound.drop(part, is_dropped, _OTHER_SIDE)
+def _follow_base(upper_bound: Draft, drafts: Iterable[Draft]) -> None:
+    """Drop what the split with the same test rows has dropped, so that the two are still scored alike."""
+    test_ids = upper_bound.original.parts[TEST]["row_id"]
+    for base in drafts:
+        if base.original.task != UNSEEN_COMPOSITIONS or not base.original.parts[TEST]["row_id"].equals(test_ids):
+            continue
+        dropped = base.dropped().filter(pc.field("reason") == _OTHER_SIDE)
+        for part in PARTS:
+            is_dropped = within(joined(upper_bound.parts[part], *_ROW), joined(dropped, *_ROW))
+            upper_bound.drop(part, is_dropped, _OTHER_SIDE)
 
 
 def _checked(draft: Draft, entry: SplitEntry) -> tuple[Split, list[Verdict]]:
     """The split that a draft has become, and the verdict on each promise that it makes."""
     split = draft.as_split(why_lost="the audit leaves no row")
     lost = counted(draft.dropped()["reason"])
-    split = replace(split, unused=dict(Counter(split.unused) + lost), eligible=_eligible(split, lost.total()))
+    split = replace(split, unused=dict(Counter(split.unused) + lost))
+    if split.eligible:
+        split = replace(split, eligible=split.eligible - lost.total())
     # A promise that the dataset broke before the audit is still shown as broken.
-    waivable = WAIVABLE - {verdict.promise for verdict in entry.promises_broken}
-    verdicts, waived = without_waived(check_promises(split), waivable)
-    return replace(split, not_promised=shortfalls(waived)), verdicts
+    split, verdicts = with_waivers(split, binding=[verdict.promise for verdict in entry.promises_broken])
+    return replace(split, not_promised=split.not_promised | _outgrown_validation(split)), verdicts
 
 
-def _eligible(split: Split, lost: int) -> int | None:
-    """The rows that the audit takes were never eligible. If it takes most, no share of the rest can be promised."""
-    if not split.eligible:
-        return None
-    eligible = split.eligible - lost
-    kept = sum(map(len, split.parts.values()))
-    return eligible if kept >= split.min_survival * eligible else None
+def _outgrown_validation(split: Split) -> dict[str, str]:
+    """The one promise that no check tests, if train has shrunk too far to keep it."""
+    train = split.parts[TRAIN]
+    validation = split.parts[VALIDATION]
+    if len(validation) <= max(len(train), len(pc.unique(validation["clustered_adverb"]))):
+        return {}
+    return {"validation is no larger than train": f"it has {len(validation):,} rows, and train {len(train):,}"}

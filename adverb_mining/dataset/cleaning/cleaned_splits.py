@@ -11,10 +11,9 @@ from adverb_mining.dataset.cleaning.carving import carve_validation
 from adverb_mining.dataset.cleaning.draft import Draft
 from adverb_mining.dataset.comparison.judging import UNKNOWN_ADVERB, UNKNOWN_VERB
 from adverb_mining.dataset.manifest import SkippedSplit
-from adverb_mining.dataset.splits.promises import check_promises
 from adverb_mining.dataset.splits.split import Split
 from adverb_mining.dataset.splits.verdict import Verdict
-from adverb_mining.dataset.splits.waivers import WAIVABLE, shortfalls, without_waived
+from adverb_mining.dataset.splits.waivers import with_waivers
 from adverb_mining.errors import InputError
 from adverb_mining.progress import Progress
 from adverb_mining.schema import VALIDATION
@@ -69,9 +68,8 @@ def clean_splits(originals: list[Split], captions: CaptionCheck, seed: int, prog
         if lack:
             skipped[name] = SkippedSplit(corpora=draft.original.corpora, reason=lack)
         else:
-            split = _finished(draft, captions)
-            verdicts[name], waived = without_waived(check_promises(split), WAIVABLE)
-            splits.append(replace(split, not_promised=shortfalls(waived)))
+            split, verdicts[name] = with_waivers(_finished(draft, captions))
+            splits.append(split)
         progress("Cleaning", len(splits) + len(skipped), len(drafts))
     if not splits:
         name, first = next(iter(skipped.items()))

@@ -154,9 +154,15 @@ def _describe_corpora(split: Split, folder: Path, corpora: dict[str, Annotations
 
 
 def provenance_beside(corpus: str, folder: Path) -> Provenance:
-    """Whose work a `corpus` is, if the split's `folder` lies in a dataset. The counts there are of more rows."""
+    """Whose work a `corpus` is and who judged it, if the split's `folder` lies in a dataset, but not its sizes."""
     path = folder.resolve().parent.parent / annotations_name(corpus)
     recorded = recorded_provenance([path]).get(corpus)
     if recorded is None:
         return Provenance()
-    return Provenance(sample=recorded.sample, published=recorded.published, recipe=recorded.recipe)
+    return Provenance(
+        sample=recorded.sample,
+        published=recorded.published,
+        cleaned=recorded.cleaned,
+        verified=recorded.verified,
+        recipe=recorded.recipe,
+    )

@@ -22,7 +22,7 @@ class CheckedSplit:
         verdicts: The verdict on each promise.
         video_blind: The test metrics of each prior, which counts training pairs and never sees a video.
         not_checked: What could not be checked, and why.
-        not_promised: The verdict on each promise that does not hold, and that a cleaned split does not make.
+        not_promised: The verdict on each promise that does not hold, and that the split does not make.
         from_length: The paired accuracy of a model that sees only a clip's length. It is None if the clips have no
             times, or the test part has no group.
         paired_rows: The number of test rows that count for paired accuracy, or None if the split cannot be scored.

@@ -21,6 +21,7 @@ WORDS_ON_BOTH_SIDES = "each action and adverb is on both sides where the data al
 GROUPS_BALANCED = "each test action has as many rows of an adverb as of its antonym"
 ADVERBS_HIDDEN = "unlabelled holds neither adverb nor caption"
 IDS_JOIN = "row ids join unlabelled to the annotations"
+ROWS_SURVIVE = "of the eligible rows survive"
 
 
 def check_promises(split: Split) -> list[Verdict]:
@@ -174,7 +175,7 @@ def _action_only(split: Split) -> Iterator[Verdict]:
 def _survival(split: Split) -> Iterator[Verdict]:
     if not split.eligible:
         return
-    promise = f"at least {split.min_survival:.0%} of the eligible rows survive"
+    promise = f"at least {split.min_survival:.0%} {ROWS_SURVIVE}"
     kept = sum(part.num_rows for part in split.parts.values())
     if kept >= split.min_survival * split.eligible:
         yield Verdict(promise, True)

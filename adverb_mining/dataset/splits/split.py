@@ -89,7 +89,7 @@ class Split:
     notes: list[str] = field(default_factory=list)
     """What a user has to know of it, such as that its test part is small."""
     not_promised: dict[str, str] = field(default_factory=dict)
-    """The promises that a cleaned split does not make, each with the way in which it does not hold."""
+    """The promises that a cleaned or verified split does not make, each with the way in which it does not hold."""
     was_searched: bool = False
     """Whether a search has found it, so that drawing again would gain little."""
     unread_files: list[str] = field(default_factory=list)
