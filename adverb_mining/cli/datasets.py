@@ -82,6 +82,7 @@ def export(**settings: Any) -> None:
 @click.command()
 @click.argument("sentence")
 @options.together(options.recipe, options.clusters, options.model)
+@click.option("--speech", is_flag=True, help="Take the sentence for transcribed speech.")
 def explain(**settings: Any) -> None:
     """Show a sentence's parse, its pairs, and why others were rejected."""
     explanation = adverb_mining.explain(**settings)

@@ -60,7 +60,7 @@ class _NoticeHandler(logging.Handler):
         if record.levelno >= logging.WARNING:
             click.echo(plain(record.getMessage()), err=True)
         elif not (context and context.params.get("as_json")):
-            say(record.getMessage())
+            say_note(record.getMessage())
 
 
 def plain(text: object) -> str:

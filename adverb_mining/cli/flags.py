@@ -15,13 +15,16 @@ def with_flags(message: str) -> str:
     if "`" not in message:
         return message
     context = click.get_current_context()
-    flags = dict(_flags_of(context.find_root().command))
+    options = {option.name: option for option in _options_of(context.find_root().command)}
 
     def spelled(match: re.Match[str]) -> str:
         if match["field"] in COLUMN_OPTIONS:
             flag = COLUMN_OPTIONS[match["field"]].flag
-        elif match["keyword"] in flags:
-            flag = flags[match["keyword"]]
+        elif match["keyword"] in options:
+            option = options[match["keyword"]]
+            if match["value"] == "False" and option.secondary_opts:
+                return option.secondary_opts[0]
+            flag = option.opts[0]
         else:
             return match[0]
         if match["value"] in (None, "True"):
@@ -32,11 +35,11 @@ def with_flags(message: str) -> str:
     return _KEYWORD.sub(spelled, message)
 
 
-def _flags_of(command: click.Command) -> Iterator[tuple[str | None, str]]:
-    """The keyword and the flag of every option. A message may name an option of another command."""
+def _options_of(command: click.Command) -> Iterator[click.Option]:
+    """Every option. A message may name an option of another command."""
     for parameter in command.params:
         if isinstance(parameter, click.Option):
-            yield parameter.name, parameter.opts[0]
+            yield parameter
     if isinstance(command, click.Group):
         for subcommand in command.commands.values():
-            yield from _flags_of(subcommand)
+            yield from _options_of(subcommand)

@@ -72,7 +72,10 @@ encoding = click.option(
 )
 reading = together(columns, encoding)
 scheduler = click.option("--scheduler", metavar="ADDRESS", help="Work on the Dask cluster of this scheduler.")
-mining = together(recipe, clusters, model, workers, scheduler, reading)
+speech = click.option(
+    "--speech/--no-speech", default=None, help="Whether your captions are transcribed speech.  [default: guessed]"
+)
+mining = together(recipe, clusters, model, workers, scheduler, reading, speech)
 splitting = together(
     click.option("--only-clips", metavar="FOLDER", help="Use only the clips of this clips folder or feature store."),
     click.option("--kinds", default="", metavar="NAMES", help="Split only adverbs of manner, direction or place."),

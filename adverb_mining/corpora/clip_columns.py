@@ -36,6 +36,8 @@ class TableOptions:
     columns: Mapping[str, str] | None = None
     encoding: str | None = defaults.ENCODING
     """None for a command that has neither option."""
+    speech: bool | None = None
+    """Whether the captions are transcribed speech, or None to have that guessed."""
 
     def __post_init__(self) -> None:
         for field in self.columns or ():

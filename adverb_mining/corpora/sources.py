@@ -97,12 +97,16 @@ def _read_own(reading: Reading, source: Path, files: Sequence[File], options: Ta
             file.forget()
     if spoken:
         tracks = best_tracks(spoken, source)
-        reading.is_spoken = True
+        reading.is_spoken = options.speech is not False
         reading.parts.append(narration_of(tracks, reading))
         return [file for file, _ in tracks]
     _refuse_if_unreadable(source, files)
     tables = UserTables(source, files, options.caption_columns())
-    reading.parts.append(noting_speech(tables.captions(reading), reading))
+    if options.speech is None:
+        reading.parts.append(noting_speech(tables.captions(reading), reading))
+    else:
+        reading.is_spoken = options.speech
+        reading.parts.append(tables.captions(reading))
     return tables.files
 
 

@@ -38,7 +38,9 @@ def noting_speech(batches: Iterator[pa.Table], reading: Reading) -> Iterator[pa.
             reading.is_spoken = _is_named_as_speech(reading.columns) or _is_talk(counts)
         yield batch
     if reading.is_spoken:
-        _log.info("%s: taken for transcribed speech", reading.corpus)
+        _log.info("%s: taken for transcribed speech. If it is written, give `speech=False`.", reading.corpus)
+    elif sampled:
+        _log.info("%s: taken for written captions. If it is transcribed speech, give `speech`.", reading.corpus)
 
 
 def _is_named_as_speech(columns: dict[str, str]) -> bool:

@@ -25,7 +25,7 @@ from adverb_mining.provenance import Provenance
 from adverb_mining.resources import Source
 from adverb_mining.schema import ANNOTATIONS, TEST
 from adverb_mining.vocabulary.kinds import load_kinds
-from adverb_mining.vocabulary.recipe import load_recipe
+from adverb_mining.vocabulary.recipe import bundled_antonyms, load_recipe
 
 _ANTONYMS_KEY = b"adverb_mining.antonyms"
 _KINDS_KEY = b"adverb_mining.kinds"
@@ -159,7 +159,7 @@ def _antonyms_of(path: Path, rows: pa.Table, clusters: Source | None) -> dict[st
     antonyms = load_recipe("paper", clusters).vocabulary.antonyms
     unknown = set(pc.unique(rows["clustered_adverb"]).to_pylist()) - antonyms.keys()
     if unknown:  # the rows may be of the pairs that only a recipe has
-        for adverb, antonym in load_recipe("wide", clusters).vocabulary.antonyms.items():
+        for adverb, antonym in bundled_antonyms(clusters).items():
             if adverb in unknown or antonym in unknown:
                 antonyms.setdefault(adverb, antonym)
     return antonyms

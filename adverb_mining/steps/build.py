@@ -31,6 +31,7 @@ def build(
     model: Source | None = None,
     columns: Mapping[str, str] | None = None,
     encoding: str = defaults.ENCODING,
+    speech: bool | None = None,
     min_rows: int = defaults.MIN_ROWS,
     only_clips: Source | None = None,
     kinds: str | Iterable[str] = (),
@@ -52,6 +53,7 @@ def build(
         columns: The column for any of caption, clip_id, youtube_id, start_time, end_time and split: a name, a dotted
             path, a number from 1, or "" for none.
         encoding: The encoding of the sources' text.
+        speech: Whether your own captions are transcribed speech, which has more rules. None guesses for each source.
         min_rows: An adverb with fewer rows in its corpus is dropped, and its antonym with it.
         only_clips: A clips folder or feature store. Rows of other clips are dropped.
         kinds: Any of manner, direction and place, as a list or with commas. The splits then hold only such adverbs.
@@ -73,7 +75,7 @@ def build(
     if min_rows < 1:
         raise InputError(f"`min_rows` is {min_rows}. Give 1 or more.")
     check_writable(folder, KIND)
-    options = TableOptions(columns, encoding)
+    options = TableOptions(columns, encoding, speech)
     job = make_job(recipe, clusters, model)
     plan = SplitPlan.of(definitions, seed, kinds)
     adverb_kinds = load_kinds(job.recipe.vocabulary.antonyms, clusters)

@@ -7,7 +7,12 @@ from adverb_mining.resources import Source
 
 
 def explain(
-    sentence: str, *, recipe: str = defaults.RECIPE, clusters: Source | None = None, model: Source | None = None
+    sentence: str,
+    *,
+    recipe: str = defaults.RECIPE,
+    clusters: Source | None = None,
+    model: Source | None = None,
+    speech: bool = False,
 ) -> Explanation:
     """Show how one sentence is mined.
 
@@ -16,6 +21,7 @@ def explain(
         recipe: "clean", "wide", "paper" for the paper's rule and lists, or the name of a recipe in `clusters`.
         clusters: A folder of tables that replace the bundled ones.
         model: The name or folder of a spaCy pipeline to use in place of the bundled parser.
+        speech: Whether the sentence is transcribed speech, which has more rules.
 
     Returns:
         The sentence's parse and its candidate pairs, each with the rule that rejects it if one does.
@@ -25,4 +31,6 @@ def explain(
     """
     sentence = usable_sentence(sentence)
     job = make_job(recipe, clusters, model)
+    if speech:
+        job = job.for_speech()
     return explain_sentence(sentence, job.miner())

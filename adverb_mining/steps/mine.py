@@ -24,6 +24,7 @@ def mine(
     model: Source | None = None,
     columns: Mapping[str, str] | None = None,
     encoding: str = defaults.ENCODING,
+    speech: bool | None = None,
     keep_rejected: bool = False,
     workers: int | None = None,
     scheduler: str | None = None,
@@ -39,6 +40,7 @@ def mine(
         model: The name or folder of a spaCy pipeline to use in place of the bundled parser.
         columns: The columns of the sources' tables, as for `build`.
         encoding: The encoding of the sources' text.
+        speech: Whether your own captions are transcribed speech, which has more rules. None guesses for each source.
         keep_rejected: Whether to write rejected candidates too, each with its rule in the column rejected_by.
         workers: How many processes parse. The default is one for each core, up to 16.
         scheduler: The address of a Dask scheduler, whose workers parse in their place.
@@ -48,7 +50,7 @@ def mine(
         The file, its number of rows, and how each corpus was read.
     """
     path = MENTIONS_FILE.path(out)
-    options = TableOptions(columns, encoding)
+    options = TableOptions(columns, encoding, speech)
     job = make_job(recipe, clusters, model, keep_rejected)
     located = locate(sources, progress)
     inputs = all_files(located)

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from dataclasses import asdict, dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -139,6 +139,14 @@ def load_recipe(name: str = defaults.RECIPE, clusters: Source | None = None) -> 
     )
 
 
+def bundled_antonyms(clusters: Source | None = None) -> dict[str, str]:
+    """Return the opposite of each adverb cluster that any bundled recipe has, with the tables in `clusters`."""
+    antonyms: dict[str, str] = {}
+    for name in _recipe_names(None):
+        antonyms |= load_recipe(name, clusters).vocabulary.antonyms
+    return antonyms
+
+
 def _read_recipe_files(name: str, folder: Path | None) -> dict[Path, _RecipeFile]:
     """Return the file of a recipe, after those of the recipes that it extends."""
     known = _recipe_names(folder)
@@ -158,11 +166,15 @@ def _read_recipe_files(name: str, folder: Path | None) -> dict[Path, _RecipeFile
 def _of_known_adverbs(patterns: dict[str, list[str]], vocabulary: Vocabulary, recipe: str) -> dict[str, list[str]]:
     """Return each adverb's patterns, but for the bundled adverbs that a user has taken out of the tables."""
     lacking = patterns.keys() - vocabulary.adverbs.keys()
-    if lacking:
-        unknown = sorted(lacking - load_recipe("wide").vocabulary.adverbs.keys())
-        if unknown:
-            raise InputError(f"Recipe {recipe}: has evidence for {unknown[0]}, which no adverb cluster lists. Add it.")
+    for adverb in sorted(lacking):
+        if adverb not in _bundled_adverbs():
+            raise InputError(f"Recipe {recipe}: has evidence for {adverb}, which no adverb cluster lists. Add it.")
     return {adverb: texts for adverb, texts in patterns.items() if adverb not in lacking}
+
+
+@cache
+def _bundled_adverbs() -> frozenset[str]:
+    return frozenset().union(*(load_recipe(name).vocabulary.adverbs for name in _recipe_names(None)))
 
 
 def _extend(table: dict[str, list[str]], more: dict[str, list[str]]) -> None:

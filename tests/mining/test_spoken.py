@@ -112,6 +112,21 @@ def test_a_table_is_judged_only_if_it_holds_speech(tmp_path, header, first, is_s
     assert bool(judge) == is_speech
 
 
+def test_the_guess_is_told_and_can_be_overruled(tmp_path, cli):
+    written = tmp_path / "written.csv"
+    written.write_text("clip_id,caption\na,stir the soup slowly\nb,jump right in\n")
+    talk = tmp_path / "talk.csv"
+    talk.write_text(f"clip_id,caption\na,{TRUE}\nb,{FIGURE}\n")
+    shown = cli("mine", written, talk, "--out", tmp_path / "guessed.parquet")
+    assert "written: taken for written captions. If it is transcribed speech, give --speech." in shown
+    assert "talk: taken for transcribed speech. If it is written, give --no-speech." in shown
+    assert "taken for" not in cli("mine", talk, "--no-speech", "--out", tmp_path / "told.parquet")
+    assert sorted(pd.read_parquet(tmp_path / "told.parquet").action) == ["jump", "stir"]
+    assert mined(written, speech=True)[0] == ["stir"]
+    assert mined(subtitles(tmp_path / "talk.srt", [FIGURE]), speech=False) == (["jump"], None)
+    assert "rejected by spoken-figure" in cli("explain", FIGURE, "--speech")
+
+
 def test_howto100ms_tables_are_speech(tmp_path):
     (tmp_path / "captions").mkdir()
     for video, line in {"soupvideo01": "stir the soup slowly", "cakevideo02": "jump right in"}.items():
