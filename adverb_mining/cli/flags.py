@@ -15,7 +15,9 @@ def with_flags(message: str) -> str:
     if "`" not in message:
         return message
     context = click.get_current_context()
-    options = {option.name: option for option in _options_of(context.find_root().command)}
+    # Where two commands spell a keyword differently, the running one has the last say.
+    every_option = [*_options_of(context.find_root().command), *_options_of(context.command)]
+    options = {option.name: option for option in every_option}
 
     def spelled(match: re.Match[str]) -> str:
         if match["field"] in COLUMN_OPTIONS:

@@ -1,6 +1,7 @@
 """The small language of clusters/rules/phrases.toml, whose header describes it."""
 
 import fnmatch
+import math
 from typing import NamedTuple
 
 from adverb_mining.errors import InputError
@@ -44,7 +45,6 @@ class Pattern(NamedTuple):
 
 _ANY_WORD = Slot(frozenset(), edge=True, negated=True)
 _HYPHEN = Slot(frozenset(HYPHENS), edge=False, negated=False)
-_HYPHEN_OR_PRONOUN = _HYPHEN._replace(words=_HYPHEN.words | {"it", "them", "him", "her"})
 
 
 def parse_pattern(text: str, place: str, recipe: Recipe) -> list[Pattern]:
@@ -71,15 +71,12 @@ def parse_pattern(text: str, place: str, recipe: Recipe) -> list[Pattern]:
     return _patterns([_parse_slot(part, recipe, place) for part in parts], optional, bracketed)
 
 
-def entry_patterns(entry: str, *, is_verb: bool) -> list[Pattern]:
-    """Return the patterns of an `entry` of several words, with and without hyphens between them.
-
-    If it `is_verb`, a pronoun may stand between two words instead: "picks it up".
-    """
+def entry_patterns(entry: str) -> list[Pattern]:
+    """Return the patterns of an `entry` of several words, with and without hyphens between them."""
     slots = []
     for word in split_words(entry):
         slots.append(Slot(frozenset([word]), edge=False, negated=False))
-        slots.append(_HYPHEN_OR_PRONOUN if is_verb else _HYPHEN)
+        slots.append(_HYPHEN)
     slots.pop()
     return _patterns(slots, set(range(1, len(slots), 2)), range(len(slots)))
 
@@ -98,8 +95,10 @@ def _patterns(slots: list[Slot], optional: set[int], bracketed: range) -> list[P
 
 def _rarity(slot: Slot) -> float:
     """A guess at how seldom a slot fits. Long words are rare, and a slot of many words is not."""
-    if slot.negated or not slot.words:
+    if slot.negated:
         return 0
+    if not slot.words:
+        return math.inf
     return 1 / sum(2.0 ** -min(len(word), 12) for word in slot.words)
 
 

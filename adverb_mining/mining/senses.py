@@ -4,7 +4,7 @@ Each takes a candidate and the recipe's word lists. clusters/rules/lists.toml sa
 """
 
 from adverb_mining.mining.parse import Token
-from adverb_mining.mining.syntax import Candidate, RuleLists, child_words, children, word_at
+from adverb_mining.mining.syntax import Candidate, RuleLists, child_words, children, has_child, word_at
 
 _CONTEXT_WORDS = 30
 """How far from a verb its setting is looked for, so that an endless sentence costs no more than its length."""
@@ -54,10 +54,20 @@ def mixes_food(verb: Token, lists: RuleLists) -> bool:
     if "air" in context or child_words(verb, "prep", "prt", "advmod") & lists["destination"]:
         return False
     things = _objects(verb, lists) - lists["pronoun_object"]
-    if things & lists["tossed_whole"]:
+    if things & lists["tossed_whole"] or _goes_to_someone(verb, lists):
         return False
-    is_bare_instruction = not things and verb.tag_ in ("VB", "VBP")
-    return is_bare_instruction or bool(context & lists["mixed_food"] or context & lists["mixing_vessel"])
+    if context & lists["mixed_food"] or context & lists["mixing_vessel"]:
+        return True
+    # No list has every food, so an instruction counts by its wording: "toss the peaches with honey".
+    if verb.tag_ not in ("VB", "VBP"):
+        return False
+    is_order = not has_child(verb, "nsubj", "aux")
+    return not things or (is_order and bool(context & lists["mixing_word"]))
+
+
+def _goes_to_someone(verb: Token, lists: RuleLists) -> bool:
+    """Whether the verb has "to his friend", and not "to coat"."""
+    return any(child.lower_ == "to" and word_at(child, 1) in lists["starts_noun"] for child in verb.children)
 
 
 def verb_and_adverb(candidate: Candidate, lists: RuleLists) -> bool:

@@ -54,7 +54,7 @@ def span_patterns(recipe: Recipe) -> SpanPatterns:
     found = SpanPatterns([], [], [], [])
     for entry in [*vocabulary.adverbs, *vocabulary.forms]:
         if " " in entry:
-            for pattern in entry_patterns(entry, is_verb=entry in vocabulary.forms):
+            for pattern in [*entry_patterns(entry), *_parted_patterns(entry, recipe)]:
                 found.entries.append(SpanPattern(pattern, entry))
     for text in recipe.reversals:
         for pattern in parse_pattern(text, "prefixes.toml", recipe):
@@ -66,6 +66,19 @@ def span_patterns(recipe: Recipe) -> SpanPatterns:
                 for pattern in parse_pattern(text, f"{recipe.name}.toml, evidence.{evidence}", recipe):
                     patterns.append(SpanPattern(pattern, adverb, evidence))
     return found
+
+
+def _parted_patterns(entry: str, recipe: Recipe) -> list[Pattern]:
+    """Return the patterns of a verb whose object parts it from its particle: "picks the box up"."""
+    verb, _, particle = entry.partition(" ")
+    if entry not in recipe.vocabulary.forms or particle not in recipe.lists["particle"]:
+        return []
+    # Before anything else the particle is a preposition: "turns the pancake on the pan".
+    ends_object = "EDGE|$punctuation|$conjunction|$preposition|$particle|$adverb"
+    patterns = []
+    for words in (f"!{ends_object}", f"$starts_noun !{ends_object}? !{ends_object}? !{ends_object}"):
+        patterns += parse_pattern(f"[{verb} {words} {particle}] {ends_object}", "verbs.toml", recipe)
+    return patterns
 
 
 class FoldedCaptions:

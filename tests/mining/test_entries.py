@@ -40,6 +40,14 @@ PAIRS = {
     "and round a square she sits": "",
     "He slowly picked up the box.": "pick:slowly",
     "He picks it up slowly.": "pick:slowly",
+    "He picks the big box up slowly.": "pick:slowly",
+    "He slowly picks toys up and leaves.": "pick:slowly",
+    "He slowly picks the flowers up the hill.": "",
+    "He slowly picks one and gets up.": "",
+    "He turns (counter)clockwise.": "",
+    "He turns against clockwise.": "",
+    "He turns couter-clockwise.": "",
+    "He turns counte clockwise.": "",
     "She stir-fries the beef quickly.": "stir-fry:quickly",
 }
 
