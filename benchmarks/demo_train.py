@@ -1,4 +1,4 @@
-"""Show on SYNTHETIC clips that the trainer learns: render, then features, split, train and evaluate.
+"""Show on SYNTHETIC clips that the default method learns: render, then features, split, train and evaluate.
 
 python benchmarks/demo_train.py FOLDER
 
@@ -14,7 +14,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from synthetic_clips import ANTONYMS, SOURCE, TRAINING, render_corpus
+from synthetic_clips import ANTONYMS, SOURCE, render_corpus
 
 from adverb_mining.cli import main as adverb_mining
 
@@ -24,7 +24,7 @@ CHANCE_LEVEL = (0.4, 0.6)
 
 
 def command(*words: object) -> None:
-    """Run a command in this process, so that torch is imported only once."""
+    """Run a command in this process, so that the libraries are imported only once."""
     print(f"\n$ adverb-mining {shlex.join(map(str, words))}", flush=True)
     try:
         adverb_mining([str(word) for word in words], "adverb-mining")
@@ -43,14 +43,11 @@ def shuffle_labels(annotations: Path, shuffled: Path) -> None:
     rows.to_csv(shuffled, index=False)
 
 
-def demonstrate(folder: Path, clips_a_pair: dict[str, int], *options: object, **corpus: object) -> dict[str, dict]:
+def demonstrate(folder: Path, clips_a_pair: dict[str, int], **corpus: object) -> dict[str, dict]:
     """Return the test figures with true and with shuffled labels."""
     tables = {"true": render_corpus(folder, SOURCE, clips_a_pair, **corpus), "shuffled": folder / "shuffled.csv"}
     shuffle_labels(tables["true"], tables["shuffled"])
     command("features", folder / "clips", "--out", folder / "features", "--streams", "motion")
-    settings = []
-    for name, value in TRAINING.items():
-        settings += ["--" + name.replace("_", "-"), value]
     results = {}
     for labels, table in tables.items():
         prefix = "" if labels == "true" else "shuffled-"
@@ -58,7 +55,7 @@ def demonstrate(folder: Path, clips_a_pair: dict[str, int], *options: object, **
         run = folder / f"{prefix}run"
         split = dataset / "splits" / f"{SOURCE.name}-seen"
         command("split", table, "--out", dataset)
-        command("train", split, "--features", folder / "features", "--out", run, "--replace", *settings, *options)
+        command("train", split, "--features", folder / "features", "--out", run, "--replace")
         if labels == "true":
             command("evaluate", split, "--run", run)
         results[labels] = json.loads((run / "metrics.json").read_text())["test"]
@@ -69,12 +66,10 @@ def main() -> None:
     """Run the demo, and exit with an error if it does not learn."""
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--word-vectors", help="a GloVe text file; without one, a small text encoder is downloaded")
     given = parser.parse_args()
     start = time.perf_counter()
     print(f"Rendering SYNTHETIC clips into {given.folder / 'clips'}", flush=True)
-    options = ["--word-vectors", given.word_vectors] if given.word_vectors else []
-    results = demonstrate(given.folder, CLIPS_A_PAIR, "--validate-every", 10, *options)
+    results = demonstrate(given.folder, CLIPS_A_PAIR)
     true = results["true"]["antonym_accuracy_macro"]
     shuffled = results["shuffled"]["antonym_accuracy_macro"]
     prior = max(figures["antonym_accuracy_macro"] for figures in results["true"]["priors"].values())

@@ -19,8 +19,6 @@ ANTONYMS = (("quickly", "slowly"), ("upwards", "downwards"), ("continuously", "p
 SIDE = 96
 RATE = 16
 SECONDS = 3
-TRAINING = {"epochs": 100, "learning_rate": 3e-3, "rate_cut": 0.3, "dimension": 64}
-"""A few hundred clips give too few steps for the paper's rate, and six actions need no 300 dimensions."""
 
 
 class Domain(NamedTuple):

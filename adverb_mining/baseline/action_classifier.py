@@ -6,6 +6,7 @@ import numpy as np
 from scipy.linalg import solve
 from scipy.special import log_softmax
 
+from adverb_mining.baseline.pooled.centring import sums_by_code
 from adverb_mining.dataset.codes import Codes
 from adverb_mining.dataset.scoring.metrics import Floats
 
@@ -31,10 +32,8 @@ class ActionClassifier(NamedTuple):
         scale = 1 / np.maximum(std, max(_MIN_SHARE_OF_MEAN_STD * std.mean(), _MIN_STD))
         standardised = (means - centre) * scale
 
-        action_rows = np.bincount(actions, minlength=count)
-        action_means = np.zeros((count, width), np.float32)
-        for action in np.flatnonzero(action_rows):
-            action_means[action] = standardised[actions == action].mean(0)
+        sums, action_rows = sums_by_code(standardised, actions, count)
+        action_means = sums / np.maximum(action_rows, 1)[:, None]
         residuals = standardised - action_means[actions]
         shrinkage = max(_MIN_SHRINKAGE, width / (width + rows))
         covariance = (1 - shrinkage) * (residuals.T @ residuals) / rows + shrinkage * np.eye(width)

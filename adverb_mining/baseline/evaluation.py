@@ -62,7 +62,7 @@ def evaluate_scores(
         part: The part that they come from.
         rows: The rows that were scored.
         rows_without_features: How many more rows the part has.
-        without_action: As `scores`, but each is the adverb's best over all actions.
+        without_action: As `scores`, but from a model that is not told the action.
     """
     labels = Labels.of(split)
     subject_scores = {_SUBJECT: scores}

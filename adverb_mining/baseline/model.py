@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 from typing import Any, ClassVar, NamedTuple, Protocol
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
-from adverb_mining.baseline.clip_features import ClipFeatures
+from adverb_mining.baseline.clip_features import ClipFeatures, FeatureLoader
 from adverb_mining.baseline.examples import TrainingSet
 from adverb_mining.baseline.learning_curve import CurvePoint
 from adverb_mining.baseline.settings import Settings
-from adverb_mining.dataset.scoring.labels import Labels
+from adverb_mining.dataset.scoring.labels import ACTION, Labels
 from adverb_mining.dataset.scoring.metrics import Floats
 from adverb_mining.dataset.splits.split import Split
 from adverb_mining.errors import InputError
@@ -86,8 +87,6 @@ class Model(ABC):
     """The settings that it takes besides `seed` and `window`, each with its default. Any other is refused."""
     reads_action_only: ClassVar[bool] = False
     """Whether it is given the split's action-only rows."""
-    fits_validation: ClassVar[bool] = False
-    """Whether its weights are fitted to the validation rows too, which can then no longer score it."""
 
     def __init__(self, spec: ModelSpec) -> None:
         super().__init__()
@@ -150,6 +149,14 @@ class Model(ABC):
         """Yield the clips in order, few enough at a time to score them for every pair."""
         pairs = len(self.labels.actions) * len(self.labels.adverbs)
         return clips.batches(max(1, _PAIR_SCORES_AT_ONCE // pairs))
+
+
+def score_rows(model: Model, loader: FeatureLoader, rows: pa.Table, part: str) -> tuple[Floats, Floats]:
+    """Return a model's scores for the rows of a part, whose features the loader finds: with and without actions."""
+    clips = loader.of_rows(rows, part)
+    scores = finite(model.scores(clips, rows[ACTION].to_pylist()))
+    without_action = [model.scores_without_action(batch) for batch in model.batches(clips)]
+    return scores, np.concatenate(without_action)
 
 
 def log_odds(scores: Floats, labels: Labels) -> Floats:

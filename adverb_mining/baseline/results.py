@@ -127,8 +127,8 @@ class Evaluation(MetricEstimates):
         by_pair: The paired accuracy of each antonym pair that has rows.
         by_adverb: The result for each adverb that has rows.
         rows_without_features: The number of rows that were left out for having no features.
-        without_action: The metrics with no action label, where an adverb has its best score over all actions. It is
-            None for a file of predictions that does not score every action.
+        without_action: The metrics with no action label. It is None for a file of predictions that does not score
+            every action.
     """
 
     subject: str

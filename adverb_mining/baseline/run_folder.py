@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, Self
 
@@ -48,7 +48,7 @@ class RunManifest(StoredRecord):
     rows_without_features: dict[str, int]
     carved_validation: bool
     checksums: dict[str, Any]
-    """The hashes of the rows and of the features."""
+    """The hashes of the rows, of the stores' files and, after the first format, of the labelled clips' vectors."""
     actions: list[str]
     antonyms: dict[str, str]
     pairs: dict[str, list[str]]
@@ -57,8 +57,8 @@ class RunManifest(StoredRecord):
     """The hash of each file, once the run has been saved."""
 
     @classmethod
-    def of(cls, data: TrainingData, split_folder: Path, word_vectors: str) -> Self:
-        """Return the manifest of a new run on the data of a split's folder, with these word vectors."""
+    def of(cls, data: TrainingData, split_folder: Path, word_vectors: str, vectors_hash: str) -> Self:
+        """Return the manifest of a new run on the data of a split's folder, with these word and clip vectors."""
         stores = data.stores.stores
         folders = [str(store.folder.resolve()) for store in stores]
         feature_hashes = [file_hashes(store) for store in stores]
@@ -73,7 +73,7 @@ class RunManifest(StoredRecord):
             rows={part: len(rows) for part, rows in data.parts.items()},
             rows_without_features=data.missing,
             carved_validation=data.carved,
-            checksums={"rows": data.fingerprint(), "features": feature_hashes},
+            checksums={"rows": data.fingerprint(), "features": feature_hashes, "vectors": vectors_hash},
             actions=data.labels.actions,
             antonyms=dict(data.labels.antonyms),
             pairs=_labelled_pairs(data),
@@ -106,17 +106,24 @@ class RunManifest(StoredRecord):
     def difference_from(self, other: "RunManifest") -> str | None:
         """Name the first thing that this run has and the other does not, or return None if they are the same run.
 
-        Paths do not count, so a run resumes after its inputs have moved.
+        Paths do not count, so a run resumes after its inputs have moved, or its stores have gained clips.
         """
         for name, value in other.settings.items():
             if self.settings.get(name) != value:
                 return f"`{name}={self.settings.get(name)!r}`"
         if Path(self.word_vectors).name != Path(other.word_vectors).name:
             return f'`word_vectors="{self.word_vectors}"`'
-        for name, checksum in other.checksums.items():
-            if self.checksums.get(name) != checksum:
-                return f"other {name}"
+        if self.checksums["rows"] != other.checksums["rows"]:
+            return "other rows"
+        checksum = features_checksum([self, other])
+        if self.checksums[checksum] != other.checksums[checksum]:
+            return "other features"
         return None
+
+
+def features_checksum(manifests: Iterable[RunManifest]) -> str:
+    """Name the checksum that tells whether these runs have the same features. Only the newer one allows for growth."""
+    return "vectors" if all("vectors" in manifest.checksums for manifest in manifests) else "features"
 
 
 def _labelled_pairs(data: TrainingData) -> dict[str, list[str]]:

@@ -9,16 +9,17 @@ import pyarrow as pa
 
 from adverb_mining import defaults
 from adverb_mining.baseline.clip_features import FeatureLoader
-from adverb_mining.baseline.model import Model, ModelSpec
+from adverb_mining.baseline.model import Model, ModelSpec, score_rows
 from adverb_mining.baseline.models import model_class
 from adverb_mining.baseline.run_folder import CLIPS, METRICS_JSON, VIDEOS, WEIGHTS, RunManifest, read_json, read_weights
 from adverb_mining.baseline.settings import Settings
+from adverb_mining.baseline.stored_scores import StoredScores
 from adverb_mining.baseline.stores import RunStores, checksums_of, file_hashes
 from adverb_mining.baseline.training_data import TrainingData, prepare_data
 from adverb_mining.corpora.video_ids import video_keys
 from adverb_mining.dataset.annotations import videos
 from adverb_mining.dataset.codes import Codes
-from adverb_mining.dataset.scoring.labels import ACTION, Labels, codes
+from adverb_mining.dataset.scoring.labels import Labels, codes
 from adverb_mining.dataset.scoring.metrics import ScoredRows
 from adverb_mining.dataset.splits.split import Split
 from adverb_mining.dataset.splits.split_folder import read_split
@@ -28,7 +29,8 @@ from adverb_mining.resources import Source
 from adverb_mining.schema import TEST
 from adverb_mining.video.store import FeatureStore
 
-_ROUNDING = 1e-4
+_DEVICE_TOLERANCE = 1e-3
+"""How far a metric may move when a run is scored again, perhaps on another device."""
 
 
 @dataclass(frozen=True)
@@ -82,46 +84,68 @@ class SavedRun:
             target_features: The target's store, if it is another.
             split: The split whose rows will be read, if there is one.
         """
-        is_own = features is None
-        is_own_target = is_own and not target_features and self.manifest.target_features
-        if is_own_target:
-            target_features = self.manifest.target_features
-        stores = RunStores.open(features or self.manifest.features, target_features, split)
+        named = [features, target_features]
+        own = [self.manifest.features, self.manifest.target_features]
+        if features is None:
+            features = self.manifest.features
+            target_features = target_features or self.manifest.target_features
+        stores = RunStores.open(features, target_features, split)
         stores.check_like(self.manifest.streams, self.manifest.extraction, f"the run {self.folder}")
-        if is_own:
-            self._refuse_replaced(stores.source, 0)
-        if is_own_target:
-            self._refuse_replaced(stores.stores[1], 1)
+        for store, name in zip(stores.stores, named, strict=False):
+            path = str(store.folder.resolve())
+            if path in own:
+                self._refuse_replaced(store, own.index(path), is_named=name is not None)
         return FeatureLoader(stores, self.settings.window)
 
-    def _refuse_replaced(self, store: FeatureStore, number: int) -> None:
-        """Raise an error unless the run's store of this number still has the vectors that the run read from it."""
-        if file_hashes(store) == self.manifest.checksums["features"][number]:
-            return
-        if CLIPS in self.manifest.files:
-            recorded = read_json(self.folder, CLIPS, self.manifest)[number]
-            current = checksums_of(store, [clip_id for clip_id in recorded if clip_id in store])
-            is_same = current.items() <= recorded.items() and bool(current) == bool(recorded)
-        else:
-            is_same = self._scores_as_recorded()
-        if not is_same:
+    def _refuse_replaced(self, store: FeatureStore, number: int, is_named: bool) -> None:
+        """Raise an error if the run's store of this number has changed. One that was named is trusted in doubt."""
+        is_intact = self._is_intact(store, number)
+        if is_intact is None and not is_named:
             raise InputError(
-                f"{store.folder}: no longer has the vectors that {self.folder} was trained on. Restore it, or "
-                "train again. To use it all the same, name it with `features`."
+                f"{store.folder}: has changed since {self.folder} was trained on it. To use it as it is now, name it "
+                "with `features`."
+            )
+        if is_intact is False:
+            raise InputError(
+                f"{store.folder}: no longer has the vectors that {self.folder} was trained on. Restore it, or train "
+                "again. To use these vectors all the same, move them to another folder and name that with `features`."
             )
 
-    def _scores_as_recorded(self) -> bool:
-        """A run of the first format has no checksums of clips, but other vectors would change its test figures."""
+    def _is_intact(self, store: FeatureStore, number: int) -> bool | None:
+        """Whether the run's store of this number has the vectors that the run read, or None if nothing can tell."""
+        if file_hashes(store) == self.manifest.checksums["features"][number]:
+            return True
+        if CLIPS not in self.manifest.files:  # of the first format, but other vectors would change its test figures
+            try:
+                return self.rescore_test() is not None
+            except InputError:
+                return None
+        recorded = read_json(self.folder, CLIPS, self.manifest)[number]
+        current = checksums_of(store, [clip_id for clip_id in recorded if clip_id in store])
+        if recorded and not current:
+            return None
+        return current.items() <= recorded.items()
+
+    def rescore_test(self) -> StoredScores | None:
+        """Score the run's own test rows from its own stores again, and return None if that gives other figures.
+
+        Raises:
+            InputError: If its split or its stores have gone, or no longer give its rows.
+        """
         split = read_split(Path(self.manifest.split))
         stores = RunStores.open(self.manifest.features, self.manifest.target_features, split)
         data = self.own_data(split, stores)
         if data is None:
-            return False
+            raise InputError(f"{self.manifest.split}: has changed since {self.folder} was trained on it. Train again.")
+        if stores.source.streams != self.manifest.streams:
+            return None
         rows = data.parts[TEST]
-        scores = self.model.scores(data.loader.of_rows(rows, TEST), rows[ACTION].to_pylist())
+        scores, without_action = score_rows(self.model, data.loader, rows, TEST)
         metrics = ScoredRows(scores, self.labels.adverb_codes(rows), self.labels.opposite).metrics()
         recorded = read_json(self.folder, METRICS_JSON, self.manifest)[TEST]
-        return all(abs(value - recorded[name]) < _ROUNDING for name, value in metrics.items())
+        if any(abs(value - recorded[name]) > _DEVICE_TOLERANCE for name, value in metrics.items()):
+            return None
+        return StoredScores.of(split, rows, scores, without_action)
 
 
 def load_run(folder: Source, device: str = defaults.DEVICE, word_vectors: Source | None = None) -> SavedRun:

@@ -2,20 +2,14 @@
 
 from pathlib import Path
 
-import numpy as np
-import pyarrow as pa
-
 from adverb_mining import defaults
-from adverb_mining.baseline.clip_features import FeatureLoader
 from adverb_mining.baseline.evaluation import evaluate_scores
-from adverb_mining.baseline.model import Model, finite
+from adverb_mining.baseline.model import score_rows
 from adverb_mining.baseline.results import Evaluation
-from adverb_mining.baseline.saved_run import SavedRun, load_run
+from adverb_mining.baseline.saved_run import SavedRun
 from adverb_mining.baseline.split_leaks import refuse_serious_leak, serious_leak
-from adverb_mining.baseline.stored_scores import StoredScores
 from adverb_mining.baseline.stores import RunStores
-from adverb_mining.dataset.scoring.labels import ACTION, Labels, codes
-from adverb_mining.dataset.scoring.metrics import Floats
+from adverb_mining.dataset.scoring.labels import Labels, codes
 from adverb_mining.dataset.splits.split import Split
 from adverb_mining.dataset.splits.split_folder import read_split
 from adverb_mining.errors import InputError
@@ -38,14 +32,6 @@ def read_split_to_score(folder: Path, part: str) -> Split:
     if not len(split.parts[part]):
         raise InputError(f"{folder}: has no {part} rows. Give another split, or another `part`.")
     return split
-
-
-def score_rows(model: Model, loader: FeatureLoader, rows: pa.Table, part: str) -> tuple[Floats, Floats]:
-    """Return a model's scores for the rows of a part, whose features the loader finds: with and without actions."""
-    clips = loader.of_rows(rows, part)
-    scores = finite(model.scores(clips, rows[ACTION].to_pylist()))
-    without_action = [model.scores_without_action(batch) for batch in model.batches(clips)]
-    return scores, np.concatenate(without_action)
 
 
 def score_run(
@@ -85,18 +71,6 @@ def score_run(
     )
 
 
-def rescore_test(folder: Path) -> StoredScores:
-    """Return the test scores of the run in a folder that has not stored them, from its own split and features."""
-    run = load_run(folder)
-    split = read_split(Path(run.manifest.split))
-    loader = run.open_features(None, None, split)
-    data = run.own_data(split, loader.stores)
-    if data is None:
-        raise InputError(f"{run.manifest.split}: has changed since {folder} was trained on it. Train again.")
-    rows = data.parts[TEST]
-    return StoredScores.of(split, rows, *score_rows(run.model, loader, rows, TEST))
-
-
 def _refuse_seen_videos(run: SavedRun, split: Split, part: str, stores: RunStores) -> None:
     """Raise an error if the run has learnt from videos of a part. It may be scored on its own validation rows."""
     # A run's list of videos lacks those of its own test part.
@@ -104,14 +78,9 @@ def _refuse_seen_videos(run: SavedRun, split: Split, part: str, stores: RunStore
         refuse_serious_leak(split)
     rows = split.parts[part]
     seen = run.count_seen(rows)
-    if not seen:
-        return
-    fix = "Train on this split"
-    if part == VALIDATION and run.model.fits_validation:
-        fix = f"{run.settings.method} fits its validation rows, so score the test part"
-    elif part == VALIDATION and run.own_data(split, stores):
+    if not seen or (part == VALIDATION and run.own_data(split, stores)):
         return
     raise InputError(
         f"{split.name}: {seen:,} of its {len(rows):,} {part} rows are of videos that {run.folder} was trained or "
-        f"validated on. {fix}, or accept the leak with `allow_seen_videos=True`."
+        f"validated on. Train on this split, or accept the leak with `allow_seen_videos=True`."
     )

@@ -32,7 +32,7 @@ class StoredScores:
     Attributes:
         rows: The rows' corpora, clips, videos and labels.
         scores: Each row's score for each adverb, given its action.
-        without_action: Each row's best score for each adverb, over all actions.
+        without_action: Each row's score for each adverb, with no action label.
         labels: The split's actions and adverbs.
         training_counts: The split's training rows of each pair, as [actions, adverbs].
         training_hash: A hash of those rows.

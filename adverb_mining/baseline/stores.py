@@ -1,5 +1,7 @@
 """The feature stores of a run: the source's, and perhaps another for the target domain."""
 
+import hashlib
+import json
 import zlib
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -101,12 +103,18 @@ class RunStores:
         return np.select([from_target, in_source], [target, 0], -1)
 
     def clip_checksums(self, parts: Mapping[str, pa.Table]) -> list[dict[str, int]]:
-        """Return, for each store, the checksum of each clip that the parts read from it."""
+        """Return, for each store, the checksum of each clip that the parts find in it."""
         clip_ids: list[set[str]] = [set() for _ in self.stores]
         for part, rows in parts.items():
             for number, clip_id in zip(self.locate(rows, part), rows["clip_id"].to_pylist(), strict=True):
-                clip_ids[number].add(clip_id)
+                if number >= 0:
+                    clip_ids[number].add(clip_id)
         return [checksums_of(store, sorted(ids)) for store, ids in zip(self.stores, clip_ids, strict=True)]
+
+    def vectors_hash(self, split: Split) -> str:
+        """Return a hash of the vectors that every method reads: those of a split's labelled and test clips."""
+        checksums = self.clip_checksums({part: split.parts[part] for part in (TRAIN, VALIDATION, TEST)})
+        return hashlib.sha256(json.dumps(checksums).encode()).hexdigest()
 
     def rows_with_features(
         self, parts: Mapping[str, pa.Table], skip_missing: bool

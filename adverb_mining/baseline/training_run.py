@@ -8,12 +8,11 @@ from typing import Any
 from adverb_mining.baseline import run_folder
 from adverb_mining.baseline.evaluation import evaluate_scores
 from adverb_mining.baseline.learning_curve import draw_curve
-from adverb_mining.baseline.model import Model, ModelSpec, finite
+from adverb_mining.baseline.model import Model, ModelSpec, finite, score_rows
 from adverb_mining.baseline.models import model_class
 from adverb_mining.baseline.results import Evaluation
 from adverb_mining.baseline.run_folder import RunManifest
 from adverb_mining.baseline.run_monitor import Notify, RunMonitor
-from adverb_mining.baseline.scoring import score_rows
 from adverb_mining.baseline.settings import Settings
 from adverb_mining.baseline.stored_scores import SCORES, StoredScores
 from adverb_mining.baseline.training_data import TrainingData
@@ -34,8 +33,8 @@ class Trained:
         settings: The settings, with every default filled in. Those that the method does not take are None.
         chosen: What the method chose for itself, such as its epoch or its shrinkage.
         chosen_epoch: The epoch whose weights were kept, or None for a method that has no epochs.
-        validation: The validation metrics of the weights. It is empty if there were no validation rows or the model
-            was fitted to them, and lacks paired accuracy if they had no group.
+        validation: The validation metrics of the weights. It is empty if there were no validation rows, and lacks
+            paired accuracy if they had no group.
         test: The result of the weights on the test part.
         carved_validation: Whether the validation rows were held out from the training part.
         resumed_epochs: How many epochs an earlier call had already trained.
@@ -153,7 +152,7 @@ def _fit(model: Model, data: TrainingData, monitor: RunMonitor) -> dict[str, Any
     examples = data.examples()
     chosen = model.fit(examples, monitor)
     validation = {}
-    if len(examples.validation) and not model.fits_validation:
+    if len(examples.validation):
         validation = examples.validate(finite(model.scores(examples.validation.clips, examples.validation_actions)))
     return {"chosen_epoch": chosen.get("epoch"), "chosen": chosen, VALIDATION: validation}
 

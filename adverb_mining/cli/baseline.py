@@ -42,14 +42,11 @@ _target_features = click.option(
     "--target-features", metavar="FOLDER", help="The store of the test and action-only clips, if it is another."
 )
 _skip_missing = click.option("--skip-missing", is_flag=True, help="Leave out the rows whose clips have no features.")
-_device = click.option(
-    "--device", default=defaults.DEVICE, metavar="NAME", help="Such as cpu or cuda:1. auto is a GPU if there is one."
-)
 _using_a_run = options.together(
     click.option("--features", metavar="FOLDER", help="A feature store.  [default: the run's]"),
     click.option("--word-vectors", metavar="FILE_OR_NAME", help="The run's word vectors, if they have moved."),
     _skip_missing,
-    _device,
+    options.device,
     options.as_json,
 )
 
@@ -70,7 +67,7 @@ _using_a_run = options.together(
 @click.option(
     "--threads", default=defaults.TRAINING_THREADS, metavar="N", help="More are faster only while their cores are idle."
 )
-@options.together(_skip_missing, _device, *map(_setting_option, setting_specs()))
+@options.together(_skip_missing, options.device, *map(_setting_option, setting_specs()))
 def train(**settings: Any) -> None:
     """Train a model to tell how actions are done.
 

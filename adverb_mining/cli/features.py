@@ -32,9 +32,7 @@ _store_options = options.together(
     metavar="NAME_OR_FOLDER",
     help="The appearance stream's image or video model.",
 )
-@click.option(
-    "--device", default=defaults.DEVICE, metavar="NAME", help="Such as cpu or cuda:1. auto is a GPU if there is one."
-)
+@options.device
 @options.together(options.seed, options.workers, options.scheduler)
 def features(**settings: Any) -> None:
     """Turn a folder of clips into one vector a second. Run it again to resume, or to add new clips."""

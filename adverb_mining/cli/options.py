@@ -59,6 +59,9 @@ recipe = click.option(
 model = click.option("--model", metavar="NAME_OR_PATH", help="A spaCy pipeline, in place of the bundled parser.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 seed = click.option("--seed", default=defaults.SEED, help="Decides every random choice.")
+device = click.option(
+    "--device", default=defaults.DEVICE, metavar="NAME", help="Such as cpu or cuda:1. auto is a GPU if there is one."
+)
 workers = click.option(
     "--workers", type=click.IntRange(min=1), metavar="N", help="Processes.  [default: one for each core]"
 )

@@ -35,9 +35,7 @@ from adverb_mining.cli.display import progress_bars, say, say_note, table
     help="A GloVe text file or a Hugging Face encoder.  [default: the run's, or a small encoder]",
 )
 @options.clusters
-@click.option(
-    "--device", default=defaults.DEVICE, metavar="NAME", help="Where a run scores the clips: cpu, cuda or cuda:N."
-)
+@options.device
 def search(**settings: Any) -> None:
     """Rank clips by a sentence, with no examples.
 

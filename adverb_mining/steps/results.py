@@ -27,7 +27,7 @@ def results(
             "antonym_accuracy_macro", "map_weighted" or "map_macro".
         against: The method, or the prior such as "counts prior", that every other method is compared with. By
             default, the best method of each split is compared with all the others and with the priors.
-        without_action: Give the metrics with no action label, where an adverb has its best score over all actions.
+        without_action: Give the metrics with no action label.
 
     Returns:
         A table for each split, which `as_text` writes as Markdown, CSV or LaTeX.

@@ -78,12 +78,13 @@ def train(
     for line in leak_notices(loaded_split):
         notify(line)
     stores = RunStores.open(features, target_features, loaded_split)
+    vectors_hash = stores.vectors_hash(loaded_split)
 
     # Whatever would stop a later run is refused before the first one starts.
     runs = []
     for folder, given in plan.runs(loaded_split, not replace, notify).items():
         data = prepare_data(loaded_split, stores, given, skip_missing)
-        manifest = RunManifest.of(data, split_folder, absolute_name(word_vectors))
+        manifest = RunManifest.of(data, split_folder, absolute_name(word_vectors), vectors_hash)
         if not replace:
             check_same_run(folder, manifest)
         runs.append((data, manifest, folder))

@@ -1,6 +1,7 @@
 """Import features made elsewhere: the authors' I3D files, later papers' S3D files, or one NumPy file for each clip."""
 
 import filecmp
+import logging
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
@@ -23,9 +24,11 @@ from adverb_mining.video.store import is_store, open_store
 from adverb_mining.video.store_files import Vectors
 from adverb_mining.video.torch_files import clips_in_files
 
+_log = logging.getLogger(__name__)
 _ENDINGS = {"appearance": "_rgb", "motion": "_flow"}
 _ONLY_STREAM = "features"
 _TORCH_SUFFIX = ".pth"
+_S3D_PARTS = ("train", "test")
 _SUFFIXES = (".npy", ".npz", _TORCH_SUFFIX)
 _CLIPS_TO_LEARN_WIDTHS = 15
 
@@ -167,10 +170,20 @@ def _array_files(folder: Path) -> list[Path]:
     if not paths:
         fault = "is a feature store already" if is_store(folder) else "has no .npz or .npy file"
         raise InputError(f"{folder}: {fault}. Give a folder with a file for each clip, or with train.pth and test.pth.")
-    # Clips' own files may lie beside a model's weights, and S3D's weights come with a .npy file of words.
+    return _of_one_kind(paths)
+
+
+def _of_one_kind(paths: list[Path]) -> list[Path]:
+    """Clips' own files may lie beside a model's weights, and S3D's files beside a .npy file of words."""
     torch_paths = [path for path in paths if _is_torch_file(path)]
     numpy_paths = [path for path in paths if not _is_torch_file(path)]
-    return max(numpy_paths, torch_paths, key=len)
+    if not torch_paths or not numpy_paths:
+        return paths
+    if any(path.stem in _S3D_PARTS for path in torch_paths):
+        _log.warning("%s: not read, as it lies beside S3D files. Files like it: %d", numpy_paths[0], len(numpy_paths))
+        return torch_paths
+    _log.warning("%s: not read, as it lies beside NumPy files. Files like it: %d", torch_paths[0], len(torch_paths))
+    return numpy_paths
 
 
 def _is_torch_file(path: Path) -> bool:

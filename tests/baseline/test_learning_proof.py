@@ -7,10 +7,8 @@ def test_it_learns_from_motion_and_not_from_shuffled_labels(tmp_path, monkeypatc
     monkeypatch.syspath_prepend(ROOT / "benchmarks")
     from demo_train import demonstrate
 
-    glove = tmp_path / "glove.txt"
-    glove.write_text("slide 1 0 2 -1\nspin 0 2 -1 1\n")
     counts = {"train": 8, "validation": 2, "test": 6}
-    results = demonstrate(tmp_path / "demo", counts, "--word-vectors", glove, actions=["slide", "spin"])
+    results = demonstrate(tmp_path / "demo", counts, actions=["slide", "spin"])
     assert {prior["antonym_accuracy_macro"] for prior in results["true"]["priors"].values()} == {0.5}
     assert results["true"]["antonym_accuracy_macro"] > 0.9
     # Three standard errors of 72 tosses of a coin.

@@ -60,16 +60,25 @@ def test_both_parts_go_into_one_store(tmp_path, cli):
     save_part(folder / "train.pth", {"-a/b_1-5": vectors(0), "both": vectors(1).repeat(2, 1), "odd": vectors(2)})
     save_part(folder / "test.pth", {"both": vectors(1), "odd": vectors(3), "nan": vectors(4) / 0})
     torch.save({"fc.weight": torch.ones(2)}, tmp_path / "s3d" / "weights.pth")
-    np.save(tmp_path / "s3d" / "s3d_dict.npy", np.array(["word"]))
+    for stray in ("a", "b", "c", "d"):
+        np.save(tmp_path / "s3d" / f"{stray}.npy", np.ones(8))
     printed = cli("import-features", tmp_path / "s3d", "--out", tmp_path / "store")
     assert "test.pth, clip nan: has values that are not finite" in printed
     assert "clip odd: differs in another file, and is taken from this. Clips like it: 1" in printed
-    assert "weights.pth: not read" in printed
+    assert "weights.pth: not read" in printed and "a.npy: not read" in printed
     store = adverb_mining.open_store(tmp_path / "store")
     assert store.streams == {"features": 8}
     assert store.clip_ids == ["-a/b_1-5", "both", "odd"]
     for clip_id, seed in zip(store.clip_ids, (0, 1, 3), strict=True):
         assert np.array_equal(store.clip(clip_id), vectors(seed))
+
+
+def test_weights_beside_clips_own_files_are_named_and_passed_over(cli, tmp_path):
+    np.save(tmp_path / "clip.npy", np.ones(8))
+    for epoch in (1, 2):
+        (tmp_path / f"epoch{epoch}.pth").touch()
+    assert "epoch1.pth: not read" in cli("import-features", tmp_path, "--out", tmp_path / "store")
+    assert adverb_mining.open_store(tmp_path / "store").clip_ids == ["clip"]
 
 
 def test_older_files_and_plainer_layouts_load(tmp_path):

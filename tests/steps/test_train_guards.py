@@ -9,7 +9,7 @@ import pytest
 from toy_task import WIDTH, make_toy
 
 import adverb_mining
-from adverb_mining import InputError
+from adverb_mining import InputError, OutputError
 from adverb_mining.baseline import training_run
 
 
@@ -71,7 +71,28 @@ def test_a_store_may_grow_or_move_but_not_be_replaced(toy, which, first_format):
         with pytest.raises(InputError, match="copy: no longer has the vectors"):
             use(trained.folder)
     assert adverb_mining.evaluate(trained.folder, features=toy.features) == trained.test
-    assert adverb_mining.evaluate(trained.folder, features=store) != trained.test
+    with pytest.raises(InputError, match="copy: no longer has the vectors"):
+        adverb_mining.evaluate(trained.folder, features=store / ".." / "copy")
+    assert adverb_mining.evaluate(trained.folder, features=store.rename(toy.folder / "other")) != trained.test
+
+
+def test_a_store_of_wholly_other_clips_is_used_only_by_name(toy):
+    run = train(toy).folder
+    rewrite_store(toy.features, lambda clips: with_another_clip({}))
+    with pytest.raises(InputError, match=r"has changed since .* name it with `features`"):
+        adverb_mining.predict(run)
+    assert set(adverb_mining.predict(run, features=toy.features).guesses["clip_id"].to_pylist()) == {"a-new-clip"}
+
+
+def test_runs_resume_and_share_a_table_after_the_store_has_grown_but_not_after_it_has_changed(toy):
+    train(toy, seeds=1)
+    rewrite_store(toy.features, with_another_clip)
+    assert [run.resumed_epochs for run in train(toy, seeds=2)] == [2, 0]
+    (table,) = adverb_mining.results(toy.folder / "run").splits
+    assert table.methods[0].seeds == [0, 1]
+    rewrite_store(toy.features, with_other_test_clips)
+    with pytest.raises(OutputError, match="holds a run with other features"):
+        train(toy, seeds=2)
 
 
 def test_one_changed_clip_is_noticed(toy):

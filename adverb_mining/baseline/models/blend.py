@@ -10,12 +10,13 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from scipy.special import log_softmax
 
+from adverb_mining.baseline.flat_weights import flattened, restored
 from adverb_mining.baseline.model import Weights
 from adverb_mining.baseline.pooled.centring import Centring
 from adverb_mining.baseline.pooled.domains import OTHER_PAIRS, DomainDetector, find_domains
 from adverb_mining.baseline.pooled.experts import Classifier, Question, by_expert
 from adverb_mining.baseline.pooled.kernel import action_kinship
-from adverb_mining.baseline.pooled.pooled_model import PooledModel, flattened, restored
+from adverb_mining.baseline.pooled.pooled_model import PooledModel
 from adverb_mining.baseline.pooled.rows import PooledRows
 from adverb_mining.baseline.pooled.stacking import fit_classifiers
 from adverb_mining.dataset.codes import Codes, Mask, occurring, renumber

@@ -7,10 +7,11 @@ from scipy.optimize import minimize
 from scipy.special import expit, log_expit
 
 from adverb_mining.baseline.action_classifier import ActionClassifier
+from adverb_mining.baseline.flat_weights import flattened, restored
 from adverb_mining.baseline.model import Weights
 from adverb_mining.baseline.pooled.centring import Centring
 from adverb_mining.baseline.pooled.folds import balanced_weights, held_out_folds
-from adverb_mining.baseline.pooled.pooled_model import PooledModel, flattened, restored
+from adverb_mining.baseline.pooled.pooled_model import PooledModel
 from adverb_mining.baseline.pooled.rows import PooledRows
 from adverb_mining.dataset.codes import Codes, Mask
 from adverb_mining.dataset.scoring.metrics import Floats

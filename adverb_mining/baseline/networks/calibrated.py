@@ -9,12 +9,13 @@ from scipy.optimize import minimize_scalar
 from adverb_mining.baseline.action_classifier import ActionClassifier
 from adverb_mining.baseline.clip_features import ClipFeatures
 from adverb_mining.baseline.examples import TrainingSet
+from adverb_mining.baseline.flat_weights import flattened, restored
 from adverb_mining.baseline.model import Monitor, PairScores, Weights, log_odds
 from adverb_mining.baseline.networks.network import Network
 from adverb_mining.dataset.scoring.metrics import Floats
 
 _SHARPNESS = "sharpness"
-_CLASSIFIER = [f"action_classifier.{name}" for name in ActionClassifier._fields]
+_CLASSIFIER = "action_classifier"
 _LOG_RANGE = (-5, 8)  # of the factor, relative to one that makes the mean lead 1
 
 
@@ -41,16 +42,16 @@ class CalibratedNetwork(Network):
         """Return the network's weights and, once training has ended, what was fitted after it."""
         if self.action_classifier is None:
             return super().weights()
-        classifier = dict(zip(_CLASSIFIER, self.action_classifier, strict=True))
+        classifier = flattened(_CLASSIFIER, self.action_classifier)
         return super().weights() | classifier | {_SHARPNESS: np.array(self.sharpness)}
 
     def load_weights(self, weights: Weights) -> None:
         """Become the model that gave these weights."""
-        weights = dict(weights)
         if _SHARPNESS in weights:
-            self.sharpness = float(weights.pop(_SHARPNESS))
-            self.action_classifier = ActionClassifier(*[weights.pop(name) for name in _CLASSIFIER])
-        super().load_weights(weights)
+            self.sharpness = float(weights[_SHARPNESS])
+            self.action_classifier = restored(_CLASSIFIER, ActionClassifier, weights)
+        fitted_after = (_SHARPNESS, _CLASSIFIER)
+        super().load_weights({name: array for name, array in weights.items() if not name.startswith(fitted_after)})
 
     def scores(self, clips: ClipFeatures, actions: Sequence[str]) -> Floats:
         """Return each clip's score for each adverb, given its action."""

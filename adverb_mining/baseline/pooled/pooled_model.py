@@ -2,19 +2,17 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from typing import Any, NamedTuple, TypeVar, get_type_hints
+from typing import Any
 
 import numpy as np
 from scipy.special import logsumexp
 
 from adverb_mining.baseline.clip_features import ClipFeatures
 from adverb_mining.baseline.examples import TrainingSet
-from adverb_mining.baseline.model import Model, Monitor, PairScores, Weights
+from adverb_mining.baseline.model import Model, Monitor, PairScores
 from adverb_mining.baseline.pooled.rows import PooledRows
 from adverb_mining.dataset.scoring.labels import codes
 from adverb_mining.dataset.scoring.metrics import Floats
-
-Record = TypeVar("Record", bound=NamedTuple)
 
 
 class PooledModel(Model):
@@ -60,22 +58,3 @@ class PooledModel(Model):
     def scores_without_action(self, clips: ClipFeatures) -> Floats:
         """Return each adverb's log-probability, summed over the actions that a clip may be of."""
         return logsumexp(self.pair_scores(clips).log_probabilities(self.labels), 1)
-
-
-def flattened(prefix: str, record: Any) -> Weights:
-    """Return the arrays of a named tuple, and of those within it, with names that start with the `prefix`."""
-    if isinstance(record, np.ndarray):
-        return {prefix: np.ascontiguousarray(record)}
-    weights: Weights = {}
-    for name, field in record._asdict().items():
-        weights |= flattened(f"{prefix}.{name}", field)
-    return weights
-
-
-def restored(prefix: str, kind: type[Record], weights: Weights) -> Record:
-    """Return the named tuple of this `kind` that was flattened into the `weights` under the `prefix`."""
-    fields = []
-    for name, field_kind in get_type_hints(kind).items():
-        key = f"{prefix}.{name}"
-        fields.append(weights[key] if key in weights else restored(key, field_kind, weights))
-    return kind._make(fields)

@@ -3,8 +3,10 @@
 import json
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
+from adverb_mining.baseline.run_folder import features_checksum
 from adverb_mining.baseline.summary.finished_runs import FinishedRun
 
 
@@ -13,7 +15,8 @@ def by_table(runs: Sequence[FinishedRun], notes: list[str]) -> dict[str, list[Fi
     tables = {}
     for namesakes in _grouped(runs, lambda run: run.test["split"]):
         name = namesakes[0].test["split"]
-        groups = _grouped(namesakes, FinishedRun.inputs)
+        checksum = features_checksum([run.manifest for run in namesakes])
+        groups = _grouped(namesakes, partial(FinishedRun.inputs, checksum=checksum))
         if len(groups) == 1:
             tables[name] = namesakes
             continue
@@ -21,15 +24,15 @@ def by_table(runs: Sequence[FinishedRun], notes: list[str]) -> dict[str, list[Fi
         for number, group in enumerate(groups, 1):
             tables[f"{name} #{number}"] = group
             if number > 1:
-                reason = _why_apart(first, group[0])
+                reason = _why_apart(first, group[0], checksum)
                 notes.append(f"{name} #{number} ({group[0].folder}) is kept apart from #1 ({first.folder}): {reason}.")
     return tables
 
 
-def _why_apart(first: FinishedRun, second: FinishedRun) -> str:
+def _why_apart(first: FinishedRun, second: FinishedRun, checksum: str) -> str:
     if first.scores is None or second.scores is None:
         return "they are not known to have the same rows and features"
-    return f"they have other {' and '.join(_differing([first.inputs(), second.inputs()]))}"
+    return f"they have other {' and '.join(_differing([first.inputs(checksum), second.inputs(checksum)]))}"
 
 
 def by_method(runs: Sequence[FinishedRun], notes: list[str]) -> dict[str, dict[int, FinishedRun]]:
