@@ -7,16 +7,18 @@ and runs stay in FOLDER, so a second call only does what is left.
 """
 
 import argparse
+import shutil
 import statistics
 from pathlib import Path
 
 import pandas as pd
 import performances
+import pyarrow.parquet as pq
 import synthetic_clips
 from sklearn.metrics import average_precision_score
 
 import adverb_mining
-from adverb_mining.baseline.models import METHODS, model_class
+from adverb_mining.baseline.models import DEFAULT_METHOD, METHODS, model_class
 from adverb_mining.resources import SPLITS
 
 TASKS = {
@@ -51,7 +53,8 @@ def film_performances(joints: Path, folder: Path) -> list[Path]:
 
 def render_discs(folder: Path) -> list[Path]:
     """Render the discs of both domains, and return the two tables."""
-    source, target = synthetic_clips.SOURCE, synthetic_clips.TARGET
+    source = synthetic_clips.SOURCE
+    target = synthetic_clips.TARGET
     return [
         synthetic_clips.render_corpus(
             folder / "clips" / source.name, source, {"train": 30, "validation": 3, "test": 8}
@@ -87,6 +90,15 @@ def settings_of(row: str) -> dict:
     return {"method": method, "epochs": usual["epochs"] // 10, "learning_rate": usual["learning_rate"] * 10}
 
 
+def without_action_only(split: Path) -> Path:
+    """Return a copy of a split whose action-only part is empty."""
+    copy = split.with_name(f"{split.name}-labelled-only")
+    if not copy.exists():
+        shutil.copytree(split, copy)
+        pq.write_table(pq.read_table(split / "unlabelled.parquet").slice(0, 0), copy / "unlabelled.parquet")
+    return copy
+
+
 def measure(splits: list[dict[str, Path]], store: Path, methods: list[str]) -> pd.DataFrame:
     """Train each method on each seed's splits, and return a row of test figures in percent for each run."""
     rows = []
@@ -97,6 +109,10 @@ def measure(splits: list[dict[str, Path]], store: Path, methods: list[str]) -> p
                 if task != "All labels" or method not in SEMI_SUPERVISED:
                     out = run_folder(store, split, method, seed)
                     results[method] = adverb_mining.train(split, store, out, seed=seed, **settings_of(method)).test
+                if method == DEFAULT_METHOD:
+                    labelled = without_action_only(split)
+                    trained = adverb_mining.train(labelled, store, run_folder(store, labelled, method, seed), seed=seed)
+                    results[f"{method}, no action-only clips"] = trained.test
             for method, result in results.items():
                 figures = {metric: 100 * getattr(result, metric) for metric in METRICS}
                 rows.append({"method": method, "task": task, "seed": seed, **figures})
