@@ -78,7 +78,7 @@ def relevant_columns(spreads: Sequence[Floats]) -> tuple[Codes, Floats]:
 def action_kinship(offsets: Floats) -> Floats:
     """Return how much each action learns from each other, by their `offsets`: 2 from itself, 1 from an unlike one."""
     distances = _squared_distances(offsets.astype(np.float64), offsets.astype(np.float64))
-    return (1 + np.exp(-distances / max(np.median(distances), 1))).astype(np.float32)
+    return (1 + np.exp(-distances / max(float(np.median(distances)), 1))).astype(np.float32)
 
 
 def _squared_lengths(vectors: Floats) -> Floats:

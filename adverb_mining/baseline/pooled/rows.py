@@ -25,4 +25,4 @@ class PooledRows(NamedTuple):
 
     def followed_by(self, other: "PooledRows") -> "PooledRows":
         """Return these rows and then the `other` ones."""
-        return PooledRows(*map(np.concatenate, zip(self, other, strict=True)))
+        return PooledRows._make(map(np.concatenate, zip(self, other, strict=True)))
