@@ -33,12 +33,10 @@ def embed(texts: Sequence[str], source: str | None) -> NDArray[np.float32]:
         source: A GloVe text file, a Hugging Face text encoder, or None for the default encoder. With a file,
             unknown words are left out, and a text with no known word gets a vector of zeros.
     """
-    path = Path(source or defaults.TEXT_ENCODER).expanduser()
-    if path.is_file():
-        return _from_file(texts, path)
-    if path.suffix.lower() in _FILE_SUFFIXES and not path.is_dir():
-        raise InputError(f"{path}: no such file of word vectors. Check the path, or give it with `word_vectors`.")
-    return _from_encoder(texts, absolute_name(source))
+    name = absolute_name(source)
+    if Path(name).is_file():
+        return _from_file(texts, Path(name))
+    return _from_encoder(texts, name)
 
 
 def known_vectors(texts: list[str], source: str) -> NDArray[np.float32]:
@@ -52,10 +50,14 @@ def known_vectors(texts: list[str], source: str) -> NDArray[np.float32]:
 
 
 def absolute_name(source: Source | None) -> str:
-    """Return a name for the source that holds in any working folder."""
+    """Return a name for the source that holds in any working folder, and refuse a file that is not there."""
     name = source or defaults.TEXT_ENCODER
     path = Path(name).expanduser()
-    return str(path.resolve()) if path.exists() else str(name)
+    if path.exists():
+        return str(path.resolve())
+    if path.suffix.lower() in _FILE_SUFFIXES:
+        raise InputError(f"{path}: no such file of word vectors. Check the path, or give it with `word_vectors`.")
+    return str(name)
 
 
 def _from_file(texts: Sequence[str], path: Path) -> NDArray[np.float32]:

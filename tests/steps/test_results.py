@@ -104,7 +104,9 @@ def test_means_are_those_of_the_runs_and_priors_stand_beside_them(runs):
 
 def test_choices_of_rival_and_of_scores(runs):
     folder, tests = runs
-    (table,) = adverb_mining.results(folder, against="counts prior", without_action=True).splits
+    results = adverb_mining.results(folder, against="counts prior", without_action=True)
+    assert results.as_text("latex").count("No action label") == 2
+    (table,) = results.splits
     assert [(pair.method, pair.against) for pair in table.differences] == [
         ("strong", "counts prior"),
         ("weak", "counts prior"),

@@ -36,6 +36,11 @@ def test_the_same_call_resumes_and_more_seeds_add_runs(toy, tmp_path, monkeypatc
     assert [run.resumed_epochs for run in toy.train(tmp_path / "runs", seeds=3, **settings)] == [2, 1, 0]
 
 
+def test_word_vectors_that_are_not_there_are_refused_even_if_only_search_would_read_them(toy, tmp_path):
+    with pytest.raises(InputError, match="no such file of word vectors"):
+        toy.train(tmp_path / "run", method="blend", word_vectors=tmp_path / "misspelt.txt")
+
+
 def test_whatever_would_stop_a_later_run_is_refused_before_the_first(toy, tmp_path):
     toy.train(tmp_path / "runs", method="reg", seeds=1, epochs=1)
     with pytest.raises(OutputError, match="holds a run with `epochs=1`"):

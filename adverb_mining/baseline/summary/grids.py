@@ -27,6 +27,8 @@ def grids(results: ResultTables) -> list[TextGrid]:
         laid_out = []
         for split in results.splits:
             laid_out += _of_split(split)
+    if results.without_action:
+        laid_out = [grid._replace(title=f"{grid.title}. No action label is given") for grid in laid_out]
     return [grid for grid in laid_out if grid.rows]
 
 

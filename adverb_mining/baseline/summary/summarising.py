@@ -47,7 +47,7 @@ def summarise(
         _check_against(splits, against, notes)
     if any(map(_compares_one_seed, splits)):
         notes.append("A method with one seed has no SD, and its intervals leave out how it varies with the seed.")
-    return ResultTables(splits, metric, notes)
+    return ResultTables(splits, metric, without_action, notes)
 
 
 def _compares_one_seed(split: SplitResults) -> bool:

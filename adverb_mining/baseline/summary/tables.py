@@ -68,11 +68,13 @@ class ResultTables:
     Attributes:
         splits: A table for each split, and for each set of features.
         metric: The one metric to show, with a column for each split, or None for all the metrics.
+        without_action: Whether the metrics are those with no action label.
         notes: What a reader has to know, such as which runs were kept apart and why.
     """
 
     splits: list[SplitResults]
     metric: str | None
+    without_action: bool
     notes: list[str]
 
     def as_dict(self) -> dict[str, Any]:
