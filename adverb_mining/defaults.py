@@ -46,7 +46,7 @@ EXTRA_AXIS = "mean"
 
 # The baseline
 DEVICE = "auto"  # a GPU if there is one, for features too
-TRAINING_THREADS = 1
+THREADS = 1
 TEXT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 PAIRED_ACCURACY = "paired_accuracy"
 PAPER_METRIC = "antonym_accuracy_macro"

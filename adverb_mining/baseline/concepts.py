@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from adverb_mining import defaults
 from adverb_mining.baseline.model import finite
-from adverb_mining.baseline.saved_run import SavedRun, load_run
+from adverb_mining.baseline.saved_run import load_run
+from adverb_mining.baseline.threads import limited_threads
 from adverb_mining.progress import Progress, silent
 from adverb_mining.resources import Source
 
@@ -33,24 +34,25 @@ class ConceptScores:
 
 
 def concept_scores(
-    run: Source | SavedRun,
+    folder: Source,
     features: Source | None = None,
     clip_ids: Sequence[str] | None = None,
     *,
     device: str = defaults.DEVICE,
+    threads: int = defaults.THREADS,
     progress: Progress = silent,
 ) -> ConceptScores:
     """Score clips for a run's actions, its labelled pairs and their antonyms.
 
     Args:
-        run: A run, or its folder.
+        folder: The run's folder.
         features: A feature store, or None for the run's own.
         clip_ids: The clips to score, or None for all of the store's.
         device: Where to load the run.
+        threads: How many threads to compute with.
         progress: Is told how many clips have been scored.
     """
-    if not isinstance(run, SavedRun):
-        run = load_run(run, device)
+    run = load_run(folder, device)
     loader = run.open_features(features)
     clip_ids = list(loader.stores.clip_ids if clip_ids is None else clip_ids)
     concepts = run.labels.actions + run.known_pair_names
@@ -58,10 +60,11 @@ def concept_scores(
 
     scores = np.empty((len(clip_ids), len(concepts)), np.float32)
     done = 0
-    for batch in run.model.batches(loader.of_ids(clip_ids)):
-        of_batch = run.model.pair_scores(batch)
-        of_pairs = of_batch.log_probabilities(run.labels)[:, actions, adverbs]
-        scores[done : done + len(batch)] = np.hstack([of_batch.actions, of_pairs])
-        done += len(batch)
-        progress("Scoring clips", done, len(clip_ids))
+    with limited_threads(threads):
+        for batch in run.model.batches(loader.of_ids(clip_ids)):
+            of_batch = run.model.pair_scores(batch)
+            of_pairs = of_batch.log_probabilities(run.labels)[:, actions, adverbs]
+            scores[done : done + len(batch)] = np.hstack([of_batch.actions, of_pairs])
+            done += len(batch)
+            progress("Scoring clips", done, len(clip_ids))
     return ConceptScores(clip_ids, concepts, finite(scores), dict(run.labels.antonyms), run.manifest.word_vectors)

@@ -1,4 +1,4 @@
-"""How many threads training computes with."""
+"""How many threads a model computes with."""
 
 import sys
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ def limited_threads(count: int) -> Iterator[None]:
     """Hold PyTorch and BLAS to `count` threads, and then give the caller's numbers back.
 
     A step is many small operations, and at the end of each the threads spin until the last is done. So if one of them
-    has to wait for a core, training takes many times as long as on a single thread.
+    has to wait for a core, the work takes many times as long as on a single thread.
     """
     if not isinstance(count, int) or count < 1:
         raise InputError(f"`threads` cannot be {count!r}. Give a whole number, at least 1.")

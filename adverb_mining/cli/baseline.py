@@ -47,6 +47,7 @@ _using_a_run = options.together(
     click.option("--word-vectors", metavar="FILE_OR_NAME", help="The run's word vectors, if they have moved."),
     _skip_missing,
     options.device,
+    options.threads,
     options.as_json,
 )
 
@@ -64,10 +65,7 @@ _using_a_run = options.together(
 )
 @click.option("--allow-seen-videos", is_flag=True, help="Train even if much of the test part is in the others.")
 @click.option("--replace", is_flag=True, help="Start afresh, in place of the run that is there.")
-@click.option(
-    "--threads", default=defaults.TRAINING_THREADS, metavar="N", help="More are faster only while their cores are idle."
-)
-@options.together(_skip_missing, options.device, *map(_setting_option, setting_specs()))
+@options.together(_skip_missing, options.device, options.threads, *map(_setting_option, setting_specs()))
 def train(**settings: Any) -> None:
     """Train a model to tell how actions are done.
 

@@ -62,6 +62,9 @@ seed = click.option("--seed", default=defaults.SEED, help="Decides every random 
 device = click.option(
     "--device", default=defaults.DEVICE, metavar="NAME", help="Such as cpu or cuda:1. auto is a GPU if there is one."
 )
+threads = click.option(
+    "--threads", default=defaults.THREADS, metavar="N", help="More are faster only while their cores are idle."
+)
 workers = click.option(
     "--workers", type=click.IntRange(min=1), metavar="N", help="Processes.  [default: one for each core]"
 )

@@ -36,6 +36,7 @@ from adverb_mining.cli.display import progress_bars, say, say_note, table
 )
 @options.clusters
 @options.device
+@options.threads
 def search(**settings: Any) -> None:
     """Rank clips by a sentence, with no examples.
 

@@ -39,6 +39,7 @@ def index_of_run(
     vocabulary: Vocabulary,
     *,
     device: str,
+    threads: int,
     progress: Progress,
 ) -> Index:
     """Score clips with a run, and return the index whose concepts are its actions and pairs.
@@ -49,11 +50,12 @@ def index_of_run(
         word_vectors: A GloVe text file or a Hugging Face encoder, or None for the run's own.
         vocabulary: The clusters that verbs and adverbs are matched by.
         device: Where the run's model works.
+        threads: How many threads it computes with.
         progress: Told how many clips are scored.
     """
     from adverb_mining.baseline.concepts import concept_scores
 
-    scored = concept_scores(run, features, device=device, progress=progress)
+    scored = concept_scores(run, features, device=device, threads=threads, progress=progress)
     # The run's own adverbs count, even those that the tables lack.
     own_adverbs = {adverb: adverb for adverb in scored.antonyms}
     vocabulary = replace(

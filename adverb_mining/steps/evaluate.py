@@ -9,6 +9,7 @@ from adverb_mining.baseline.predictions_file import score_predictions
 from adverb_mining.baseline.results import Evaluation
 from adverb_mining.baseline.run_folder import RunManifest
 from adverb_mining.baseline.saved_run import load_run
+from adverb_mining.baseline.threads import limited_threads
 from adverb_mining.resources import Source
 
 
@@ -25,8 +26,9 @@ def evaluate(
     skip_missing: bool = False,
     allow_seen_videos: bool = False,
     device: str = defaults.DEVICE,
+    threads: int = defaults.THREADS,
 ) -> Evaluation:
-    """Score one of `run`, `prior` and `predictions`, beside both priors. Only a run needs features and torch.
+    """Score one of `run`, `prior` and `predictions`, beside both priors. Only a run needs features.
 
     Args:
         split: A split's folder. A run's folder stands for the split that it was trained on, and that run is scored
@@ -42,6 +44,7 @@ def evaluate(
         skip_missing: Leave out the rows whose clips have no features.
         allow_seen_videos: Score a run even on videos that it was trained or validated on.
         device: Where PyTorch runs the model, such as "cpu" or "cuda:1". By default, a GPU if there is one.
+        threads: How many threads to compute with. More are faster only while nothing else wants their cores.
 
     Returns:
         Paired accuracy and the literature's metrics with their intervals, those of the priors, and the result for each
@@ -65,12 +68,14 @@ def evaluate(
         return score_prior(prior, loaded_split, part)
     if predictions is not None:
         return score_predictions(Path(predictions).expanduser(), loaded_split, part)
-    return scoring.score_run(
-        load_run(run or folder, device, word_vectors),
-        loaded_split,
-        part,
-        features=features,
-        target_features=target_features,
-        skip_missing=skip_missing,
-        allow_seen_videos=allow_seen_videos,
-    )
+    saved_run = load_run(run or folder, device, word_vectors)
+    with limited_threads(threads):
+        return scoring.score_run(
+            saved_run,
+            loaded_split,
+            part,
+            features=features,
+            target_features=target_features,
+            skip_missing=skip_missing,
+            allow_seen_videos=allow_seen_videos,
+        )

@@ -7,6 +7,7 @@ from adverb_mining import defaults
 from adverb_mining.baseline.predictions import PredictionRequest, Predictions, make_predictions
 from adverb_mining.baseline.pseudo_labels import PSEUDO_LABELS
 from adverb_mining.baseline.saved_run import load_run
+from adverb_mining.baseline.threads import limited_threads
 from adverb_mining.resources import Source
 
 
@@ -23,6 +24,7 @@ def predict(
     word_vectors: Source | None = None,
     skip_missing: bool = False,
     device: str = defaults.DEVICE,
+    threads: int = defaults.THREADS,
 ) -> Predictions:
     """Say how an action is done in some clips. An action that the run does not know, or none, gets known pairs.
 
@@ -38,6 +40,7 @@ def predict(
         word_vectors: The run's word vectors, if they have moved. Only actions that it does not know need them.
         skip_missing: Leave out the rows whose clips have no features.
         device: Where PyTorch runs the model, such as "cpu" or "cuda:1". By default, a GPU if there is one.
+        threads: How many threads to compute with. More are faster only while nothing else wants their cores.
 
     Returns:
         Each clip's best pairs, a description of each new action, and the pseudo-labels.
@@ -56,4 +59,5 @@ def predict(
         skip_missing=skip_missing,
     )
     saved_run = load_run(run, device, word_vectors)
-    return make_predictions(saved_run, saved_run.open_features(features), request)
+    with limited_threads(threads):
+        return make_predictions(saved_run, saved_run.open_features(features), request)

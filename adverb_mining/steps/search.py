@@ -18,6 +18,7 @@ def search_index(
     word_vectors: Source | None = None,
     clusters: Source | None = None,
     device: str = defaults.DEVICE,
+    threads: int = defaults.THREADS,
     progress: Progress = silent,
 ) -> Index:
     """Load a table of scores, or score clips with a trained run, for any number of searches.
@@ -29,6 +30,7 @@ def search_index(
         word_vectors: A GloVe text file or a Hugging Face encoder. By default, the run's, or a small encoder.
         clusters: A folder with your own verb, adverb and antonym tables.
         device: Where the run scores the clips, such as "cpu" or "cuda:1".
+        threads: How many threads to compute with. More are faster only while nothing else wants their cores.
         progress: Called with a task's name, the amount done and the total.
 
     Returns:
@@ -39,7 +41,7 @@ def search_index(
     if scores:
         return index_of_table(scores, word_vectors, vocabulary)
     assert run
-    return index_of_run(run, features, word_vectors, vocabulary, device=device, progress=progress)
+    return index_of_run(run, features, word_vectors, vocabulary, device=device, threads=threads, progress=progress)
 
 
 def search(
@@ -58,6 +60,7 @@ def search(
     word_vectors: Source | None = None,
     clusters: Source | None = None,
     device: str = defaults.DEVICE,
+    threads: int = defaults.THREADS,
     progress: Progress = silent,
 ) -> Ranking:
     """Rank clips by how well they fit a sentence, with no example of it.
@@ -77,6 +80,7 @@ def search(
         word_vectors: A GloVe text file or a Hugging Face encoder. By default, the run's, or a small encoder.
         clusters: A folder with your own verb, adverb and antonym tables.
         device: Where the run scores the clips, such as "cpu" or "cuda:1".
+        threads: How many threads to compute with. More are faster only while nothing else wants their cores.
         progress: Called with a task's name, the amount done and the total.
 
     Returns:
@@ -97,6 +101,7 @@ def search(
                 word_vectors=word_vectors,
                 clusters=clusters,
                 device=device,
+                threads=threads,
                 progress=progress,
             )
         ranking = index.search(sentence, min_relevance)

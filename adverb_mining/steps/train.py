@@ -35,7 +35,7 @@ def train(
     allow_seen_videos: bool = False,
     replace: bool = False,
     device: str = defaults.DEVICE,
-    threads: int = defaults.TRAINING_THREADS,
+    threads: int = defaults.THREADS,
     progress: Progress = silent,
     notify: Notify = ignore_line,
     **settings: Any,

@@ -7,7 +7,7 @@ def test_it_learns_from_motion_and_not_from_shuffled_labels(tmp_path, monkeypatc
     monkeypatch.syspath_prepend(ROOT / "benchmarks")
     from demo_train import demonstrate
 
-    counts = {"train": 8, "validation": 2, "test": 6}
+    counts = {"train": 6, "validation": 1, "test": 6}
     results = demonstrate(tmp_path / "demo", counts, actions=["slide", "spin"])
     assert {prior["antonym_accuracy_macro"] for prior in results["true"]["priors"].values()} == {0.5}
     assert results["true"]["antonym_accuracy_macro"] > 0.9

@@ -18,6 +18,7 @@ from toy_task import WIDTH, make_toy, stop_at
 import adverb_mining
 from adverb_mining import InputError, OutputError
 from adverb_mining.baseline import run_monitor, training_run
+from adverb_mining.baseline.networks.chunks import ChunkReader
 from adverb_mining.baseline.settings import Settings
 from adverb_mining.baseline.stores import RunStores
 from adverb_mining.baseline.training_data import prepare_data
@@ -331,15 +332,21 @@ def test_no_pseudo_label_is_picked_until_the_adverbs_have_had_an_epoch(toy, tmp_
     assert curve["pseudo_adverb_loss"].first_valid_index() == 4
 
 
-def test_training_takes_one_thread_and_gives_the_callers_back(toy, tmp_path):
-    def note_threads(task, done, total):
+def test_a_model_takes_one_thread_and_gives_the_callers_back(toy, tmp_path, monkeypatch):
+    def noting_threads(*arguments, **keywords):
         seen.add(torch.get_num_threads())
+        return chunks(*arguments, **keywords)
 
+    chunks = ChunkReader.chunks
+    monkeypatch.setattr(ChunkReader, "chunks", noting_threads)
     seen = set()
     before = torch.get_num_threads()
     torch.set_num_threads(3)
     try:
-        toy.train(tmp_path / "run", epochs=1, progress=note_threads)
+        run = toy.train(tmp_path / "run", epochs=1).folder
+        adverb_mining.evaluate(run)
+        adverb_mining.predict(run)
+        adverb_mining.search("cook slowly", run=run)
         assert (seen, torch.get_num_threads()) == ({1}, 3)
     finally:
         torch.set_num_threads(before)

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from adverb_mining import defaults
 from adverb_mining.baseline.run_folder import METRICS_JSON, RunManifest, read_checked, read_json
 from adverb_mining.baseline.saved_run import load_run
 from adverb_mining.baseline.stored_scores import SCORES, StoredScores
+from adverb_mining.baseline.threads import limited_threads
 from adverb_mining.errors import AdverbMiningError, InputError
 from adverb_mining.schema import TEST
 
@@ -84,7 +86,9 @@ def _scores(folder: Path, manifest: RunManifest, notes: list[str]) -> StoredScor
     if SCORES in manifest.files:
         return StoredScores.parse(read_checked(folder, SCORES, manifest))
     try:
-        scores = load_run(folder).rescore_test()
+        run = load_run(folder)
+        with limited_threads(defaults.THREADS):
+            scores = run.rescore_test()
         reason = "Its features have changed since it was trained."
     except AdverbMiningError as error:
         scores = None
