@@ -10,9 +10,9 @@ from adverb_mining.audit import media
 from adverb_mining.audit.answer_log import read_all_answers, read_history, record, reviewer_name
 from adverb_mining.audit.answers import Answer, Answers, Changes, make_answer
 from adverb_mining.audit.audit_folder import Audit
-from adverb_mining.audit.marking import marked
 from adverb_mining.clips.video_files import LocalVideo
 from adverb_mining.errors import InputError
+from adverb_mining.mining.marking import marked
 from adverb_mining.mining.sentences import sentences_with_pairs
 
 

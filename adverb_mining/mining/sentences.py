@@ -10,10 +10,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from adverb_mining.mining.marking import irregular_forms
 from adverb_mining.mining.sentence_ends import Offsets, sentence_offsets, strings_between
 from adverb_mining.mining.words import split_words
 from adverb_mining.vocabulary.inflection import form_table
-from adverb_mining.vocabulary.word_lists import read_word_lists, table_path
 
 PAIR_FIELDS = ("action", "adverb", "rejected_by")
 """Findings of one caption that agree in these count once, whichever sentences they are in."""
@@ -76,8 +76,7 @@ def sentences_with_pairs(
         verbs: Each row's own verb, in its base form.
         adverbs: Each row's own adverb, which may be several words, or a verb such as "sprints".
     """
-    irregular = read_word_lists(table_path(None, "forms.toml"))
-    forms_of = cache(lambda word: form_table([word], irregular))
+    forms_of = cache(lambda word: form_table([word], irregular_forms()))
     rows_of_caption = defaultdict(list)
     for row, caption in enumerate(captions):
         rows_of_caption[caption].append(row)

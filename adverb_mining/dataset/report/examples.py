@@ -1,7 +1,6 @@
 """The rows that the report lists and searches, each as a list that report.js reads by position."""
 
 import math
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
@@ -12,6 +11,7 @@ import pyarrow.compute as pc
 from adverb_mining.corpora.youtube import ids_on_youtube
 from adverb_mining.dataset.codes import encode
 from adverb_mining.dataset.verdict_column import is_corrected
+from adverb_mining.mining.marking import pair_spans
 from adverb_mining.mining.sentences import sentences_with_pairs
 
 LONGEST_CAPTION = 300
@@ -19,7 +19,6 @@ LONGEST_NAME = 80
 MOST_CAPTIONS = 10
 """The limit for one row."""
 _NAME_COLUMNS = ["clustered_action", "clustered_adverb", "action", "adverb", "clip_id", "youtube_id"]
-_STEM_LETTERS = 3
 
 
 def example_lists(rows: pa.Table, other_captions: pa.Table | None) -> list[list[Any]]:
@@ -89,17 +88,12 @@ def _cut_to_pairs(captions: list[list[str]], verbs: Sequence[str], adverbs: Sequ
 
 
 def _around_pair(sentence: str, verb: str, adverb: str) -> str:
-    """As much of a sentence as fits, around the use of the adverb that is nearest to the verb."""
+    """As much of a sentence as fits, around its pair."""
     if len(sentence) <= LONGEST_CAPTION:
         return sentence
-    reach = LONGEST_CAPTION // 2
-    stem = re.compile(rf"(?i)\b{re.escape(verb[:_STEM_LETTERS])}")
-    distances = {}
-    for use in re.finditer(rf"(?i)\b{re.escape(adverb)}\b", sentence):
-        nearby = stem.finditer(sentence, max(use.start() - reach, 0), use.end() + reach)
-        distances[use.start()] = min((abs(word.start() - use.start()) for word in nearby), default=reach)
-    centre = min(distances, key=distances.__getitem__, default=0)
-    start = max(min(centre - reach, len(sentence) - LONGEST_CAPTION), 0)
+    starts = {role: start for (start, _), role in pair_spans(sentence, verb, adverb).items()}
+    centre = starts.get("adverb", starts.get("action", 0))
+    start = max(min(centre - LONGEST_CAPTION // 2, len(sentence) - LONGEST_CAPTION), 0)
     return sentence[start : start + LONGEST_CAPTION]
 
 

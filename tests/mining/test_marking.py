@@ -1,7 +1,7 @@
 import pytest
 
-from adverb_mining.audit.marking import marked
 from adverb_mining.dataset.annotation_files import read_annotations
+from adverb_mining.mining.marking import marked
 
 
 @pytest.mark.parametrize(
@@ -10,6 +10,8 @@ from adverb_mining.dataset.annotation_files import read_annotations
         ("She <ran> very [FAST].", "run", "fast"),
         ("[Slowly], he is <chopping> it", "chop", "slowly"),
         ("He looks around, sits up, then <looks> [up]", "look", "up"),
+        ("slowly, and " * 60 + "he <cuts> it [slowly]", "cut", "slowly"),
+        ("They [sprint]", "sprint", "sprint"),
         ("It <runs> much [faster]", "run", "fast"),
         ("A man <riding> [fast]", "rid", "fast"),
         ("He <picks> it up [gently]", "pick up", "gently"),
