@@ -241,6 +241,8 @@ def test_a_corpus_and_a_split_show_their_figures_and_what_they_leave_out(visit, 
     for text in ("1 adverb left out", "(too rare): gently 40 (firmly 2).", "234: another kind", "place 3 (75%)"):
         assert text in new.inner_text()
     assert "Not promised: train has every adverb (it lacks oddly)." in new.inner_text()
+    assert new.locator("summary").inner_text().startswith("0 kept, 1 not promised")
+    assert page.inner_text(".badge") == "No promise broken; 1 of 2 splits promise less"
 
 
 def test_the_splits_and_the_examples_fit_the_window(visit, sample_dataset):

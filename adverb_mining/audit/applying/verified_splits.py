@@ -31,6 +31,7 @@ _OTHER_ADVERB = "it was corrected to an adverb that the split leaves out"
 _OTHER_SIDE = "it was corrected to a pair of the other side"
 _NOT_VERIFIED = "it is a test row that was not judged right"
 _UNBALANCED = "test no longer has a row of the antonym to set against it"
+_WITHIN_BUDGET = "validation is no larger than train"
 _PAIR = ("clustered_action", "clustered_adverb")
 _ROW = ("corpus", "row_id")
 
@@ -142,13 +143,14 @@ def _checked(draft: Draft, entry: SplitEntry) -> tuple[Split, list[Verdict]]:
         split = replace(split, eligible=split.eligible - lost.total())
     # A promise that the dataset broke before the audit is still shown as broken.
     split, verdicts = with_waivers(split, binding=[verdict.promise for verdict in entry.promises_broken])
-    return replace(split, not_promised=split.not_promised | _outgrown_validation(split)), verdicts
+    was_promised = _is_within_budget(draft.original) or _WITHIN_BUDGET in entry.not_promised
+    if was_promised and not _is_within_budget(split):
+        sizes = f"it has {len(split.parts[VALIDATION]):,} rows, and train {len(split.parts[TRAIN]):,}"
+        split = replace(split, not_promised=split.not_promised | {_WITHIN_BUDGET: sizes})
+    return split, verdicts
 
 
-def _outgrown_validation(split: Split) -> dict[str, str]:
-    """The one promise that no check tests, if train has shrunk too far to keep it."""
-    train = split.parts[TRAIN]
-    validation = split.parts[VALIDATION]
-    if len(validation) <= max(len(train), len(pc.unique(validation["clustered_adverb"]))):
-        return {}
-    return {"validation is no larger than train": f"it has {len(validation):,} rows, and train {len(train):,}"}
+def _is_within_budget(split: Split) -> bool:
+    """No check tests this promise, as the splits of the first release did not make it."""
+    adverbs = split.parts[VALIDATION]["clustered_adverb"]
+    return len(adverbs) <= max(len(split.parts[TRAIN]), len(pc.unique(adverbs)))
