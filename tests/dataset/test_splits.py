@@ -232,6 +232,17 @@ def test_a_faulty_definition_says_what_to_set(tmp_path, settings, message):
         load_definitions(tmp_path)
 
 
+def test_a_source_that_is_all_validation_division_still_trains(tmp_path):
+    rng = random.Random(0)
+    files = [
+        random_corpus(tmp_path, "vatex", 400, rng, ["validation"]),
+        random_corpus(tmp_path, "own", 200, rng, [None]),
+    ]
+    rows = adverb_mining.split(files, tmp_path / "out").splits["vatex-to-own"]["rows"]
+    assert_promises(tmp_path / "out")
+    assert rows["train"] > 5 * rows["validation"] > 0
+
+
 def test_the_real_corpora(shared, tmp_path):
     dataset = adverb_mining.build(
         [shared / "data/captions" / name for name in ("vatex", "msr-vtt", "activitynet")], tmp_path

@@ -73,10 +73,11 @@ class CodedRows:
         """Return which rows the corpus itself puts in this `division`."""
         return np.asarray(pc.equal(self.rows["division"], division).fill_null(False))
 
-    def own_validation(self) -> Mask:
-        """Return which rows the corpus itself keeps for validation. If that is all of them, it counts as undivided."""
-        rows = self.in_division(VALIDATION)
-        return np.zeros(len(rows), bool) if rows.all() else rows
+    def own_validation(self, among: Mask | None = None) -> Mask:
+        """Return the rows that the corpus keeps for validation, of all or `among` some. If it keeps all, none count."""
+        among = np.ones(len(self), bool) if among is None else among
+        rows = self.in_division(VALIDATION) & among
+        return np.zeros(len(rows), bool) if rows[among].all() else rows
 
     def in_videos_of(self, rows: Mask) -> Mask:
         """Return which rows share a video with any of these `rows`."""

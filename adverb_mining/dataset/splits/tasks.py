@@ -39,7 +39,7 @@ from adverb_mining.dataset.splits.split import (
     Split,
     TooSmall,
 )
-from adverb_mining.schema import TEST, VALIDATION
+from adverb_mining.schema import TEST
 
 _SOURCE_TEST = "it is of the source's test division"
 _SMALL_TEST = 0.75
@@ -104,7 +104,7 @@ def unseen_domains(source: Annotations, target: Annotations, definition: Definit
     coded = CodedRows(rows, target.antonyms)
     held = np.asarray(pc.equal(rows["corpus"], target.corpus))
     assignment = Assignment(coded, held, rng)
-    assignment.assign(coded.in_division(VALIDATION) & ~held, VALIDATING, settle=False)
+    assignment.assign(coded.own_validation(among=~held), VALIDATING, settle=False)
     assignment.reserve([*adverbs_in_train_and_validation(assignment), Demand(coded.adverb, held, TESTING)])
     fill_test(assignment, definition)
     fill_validation(assignment, definition)
