@@ -123,7 +123,7 @@ def described(split: Split, offers: Sequence[Offer]) -> Split:
         unused += Counter(offer.unused)
         notes += offer.notes
     left_out = {}
-    for adverb in sorted(counts.keys() - split.antonyms.keys()):
+    for adverb in sorted(counts.keys() - counted(split.parts[TRAIN]["clustered_adverb"]).keys()):
         left_out[adverb] = LeftOutAdverb.of(adverb, counts, antonyms, reasons.get(adverb, LOST_ADVERB))
     kinds = {adverb: kinds[adverb] for adverb in split.antonyms if adverb in kinds}
     return replace(split, kinds=kinds, unused=dict(unused), adverbs_left_out=left_out, notes=notes)
