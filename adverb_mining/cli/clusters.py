@@ -41,7 +41,7 @@ def copy(out: str) -> None:
 )
 @click.option("--wordnet", metavar="FOLDER", help="WordNet's database files.  [default: fetched on first use]")
 @options.as_json
-@options.together(options.recipe, options.clusters, options.model, options.workers, options.reading)
+@options.together(options.recipe, options.clusters, options.model, options.workers, options.reading, options.speech)
 def suggest(as_json: bool, **settings: Any) -> None:
     """List frequent verbs and adverbs that the vocabulary misses, each with a proposal."""
     with progress_bars() as progress:

@@ -48,6 +48,7 @@ def suggest_clusters(
     model: Source | None = None,
     columns: Mapping[str, str] | None = None,
     encoding: str = defaults.ENCODING,
+    speech: bool | None = None,
     workers: int | None = None,
     progress: Progress = silent,
 ) -> pd.DataFrame:
@@ -63,6 +64,7 @@ def suggest_clusters(
         model: The name or folder of a spaCy pipeline to use in place of the bundled parser.
         columns: The columns of the sources' tables, as for `build`.
         encoding: The encoding of the sources' text.
+        speech: Whether your own captions are transcribed speech, as for `build`.
         workers: How many processes parse. The default is one for each core, up to 16.
         progress: A function that is called with a task's name, how much is done and the total.
 
@@ -74,7 +76,7 @@ def suggest_clusters(
         raise InputError(f"`top` is {top} and `max_captions` is {max_captions}. Give 1 or more for each.")
     job = make_job(recipe, clusters, model)
     located = locate(sources, progress)
-    readings = read_corpora(located, TableOptions(columns, encoding))
+    readings = read_corpora(located, TableOptions(columns, encoding, speech))
     proposer = Proposer(open_wordnet(wordnet, progress), job.recipe.vocabulary)
     sample = sample_sentences(readings, job.recipe, max_captions)
     with Workers(workers) as pool:
