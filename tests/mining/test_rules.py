@@ -1,8 +1,12 @@
 """Each rule by name, on model-written sentences."""
 
+from functools import cache
+
 import pytest
 
 from adverb_mining import explain
+from adverb_mining.mining.explanation import explain_sentence
+from adverb_mining.mining.miner import Miner
 from adverb_mining.mining.spoken.rules import SPOKEN_RULES
 from adverb_mining.vocabulary.recipe import load_recipe
 
@@ -135,9 +139,18 @@ KEPT = {
 }
 
 
+@cache
+def miner(recipe):
+    return Miner(load_recipe(recipe))
+
+
+def candidates(sentence, recipe="clean"):
+    return explain_sentence(sentence, miner(recipe)).candidates
+
+
 def pairs(sentence, **options):
     kept = set()
-    for finding in explain(sentence, **options).candidates:
+    for finding in candidates(sentence, **options):
         if not finding.rejected_by:
             kept.add(f"{finding.clustered_action}:{finding.clustered_adverb}")
     return kept
@@ -155,7 +168,7 @@ def test_every_rule_has_examples():
 
 @pytest.mark.parametrize(("rule", "sentence"), list(rejected_examples()))
 def test_a_rule_rejects(rule, sentence):
-    verdicts = {finding.rejected_by for finding in explain(sentence).candidates}
+    verdicts = {finding.rejected_by for finding in candidates(sentence)}
     assert rule in verdicts
     assert None not in verdicts
 

@@ -1,5 +1,6 @@
 """Make every split that the definitions ask of a set of corpora, and check each before it is handed on."""
 
+import math
 import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -219,7 +220,8 @@ def _best_draw(draw: Draw, stream: str, plan: SplitPlan) -> tuple[Split, list[Ve
 
     Failing that, take the draw that keeps the promises and loses the fewest rows with its lost adverbs.
     """
-    sound_draws: list[tuple[Split, list[Verdict]]] = []
+    best: tuple[Split, list[Verdict]] | None = None
+    fewest_lost = math.inf
     reason = ""
     for attempt in range(_MOST_DRAWS):
         try:
@@ -232,12 +234,15 @@ def _best_draw(draw: Draw, stream: str, plan: SplitPlan) -> tuple[Split, list[Ve
         if fault:
             reason = fault
         else:
-            sound_draws.append((split, verdicts))
+            lost = split.dropped.get(LOST_ADVERB, 0)
+            if lost < fewest_lost:  # only the best is held, since each draw copies every caption
+                best = (split, verdicts)
+                fewest_lost = lost
             if LOST_ADVERB not in split.dropped or split.was_searched:
                 break
         rows_per_draw = split.eligible or 0
         if attempt * rows_per_draw > _MOST_REDRAWN_ROWS:
             break
-    if not sound_draws:
+    if best is None:
         raise TooSmall(reason)
-    return min(sound_draws, key=lambda sound: sound[0].dropped.get(LOST_ADVERB, 0))
+    return best
