@@ -92,8 +92,12 @@ def visit(page):
     assert (len({url for url in loaded if url != "data:,"}), logged) in [(0, []), (1, [])]
 
 
-def test_tabs_search_and_cells_in_a_browser(visit, sample_dataset):
+def test_the_page_fits_the_window_and_its_tabs_search_and_cells_work(visit, sample_dataset):
     page = visit(sample_dataset / "report.html")
+    for width in (390, 1280):
+        page.set_viewport_size({"width": width, "height": 800})
+        for selector in ("html", "#splits", "#examples .scroll"):
+            assert page.locator(selector).evaluate("element => element.scrollWidth <= element.clientWidth")
     assert page.locator(".corpus:visible").get_attribute("aria-label") == "vatex"
     page.get_by_role("button", name="msr-vtt").click()
     rows = read_annotations([sample_dataset / "annotations/msr-vtt.parquet"])[0].rows.to_pylist()
@@ -243,11 +247,3 @@ def test_a_corpus_and_a_split_show_their_figures_and_what_they_leave_out(visit, 
     assert "Not promised: train has every adverb (it lacks oddly)." in new.inner_text()
     assert new.locator("summary").inner_text().startswith("0 kept, 1 not promised")
     assert page.inner_text(".badge") == "No promise broken; 1 of 2 splits promise less"
-
-
-def test_the_splits_and_the_examples_fit_the_window(visit, sample_dataset):
-    page = visit(sample_dataset / "report.html")
-    for width in (390, 1280):
-        page.set_viewport_size({"width": width, "height": 800})
-        for selector in ("html", "#splits", "#examples .scroll"):
-            assert page.locator(selector).evaluate("element => element.scrollWidth <= element.clientWidth")

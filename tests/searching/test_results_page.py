@@ -18,7 +18,8 @@ SENTENCE = "horse </title><b>riding</b>"
 
 
 @pytest.fixture
-def write_page(tmp_path, glove):
+def html(tmp_path, glove):
+    """A page of results, written through a symbolic link to a folder."""
     need(shutil.which("ffmpeg"), "needs ffmpeg")
     clips = tmp_path / "my #clips"
     clips.mkdir()
@@ -27,12 +28,11 @@ def write_page(tmp_path, glove):
         (clips / name).write_text("not for a browser")
     scores = tmp_path / "scores.csv"
     pd.DataFrame({"clip_id": IDS, "HorseRiding": range(len(IDS), 0, -1)}).to_csv(scores, index=False)
-
-    def write(html):
-        adverb_mining.search(SENTENCE, scores=scores, word_vectors=glove, html=html, clips=clips, top=len(IDS))
-        return html
-
-    return write
+    (tmp_path / "far/away").mkdir(parents=True)
+    (tmp_path / "link").symlink_to(tmp_path / "far/away")
+    html = tmp_path / "link/top.html"
+    adverb_mining.search(SENTENCE, scores=scores, word_vectors=glove, html=html, clips=clips, top=len(IDS))
+    return html
 
 
 def expect_playing(page):
@@ -42,8 +42,8 @@ def expect_playing(page):
     assert first.locator("a.file").evaluate("link => link.href") == first.locator("video").evaluate("v => v.src")
 
 
-def test_each_clip_plays_or_says_why_not_and_text_stays_text(page, write_page, tmp_path):
-    page.goto(write_page(tmp_path / "pages/top.html").as_uri())
+def test_each_clip_plays_by_either_path_to_a_linked_folder_or_says_why_not(page, html):
+    page.goto(html.as_uri())
     assert page.inner_text("h1") == SENTENCE
     captions = [text.split("\n")[0].strip() for text in page.locator("figcaption").all_inner_texts()]
     assert captions == [f"{rank}. {clip}" for rank, clip in enumerate(IDS, 1)]
@@ -62,11 +62,5 @@ def test_each_clip_plays_or_says_why_not_and_text_stays_text(page, write_page, t
     page.set_viewport_size({"width": 390, "height": 800})
     assert page.locator("html").evaluate("element => element.scrollWidth <= element.clientWidth")
 
-
-def test_a_page_in_a_linked_folder_plays_by_either_path(page, write_page, tmp_path):
-    (tmp_path / "far/away").mkdir(parents=True)
-    (tmp_path / "link").symlink_to(tmp_path / "far/away")
-    html = write_page(tmp_path / "link/top.html")
-    for path in (html, html.resolve()):
-        page.goto(path.as_uri())
-        expect_playing(page)
+    page.goto(html.resolve().as_uri())
+    expect_playing(page)
