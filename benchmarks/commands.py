@@ -88,10 +88,12 @@ def jobs(scale: int, wordnet: Path) -> Iterator[tuple[str, str]]:
     yield "audit consensus", "audit consensus votes.csv --out labels.csv"
     yield "evaluate --prior", f"evaluate {SPLIT} --prior counts"
     write_features(rng)
-    yield "train, 10 epochs", f"train {SPLIT} --features store --out run --epochs 10"
-    yield "evaluate", "evaluate run"
-    yield "predict", f"predict run --rows {SPLIT} --out pseudo.parquet"
-    yield "search", "search running --run run --features store --out ranked.csv"
+    yield "train, pseudo-adverbs for 10 epochs", f"train {SPLIT} --features store --out runs/paper --epochs 10"
+    yield "train", f"train {SPLIT} --features store --out runs/default"
+    yield "results", "results runs"
+    yield "evaluate", "evaluate runs/default"
+    yield "predict", f"predict runs/default --rows {SPLIT} --out pseudo.parquet"
+    yield "search", "search running --run runs/default --features store --out ranked.csv"
 
 
 def measure_jobs(source: list[Path] | str, copies: int, scale: int, wordnet: Path) -> dict[str, str]:

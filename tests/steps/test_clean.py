@@ -249,10 +249,10 @@ def test_each_caption_is_mined_once_across_splits(tmp_path, monkeypatch):
     mined = []
     real = Runner.map
 
-    def recording(runner, shards):
+    def recording(runner, job, shards):
         shards = list(shards)
         mined.extend(itertools.chain(*shards))
-        return real(runner, shards)
+        return real(runner, job, shards)
 
     monkeypatch.setattr(Runner, "map", recording)
     for name in ("a", "b"):

@@ -90,10 +90,10 @@ def test_a_run_of_the_first_format_resumes_under_its_own_defaults(toy, tmp_path,
 def test_the_default_method_needs_neither_torch_nor_word_vectors(toy, tmp_path):
     script = """
 import sys, adverb_mining
-trained = adverb_mining.train(*sys.argv[1:], word_vectors="absent.txt")
+trained = adverb_mining.train(*sys.argv[1:])
 adverb_mining.evaluate(trained.folder)
 adverb_mining.predict(trained.folder, action="simmer")
-print(trained.settings.method, "torch" in sys.modules)
+print(trained.settings.method, "torch" in sys.modules or "transformers" in sys.modules)
 """
     command = [sys.executable, "-c", script, toy.split, toy.features, tmp_path / "run"]
     assert subprocess.check_output(command, text=True).split() == ["blend", "False"]
