@@ -47,7 +47,7 @@ def fitted(model_class, labelled, action_only=None):
 
 
 def margins(model, rows):
-    scores = model.scores_under_every_action(rows.means)
+    scores = model.scores_under(rows.means, np.arange(4))
     every = np.arange(len(scores))
     return scores[every, rows.actions, rows.adverbs] - scores[every, rows.actions, rows.adverbs ^ 1]
 
@@ -92,7 +92,7 @@ def test_the_factored_sums_equal_the_kernel_under_each_action(apart):
     kernel = Kernel(np.array([4, 0, 2]), np.float32([0.5, 0.3, 0.4]), normal(2, 7, 3) / 2, np.arange(7) % 3)
     kinship = action_kinship(offsets)
     coefficients = normal(3, 7, 2)
-    sums = kernel.sums_under_every_action(clips, offsets, kinship, coefficients)
+    sums = kernel.sums_under_each_action(clips, offsets, kinship, coefficients)
     for action in range(3):
         plain = kernel.between(clips - offsets[action], np.full(9, action), kinship) @ coefficients
         np.testing.assert_allclose(sums[:, action], plain, atol=1e-3)
@@ -169,4 +169,5 @@ def test_odd_training_rows_give_finite_scores(model_class, fault):
     }[fault]
     model = fitted(model_class, odd, make_rows(40, 3))
     far = 1e6 * rows.means
-    assert np.isfinite(model.scores_under_every_action(far)).all() and np.isfinite(model.action_scores(far)).all()
+    assert np.isfinite(model.scores_under(far, np.arange(-1, 4))).all()
+    assert np.isfinite(model.action_scores(far)).all()

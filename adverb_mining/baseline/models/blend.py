@@ -8,7 +8,6 @@ from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-from scipy.special import log_softmax
 
 from adverb_mining.baseline.flat_weights import flattened, restored
 from adverb_mining.baseline.model import Weights
@@ -51,9 +50,8 @@ class ActionBlend(NamedTuple):
 
     def log_probabilities(self, means: Floats) -> Floats:
         """Return the log-probability of each action, for clips with these `means`."""
-        offsets = self.centring.offsets
-        logits = self.classifier.logits(self.centring.standardised(means), offsets, action_kinship(offsets))
-        return log_softmax(logits[:, 0], 1)
+        kinship = action_kinship(self.centring.offsets)
+        return self.classifier.log_probabilities(means, np.array([0]), self.centring, kinship)[:, 0]
 
 
 class Blend(PooledModel):
@@ -111,30 +109,27 @@ class Blend(PooledModel):
         """Return the log-probability of each action."""
         return self._action_blend.log_probabilities(means)
 
-    def scores_under_every_action(self, means: Floats) -> Floats:
+    def scores_under(self, means: Floats, actions: Codes) -> Floats:
         """Return each adverb's log-probability, with each clip measured against the clips that it is like."""
         context = self._context
-        scores = np.empty((len(means), *context.unseen.shape), np.float32)
-        has_unseen = context.unseen.any()
+        scores = np.empty((len(means), len(actions), len(self._axes)), np.float32)
         is_foreign = context.detector.detects(means)
         for rows, centring in ((~is_foreign, context.labelled), (is_foreign, context.action_only)):
-            scores[rows] = self._side_scores(means[rows], centring)
-            # Where an action was labelled with only some pairs, the axis classifier has learnt to deny it the others.
-            if not has_unseen:
-                scores[rows] += self._axis_scores(means[rows], centring)
-        if has_unseen:
-            return np.where(context.unseen, self._side_scores(means, context.action_only), scores)
+            if rows.any():
+                scores[rows] = self._scores(means[rows], actions, centring)
+        unseen = context.unseen[actions]
+        if unseen.any():
+            return np.where(unseen, self._scores(means, actions, context.action_only), scores)
         return scores
 
-    def _axis_scores(self, means: Floats, centring: Centring) -> Floats:
-        logits = self._axis_classifier.logits(centring.standardised(means), centring.offsets, self._context.kinship)
-        return log_softmax(logits, 2)[:, :, self._axes]
-
-    def _side_scores(self, means: Floats, centring: Centring) -> Floats:
-        clips = centring.standardised(means)
-        scores = np.zeros((len(means), *self._context.unseen.shape), np.float32)
+    def _scores(self, means: Floats, actions: Codes, centring: Centring) -> Floats:
+        kinship = self._context.kinship
+        scores = np.zeros((len(means), len(actions), len(self._axes)), np.float32)
         for pair, classifier in zip(self._pairs, self._side_classifiers, strict=True):
-            scores[:, :, pair] = log_softmax(classifier.logits(clips, centring.offsets, self._context.kinship), 2)
+            scores[:, :, pair] = classifier.log_probabilities(means, actions, centring, kinship)
+        # Where an action was labelled with only some pairs, the axis classifier has learnt to deny it the others.
+        if not self._context.unseen.any():
+            scores += self._axis_classifier.log_probabilities(means, actions, centring, kinship)[:, :, self._axes]
         return scores
 
     def weights(self) -> Weights:

@@ -71,10 +71,11 @@ class LinearProbe(PooledModel):
         """Return the log-probability of each action."""
         return self._probes.action_classifier.log_probabilities(means)
 
-    def scores_under_every_action(self, means: Floats) -> Floats:
+    def scores_under(self, means: Floats, actions: Codes) -> Floats:
         """Return the log of each probe's confidence."""
         centring, slopes, intercepts, _ = self._probes
-        return log_expit((centring.standardised(means) @ slopes)[:, None] - centring.offsets @ slopes + intercepts)
+        of_clips = centring.standardised(means) @ slopes
+        return log_expit(of_clips[:, None] - centring.offsets[actions] @ slopes + intercepts)
 
     def weights(self) -> Weights:
         """Return all that it has learnt."""

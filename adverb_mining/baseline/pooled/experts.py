@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import log_softmax
 
+from adverb_mining.baseline.pooled.centring import Centring
 from adverb_mining.baseline.pooled.folds import balanced_weights
 from adverb_mining.baseline.pooled.kernel import Kernel, relevant_columns
 from adverb_mining.baseline.pooled.ridge import kernel_ridge, ridge
@@ -56,10 +58,20 @@ class Classifier(NamedTuple):
     coefficients: Floats
     """As [centres, classes]."""
 
-    def logits(self, clips: Floats, offsets: Floats, kinship: Floats) -> Floats:
-        """Return the logits of standardised `clips` under every action, given the actions' `offsets` and `kinship`."""
-        linear = (clips @ self.slopes)[:, None] - offsets @ self.slopes + self.intercepts
-        return linear + self.kernel.sums_under_every_action(clips, offsets, kinship, self.coefficients)
+    def log_probabilities(self, means: Floats, actions: Codes, centring: Centring, kinship: Floats) -> Floats:
+        """Return the classes' log-probabilities, as [clips, actions, classes].
+
+        Args:
+            means: Each clip's mean.
+            actions: The actions to score every clip under.
+            centring: What the clips are measured against.
+            kinship: How much each action learns from each other.
+        """
+        clips = centring.standardised(means)
+        offsets = centring.offsets[actions]
+        logits = self.kernel.sums_under_each_action(clips, offsets, kinship[actions], self.coefficients)
+        logits += (clips @ self.slopes)[:, None] - offsets @ self.slopes + self.intercepts[actions]
+        return log_softmax(logits.astype(np.float32), 2)
 
 
 class Experts:

@@ -36,13 +36,13 @@ class Kernel(NamedTuple):
         gaussian = np.exp(2 * products - lengths) - _LEVEL_REMOVED * np.exp(-lengths)
         return (gaussian + _DOT_PRODUCT_WEIGHT * products) * kinship[:, self.centre_actions][actions]
 
-    def sums_under_every_action(self, clips: Floats, offsets: Floats, kinship: Floats, coefficients: Floats) -> Floats:
+    def sums_under_each_action(self, clips: Floats, offsets: Floats, kinship: Floats, coefficients: Floats) -> Floats:
         """Return `between(clips - offsets[action], action) @ coefficients`, as [clips, actions, classes].
 
         Args:
             clips: The clips, standardised but not centred by action.
-            offsets: Each action's mean.
-            kinship: How much each action learns from each other.
+            offsets: The means of some actions.
+            kinship: How much each of those learns from every action.
             coefficients: As [centres, classes].
         """
         points = (clips[:, self.columns] * self.stretch).astype(np.float64)

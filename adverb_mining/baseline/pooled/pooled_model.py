@@ -11,6 +11,7 @@ from adverb_mining.baseline.clip_features import ClipFeatures
 from adverb_mining.baseline.examples import TrainingSet
 from adverb_mining.baseline.model import Model, Monitor, PairScores
 from adverb_mining.baseline.pooled.rows import PooledRows
+from adverb_mining.dataset.codes import Codes, grouped
 from adverb_mining.dataset.scoring.labels import codes
 from adverb_mining.dataset.scoring.metrics import Floats
 
@@ -29,8 +30,8 @@ class PooledModel(Model):
         """Return the log-probability of each action, for clips with these `means`."""
 
     @abstractmethod
-    def scores_under_every_action(self, means: Floats) -> Floats:
-        """Return the scores of clips' `means`, as [clips, actions, adverbs]. The last action is any new one."""
+    def scores_under(self, means: Floats, actions: Codes) -> Floats:
+        """Return the scores of clips' `means` under each of the `actions`, as [clips, actions, adverbs]. -1 is new."""
 
     def fit(self, examples: TrainingSet, monitor: Monitor) -> dict[str, Any]:
         """Learn from the training and action-only rows. The validation rows are not read."""
@@ -42,17 +43,15 @@ class PooledModel(Model):
         """Return each clip's score for each adverb, given its action."""
         action_codes = codes(actions, self.labels.actions)
         scores = np.empty((len(clips), len(self.labels.adverbs)), np.float32)
-        start = 0
-        for batch in self.batches(clips):
-            rows = slice(start, start + len(batch))
-            scores[rows] = self.scores_under_every_action(batch.means())[np.arange(len(batch)), action_codes[rows]]
-            start = rows.stop
+        for action, rows in grouped(action_codes, np.arange(len(clips))).items():
+            batches = [self.scores_under(batch.means(), np.array([action])) for batch in self.batches(clips[rows])]
+            scores[rows] = np.concatenate(batches)[:, 0]
         return scores
 
     def pair_scores(self, clips: ClipFeatures) -> PairScores:
         """Return the scores of a batch of clips for every action and every pair."""
         means = clips.means()
-        adverbs = self.scores_under_every_action(means)[:, :-1]
+        adverbs = self.scores_under(means, np.arange(len(self.labels.actions)))
         return PairScores(self.action_scores(means), adverbs, are_log_probabilities=True)
 
     def scores_without_action(self, clips: ClipFeatures) -> Floats:
