@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
@@ -30,9 +31,12 @@ _PLAIN_SPELLING = str.maketrans(_APOSTROPHES, "'" * len(_APOSTROPHES), _INVISIBL
 
 def split_words(text: str) -> list[str]:
     """Return the words and punctuation marks of a `text`."""
-    if not text.isascii() or "`" in text:
-        text = text.translate(_PLAIN_SPELLING)
-    return _WORD.findall(text)
+    return list(chain.from_iterable(map(_words_of_run, text.split())))
+
+
+@lru_cache(_CACHED_RUNS)  # most runs of letters and punctuation recur
+def _words_of_run(run: str) -> tuple[str, ...]:
+    return tuple(_WORD.findall(run.translate(_PLAIN_SPELLING)))
 
 
 class Lexicon:

@@ -23,7 +23,7 @@ OTHER_DOMAIN = "of another domain"
 # Two samples of one population have an F ratio of about 1. These leave room for clips that share a video.
 _MAX_RATIO_BY_ACTION = 2.5
 _MAX_RATIO_OVERALL = 10
-_OUTLYING_SHARE = 0.01
+_OUTLYING_DEVIATIONS = 3.5
 _MIN_CLIPS = 20
 
 
@@ -81,7 +81,7 @@ def _are_alike(labelled: PooledRows, action_only: PooledRows, centring: Centring
 
 
 def _fit_detector(rows: PooledRows, rng: np.random.Generator) -> DomainDetector:
-    """Fit a discriminant, whose threshold is above nearly all labelled clips and not below nearly all the others."""
+    """Fit a discriminant, and set its threshold far above the labelled videos that it was not fitted to."""
     domains = (rows.adverbs < 0).astype(np.int64)
     leanings = np.full(len(domains), np.nan)
     for held_out in held_out_folds(rows.videos, rng):
@@ -89,11 +89,10 @@ def _fit_detector(rows: PooledRows, rng: np.random.Generator) -> DomainDetector:
             direction, intercept = _discriminant(rows.means[~held_out], domains[~held_out])
             leanings[held_out] = rows.means[held_out] @ direction + intercept
     direction, intercept = _discriminant(rows.means, domains)
+    of_labelled = leanings[(domains == 0) & ~np.isnan(leanings)]
     threshold = 0.0
-    for domain, quantile in ((0, 1 - _OUTLYING_SHARE), (1, _OUTLYING_SHARE)):
-        its_leanings = leanings[(domains == domain) & ~np.isnan(leanings)]
-        if len(its_leanings):
-            threshold = max(threshold, np.quantile(its_leanings, quantile, method="higher"))
+    if len(of_labelled):
+        threshold = max(threshold, of_labelled.mean() + _OUTLYING_DEVIATIONS * of_labelled.std())
     return DomainDetector(direction, np.array([threshold - intercept]))
 
 
