@@ -127,7 +127,9 @@ def print_table(figures: pd.DataFrame, metric: str) -> None:
         by_task = runs.groupby("task")[metric]
         cells = dict.fromkeys([*TASKS, "Mean"], "")
         for task, values in by_task:
-            cells[task] = f"{values.mean():.1f} ± {values.std():.1f}"
+            cells[task] = f"{values.mean():.1f}"
+            if len(values) > 1:
+                cells[task] += f" ± {values.std():.1f}"
         if by_task.ngroups == len(TASKS):
             cells["Mean"] = f"{by_task.mean().mean():.1f}"
         print(f"| {method} |", " | ".join(cells.values()), "|")
