@@ -25,20 +25,31 @@ TAKES_A_VIDEO = 4
 """Takes with neighbouring numbers look alike. This many count as one video, so every split keeps them in one part."""
 DIVISIONS = {"train": 0.6, "validation": 0.1, "test": 0.3}
 
-# The two joints of each bone, and its thickness in centimetres.
-_BONES = [("Hips", "Chest", 26), ("Chest", "Neck", 28), ("Neck", "Head", 19)]
-for _side in "LR":
-    _BONES += [
-        ("Neck", f"UpperArm_{_side}", 12),
-        (f"UpperArm_{_side}", f"LowerArm_{_side}", 10),
-        (f"LowerArm_{_side}", f"Hand_{_side}", 8),
-        ("Hips", f"UpperLeg_{_side}", 16),
-        (f"UpperLeg_{_side}", f"LowerLeg_{_side}", 15),
-        (f"LowerLeg_{_side}", f"Foot_{_side}", 11),
-    ]
 _FOCAL_LENGTH = 1.6 * SIDE
 _AIM_HEIGHT = 100
 _FRACTION_BITS = 4  # OpenCV draws between pixels in fixed point
+
+
+class Bone(NamedTuple):
+    """The two joints of a bone, and its thickness in centimetres."""
+
+    start: str
+    end: str
+    thickness: float
+
+
+def _limbs(side: str) -> list[Bone]:
+    return [
+        Bone("Neck", f"UpperArm_{side}", 12),
+        Bone(f"UpperArm_{side}", f"LowerArm_{side}", 10),
+        Bone(f"LowerArm_{side}", f"Hand_{side}", 8),
+        Bone("Hips", f"UpperLeg_{side}", 16),
+        Bone(f"UpperLeg_{side}", f"LowerLeg_{side}", 15),
+        Bone(f"LowerLeg_{side}", f"Foot_{side}", 11),
+    ]
+
+
+_BONES = [Bone("Hips", "Chest", 26), Bone("Chest", "Neck", 28), Bone("Neck", "Head", 19), *_limbs("L"), *_limbs("R")]
 
 
 class Camera(NamedTuple):
@@ -99,14 +110,15 @@ class Performances:
         ground = texture(SIDE, 30, 110, rng)
         shades = rng.uniform(140, 255, len(_BONES))
         wander = camera.shake * np.cumsum(rng.standard_normal((FRAMES, 2)), axis=0) / 3
-        ends = np.array([[self._joint_names.index(joint) for joint in bone[:2]] for bone in _BONES])
+        number_of = self._joint_names.index
+        ends = np.array([(number_of(bone.start), number_of(bone.end)) for bone in _BONES])
         for frame in range(FRAMES):
             picture = cv2.convertScaleAbs(shifted(ground, wander[frame]))
             places = np.rint((points[frame] + wander[frame]) * 2**_FRACTION_BITS).astype(int)
             bone_depths = depths[frame][ends].mean(axis=1)
             for bone in np.argsort(-bone_depths):
                 start, end = places[ends[bone]].tolist()
-                thickness = max(1, round(_BONES[bone][2] * _FOCAL_LENGTH / bone_depths[bone]))
+                thickness = max(1, round(_BONES[bone].thickness * _FOCAL_LENGTH / bone_depths[bone]))
                 cv2.line(picture, start, end, shades[bone], thickness, cv2.LINE_AA, _FRACTION_BITS)
             if camera.noise:
                 picture = cv2.convertScaleAbs(picture + camera.noise * rng.standard_normal(picture.shape, np.float32))

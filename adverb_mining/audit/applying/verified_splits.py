@@ -12,7 +12,7 @@ from adverb_mining.audit.applying.audited_dataset import AuditedDataset
 from adverb_mining.audit.applying.edits import REMOVALS, Edits
 from adverb_mining.dataset.annotations import counted, joined, opposites
 from adverb_mining.dataset.cleaning.cleaned_splits import CleanedSplits
-from adverb_mining.dataset.cleaning.draft import DROPPED, Draft
+from adverb_mining.dataset.cleaning.draft import DROPPED, PAIR, Draft
 from adverb_mining.dataset.manifest import SkippedSplit, SplitEntry
 from adverb_mining.dataset.splits.coded_rows import CodedRows
 from adverb_mining.dataset.splits.contrast import balanced_again
@@ -32,7 +32,6 @@ _OTHER_SIDE = "it was corrected to a pair of the other side"
 _NOT_VERIFIED = "it is a test row that was not judged right"
 _UNBALANCED = "test no longer has a row of the antonym to set against it"
 _WITHIN_BUDGET = "validation is no larger than train"
-_PAIR = ("clustered_action", "clustered_adverb")
 _ROW = ("corpus", "row_id")
 
 
@@ -97,7 +96,7 @@ def _mend(draft: Draft, entry: SplitEntry) -> None:
         _keep_sides_apart(draft)
     if task == SEEN and PAIRS_TRAINED in entry.promises_kept:
         trained = pa.concat_tables([draft.parts[TRAIN], draft.parts[UNLABELLED]])
-        is_trained = within(joined(draft.parts[TEST], *_PAIR), joined(trained, *_PAIR))
+        is_trained = within(joined(draft.parts[TEST], *PAIR), joined(trained, *PAIR))
         draft.drop(TEST, pc.invert(is_trained), UNTRAINED_PAIR)
     if task == CONTRAST and len(draft.parts[TEST]):
         test = draft.parts[TEST]
@@ -113,7 +112,7 @@ def _keep_sides_apart(draft: Draft) -> None:
         """Drop the part's corrected rows whose pair, or its antonym, the other side has."""
         taken = pa.concat_tables([other_side, opposites(other_side, draft.original.antonyms)])
         rows = draft.parts[part]
-        is_taken = within(joined(rows, *_PAIR), joined(taken, *_PAIR))
+        is_taken = within(joined(rows, *PAIR), joined(taken, *PAIR))
         draft.drop(part, pc.and_(is_corrected(rows), is_taken), _OTHER_SIDE)
 
     training_side = pa.concat_tables([draft.parts[TRAIN], draft.parts[VALIDATION]])

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from adverb_mining.baseline.flat_weights import flattened, restored
-from adverb_mining.baseline.model import Weights
+from adverb_mining.baseline.model import Weights, axis_count
 from adverb_mining.baseline.pooled.centring import Centring
 from adverb_mining.baseline.pooled.domains import OTHER_PAIRS, DomainDetector, find_domains
 from adverb_mining.baseline.pooled.experts import Classifier, Question, by_expert
@@ -83,9 +83,8 @@ class Blend(PooledModel):
         chosen: dict[str, Any] = {"action_only_clips": domains.relation}
 
         residuals = domains.labelled.residuals(labelled.means, labelled.actions)
-        axes = Question(
-            residuals, labelled.actions, labelled.videos, self._axes[labelled.adverbs], self._axes.max() + 1
-        )
+        axis_of_row = self._axes[labelled.adverbs]
+        axes = Question(residuals, labelled.actions, labelled.videos, axis_of_row, axis_count(self.labels))
         [self._axis_classifier], _ = fit_classifiers([axes], kinship, rng)
 
         self._side_classifiers = []
@@ -100,8 +99,9 @@ class Blend(PooledModel):
         return chosen
 
     def _unseen_compositions(self, labelled: PooledRows, action_only: PooledRows) -> Mask:
-        action_count = len(self.labels.actions) + 1
-        is_labelled = np.zeros((action_count, self._axes.max() + 1), bool)
+        """Return which adverbs each action has action-only rows for, and no labelled row on their axis."""
+        action_count = len(self.labels.actions) + 1  # with the new action
+        is_labelled = np.zeros((action_count, axis_count(self.labels)), bool)
         is_labelled[labelled.actions, self._axes[labelled.adverbs]] = True
         return ~is_labelled[:, self._axes] & occurring(action_only.actions, action_count)[:, None]
 

@@ -24,6 +24,7 @@ OTHER_DOMAIN = "of another domain"
 _MAX_RATIO_BY_ACTION = 2.5
 _MAX_RATIO_OVERALL = 10
 _OUTLYING_DEVIATIONS = 3.5
+_MIN_SPREAD_LEFT = 0.25
 _MIN_CLIPS = 20
 
 
@@ -73,7 +74,7 @@ def _are_alike(labelled: PooledRows, action_only: PooledRows, centring: Centring
         return False
     differences = sums[shared] / rows[shared, None] - other_sums[shared] / other_rows[shared, None]
     # The fewer rows an action has, the more of their spread went into its mean.
-    spread_left = max(1 - np.count_nonzero(rows) / rows.sum(), 0.25)
+    spread_left = max(1 - np.count_nonzero(rows) / rows.sum(), _MIN_SPREAD_LEFT)
     precisions = spread_left / (1 / rows[shared] + 1 / other_rows[shared])
     by_action = precisions @ differences**2 / len(precisions)
     overall = (precisions @ differences) ** 2 / precisions.sum()
@@ -83,16 +84,15 @@ def _are_alike(labelled: PooledRows, action_only: PooledRows, centring: Centring
 def _fit_detector(rows: PooledRows, rng: np.random.Generator) -> DomainDetector:
     """Fit a discriminant, and set its threshold far above the labelled videos that it was not fitted to."""
     domains = (rows.adverbs < 0).astype(np.int64)
-    leanings = np.full(len(domains), np.nan)
+    leanings: list[float] = []
     for held_out in held_out_folds(rows.videos, rng):
         if not held_out.all():
             direction, intercept = _discriminant(rows.means[~held_out], domains[~held_out])
-            leanings[held_out] = rows.means[held_out] @ direction + intercept
-    direction, intercept = _discriminant(rows.means, domains)
-    of_labelled = leanings[(domains == 0) & ~np.isnan(leanings)]
+            leanings.extend(rows.means[held_out & (domains == 0)] @ direction + intercept)
     threshold = 0.0
-    if len(of_labelled):
-        threshold = max(threshold, of_labelled.mean() + _OUTLYING_DEVIATIONS * of_labelled.std())
+    if leanings:
+        threshold = max(threshold, float(np.mean(leanings) + _OUTLYING_DEVIATIONS * np.std(leanings)))
+    direction, intercept = _discriminant(rows.means, domains)
     return DomainDetector(direction, np.array([threshold - intercept]))
 
 

@@ -17,7 +17,9 @@ PENALTIES = {"linear": (0.3, 3, 30), "kernel": (0.2, 2), "action": (2,)}
 """The penalties that each expert is fitted with. Each fit is one member of the blend."""
 MAX_CENTRES = 2000
 _ROWS_TO_TRUST_DEVIATIONS = 3000
+"""With this many rows, a difference in standard deviations counts half as much as one in means."""
 _INTERCEPT = 5
+"""The value of the linear expert's constant column, in standard deviations of the others."""
 
 
 class Question(NamedTuple):

@@ -35,8 +35,8 @@ class PooledModel(Model):
 
     def fit(self, examples: TrainingSet, monitor: Monitor) -> dict[str, Any]:
         """Learn from the training and action-only rows. The validation rows are not read."""
-        labelled = PooledRows.of(examples.train, self.spec.width)
-        action_only = PooledRows.of(examples.action_only, self.spec.width)
+        labelled = PooledRows.of(examples.train)
+        action_only = PooledRows.of(examples.action_only)
         return self.fit_pooled(labelled, action_only, np.random.default_rng(self.settings.seed))
 
     def scores(self, clips: ClipFeatures, actions: Sequence[str]) -> Floats:

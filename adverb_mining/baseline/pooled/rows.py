@@ -18,10 +18,9 @@ class PooledRows(NamedTuple):
     videos: Codes
 
     @classmethod
-    def of(cls, examples: Examples, width: int) -> Self:
-        """Pool the clips of some `examples`, which have `width` features a second."""
-        means = examples.clips.means() if len(examples) else np.zeros((0, width), np.float32)
-        return cls(means, examples.actions, examples.adverbs, examples.videos)
+    def of(cls, examples: Examples) -> Self:
+        """Pool the clips of some `examples`."""
+        return cls(examples.clips.means(), examples.actions, examples.adverbs, examples.videos)
 
     def followed_by(self, other: "PooledRows") -> "PooledRows":
         """Return these rows and then the `other` ones."""

@@ -17,7 +17,7 @@ DROPPED = pa.schema(
     [("split", pa.string()), ("part", pa.string()), *REASONS, *ANNOTATIONS],
     metadata=ANNOTATIONS.metadata | {TABLE_KEY: b"dropped"},
 )
-_PAIR = ("clustered_action", "clustered_adverb")
+PAIR = ("clustered_action", "clustered_adverb")
 
 
 class Draft:
@@ -58,7 +58,7 @@ class Draft:
             "its action is in test with the antonym": opposites(test, self.original.antonyms),
         }
         for reason, tested in sides.items():
-            self.drop(TRAIN, within(joined(self.parts[TRAIN], *_PAIR), joined(tested, *_PAIR)), reason)
+            self.drop(TRAIN, within(joined(self.parts[TRAIN], *PAIR), joined(tested, *PAIR)), reason)
 
     def dropped(self) -> pa.Table:
         """Return the rows that were dropped, part by part, each with its reason."""
