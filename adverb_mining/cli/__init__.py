@@ -16,6 +16,7 @@ from adverb_mining.cli import (
     consensus,
     datasets,
     download,
+    export,
     features,
     published,
     results,
@@ -57,7 +58,7 @@ def main() -> None:
 
 
 audit.audit.add_command(consensus.consensus)
-for _module in (datasets, clusters, check, clean, compare, clips, features, baseline, results, search):
+for _module in (datasets, export, clusters, check, clean, compare, clips, features, baseline, results, search):
     for _command in _module.COMMANDS:
         main.add_command(_command)
 for _command in (*published.DOWNLOADS, *clips.DOWNLOADS):

@@ -65,21 +65,6 @@ def split(**settings: Any) -> None:
 
 
 @click.command()
-@click.argument("dataset", metavar="DATASET_FOLDER")
-@click.option("--out", required=True, metavar="FOLDER", help="Where the export goes.")
-@click.option(
-    "--format",
-    type=click.Choice(defaults.EXPORT_FORMATS),
-    default=defaults.EXPORT_FORMAT,
-    help="csv is the layout of PseudoAdverbs and ReGaDa, and air that of air-cvpr23.",
-)
-def export(**settings: Any) -> None:
-    """Write a dataset or some splits for Hugging Face datasets, or for the papers' code."""
-    exported = adverb_mining.export(**settings)
-    say(f"Wrote {len(exported.splits)} splits to {exported.folder}")
-
-
-@click.command()
 @click.argument("sentence")
 @options.together(options.recipe, options.clusters, options.model)
 @click.option("--speech", is_flag=True, help="Take the sentence for transcribed speech.")
@@ -102,4 +87,4 @@ def explain(**settings: Any) -> None:
     table("Pairs", ["Words", "Clusters", "Verdict", "Evidence"], pairs)
 
 
-COMMANDS = [build, mine, split, export, explain]
+COMMANDS = [build, mine, split, explain]

@@ -1,0 +1,27 @@
+"""The command that exports a dataset."""
+
+from typing import Any
+
+import click
+
+import adverb_mining
+from adverb_mining import defaults
+from adverb_mining.cli.display import say
+
+
+@click.command()
+@click.argument("dataset", metavar="DATASET_FOLDER")
+@click.option("--out", required=True, metavar="FOLDER", help="Where the export goes.")
+@click.option(
+    "--format",
+    type=click.Choice(defaults.EXPORT_FORMATS),
+    default=defaults.EXPORT_FORMAT,
+    help="csv is the layout of PseudoAdverbs and ReGaDa, and air that of air-cvpr23.",
+)
+def export(**settings: Any) -> None:
+    """Write a dataset or some splits for Hugging Face datasets, or for the papers' code."""
+    exported = adverb_mining.export(**settings)
+    say(f"Wrote {len(exported.splits)} splits to {exported.folder}")
+
+
+COMMANDS = [export]
