@@ -60,7 +60,7 @@ def download_clips(
     require_extra("video", "av")
     if not from_:
         require_extra("video", "yt_dlp")
-    from adverb_mining.clips.cutters import DiskCutter, SiteCutter, stream_choice
+    from adverb_mining.clips.disk_cutter import DiskCutter
 
     options = DownloadOptions(workers, per_hour, pause, retry, limit)
     check_resolution(resolution)
@@ -73,6 +73,7 @@ def download_clips(
         cutter = DiskCutter(Path(from_).expanduser(), folder, resolution, pacer)
         return fetch_all(clips, folder, cutter, options, pacer, progress)
     from adverb_mining.clips.site import Site
+    from adverb_mining.clips.site_cutter import SiteCutter, stream_choice
 
     pacer = Pacer(per_hour, pause)
     with closing(Site(stream_choice(resolution), cookies, cookies_from_browser, url_template)) as site:
