@@ -85,6 +85,9 @@ def _show_restriction(corpus: str, provenance: Record) -> None:
         f"{corpus}: --only-clips kept {rare['kept']:,} of {clips['kept'] + absent:,} rows. {absent:,} are of other "
         f"clips, and {sum(rare['dropped'].values()):,} of adverbs that are too rare without them"
     )
+    missing = provenance.get("missing_clips")
+    if missing is not None:  # an earlier release did not count them
+        say(f"{corpus}: {missing:,} annotated {'clip is' if missing == 1 else 'clips are'} missing")
 
 
 def _show_left_out(splits: dict[str, Record]) -> None:

@@ -73,7 +73,9 @@ def after_restriction(corpus: Annotations, in_place: Mapping[str, Annotations]) 
     if corpus.corpus not in in_place:
         return corpus
     provenance = in_place[corpus.corpus].provenance.updated(
-        only_clips=corpus.provenance.only_clips, stages_before_splitting=corpus.provenance.stages[-2:]
+        only_clips=corpus.provenance.only_clips,
+        missing_clips=corpus.provenance.missing_clips,
+        stages_before_splitting=corpus.provenance.stages[-2:],
     )
     return replace(corpus, provenance=provenance)
 

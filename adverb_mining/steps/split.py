@@ -34,6 +34,7 @@ def split(
         annotations: A dataset's folder, the authors' files, or any tables of clips, actions and adverbs.
         out: Where the splits go, with the annotations that their row ids refer to. By default, the dataset given.
         only_clips: A clips folder or feature store. Other clips stay out of the splits.
+            Each corpus of the result has their number under "missing_clips".
         clusters: A folder of tables, for the antonyms and kinds where the annotations do not carry them.
         columns: The columns of the tables, as for `build`.
         encoding: The encoding of their text.

@@ -4,6 +4,8 @@ import hashlib
 from pathlib import Path
 from typing import NamedTuple
 
+import pyarrow.compute as pc
+
 from adverb_mining.clips.clip_names import clips_in
 from adverb_mining.dataset.annotations import Annotations
 from adverb_mining.dataset.filters import keep_clips
@@ -26,8 +28,9 @@ class PresentClips(NamedTuple):
                 f"{self.folder}: none of its {len(self.ids):,} clips is annotated. Name each by its clip_id."
             )
         digest = hashlib.sha256("\n".join(self.ids).encode(errors="replace")).hexdigest()
-        for corpus in kept:
-            corpus.provenance = corpus.provenance.updated(only_clips=digest)
+        for before, after in zip(corpora, kept, strict=True):
+            missing = _clip_count(before) - _clip_count(after)
+            after.provenance = after.provenance.updated(only_clips=digest, missing_clips=missing)
         return kept
 
 
@@ -38,3 +41,7 @@ def present_clips(source: Source) -> PresentClips:
     if not ids:
         raise InputError(f"{folder}: holds no clips. Give a folder of clips, or a feature store.")
     return PresentClips(folder, ids)
+
+
+def _clip_count(corpus: Annotations) -> int:
+    return int(pc.count_distinct(corpus.rows["clip_id"]).as_py())
