@@ -1,0 +1,154 @@
+"""Which of two options a model's reply chooses.
+
+This file imports only the standard library, since an export of questions carries a copy for lmms-eval.
+"""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+LETTERS = ("A", "B")
+
+_END_OF_THOUGHT = re.compile(r"</think(?:ing)?>|◁/think▷", re.IGNORECASE)
+_START_OF_THOUGHT = re.compile(r"<think(?:ing)?>|◁think▷", re.IGNORECASE)
+_ANSWER_TAG = re.compile(r"<answer>|\\boxed\b|<\|begin_of_box\|>", re.IGNORECASE)
+_MARKUP = re.compile(r"<[^<>\n]{1,40}>|\\[a-z]+|[\\*_`$#\"\u201c\u201d{}]|(?<![a-z])['\u2018\u2019]|['\u2019](?![a-z])")
+_ABOUT_THE_CLIP = re.compile(r"\b(?:in|on) (?:the|this) (?:video|clip|footage|image|scene|frame)s?\b", re.IGNORECASE)
+
+_VERDICT = re.compile(
+    r"\b(?:answer|(?:correct|best|right|final|my) (?:option|choice))"
+    r"(?: to (?:the|this|your) question)?(?: ?[:=] ?| (?:is|would be|should be|must be)\b:?)"
+    r"|\bI(?: would| will|'d|'ll)? (?:choose|pick|select|go with)\b",
+    re.IGNORECASE,
+)
+_END_OF_CLAUSE = re.compile(r"[.,;:!?\n]|\b(?:but|so|because|since|therefore)\b", re.IGNORECASE)
+_DENIAL = re.compile(
+    r"\b(?:not|no|nothing|never|neither|nor|cannot|unable|unclear|unsure|whether|if|than|instead of|opposed to)\b"
+    r"|n['\u2019]t\b",
+    re.IGNORECASE,
+)
+_DENIAL_AFTER = re.compile(
+    r"[)\]]? (?:is|would be|seems) ?(?:not\b|n['\u2019]t|wrong|incorrect|unlikely)", re.IGNORECASE
+)
+_DENIAL_REACH = 80
+"""How many characters before an option a denial may stand."""
+_BETWEEN_MENTIONS = re.compile(r"(?:\W|\b(?:or|and|option|choice)\b)*", re.IGNORECASE)
+_LIST_ITEM = re.compile(r"^\W{0,4}(?:option )?([AB])[.):]", re.MULTILINE | re.IGNORECASE)
+
+_LETTER = (
+    r"(?:(?<=option )|(?<=choice ))[AB]\b"
+    r"|(?<![\w-])B(?![\w-])"
+    # "A" is the article before most words. So is a small one after most, even where the reply was cut short.
+    r"|(?<![\w-])(?:(?-i:A)|(?<!\w )a|(?<=or )a|(?<=and )a|(?<=but )a)(?![\w-])"
+    r"(?! (?!(?:is|or|and|because|since|as|seems|would|{wordings})\b)\w)"
+)
+_COMMON_WORDS = frozenset({"in", "out", "on", "off", "up", "down", "left", "right", "away"})
+"""Options that stand in any sentence. They count only where a clause ends with them."""
+_BEFORE_A_PAUSE = r"(?! (?!(?:or|and|because|since|rather|instead|not|is)\b)\w)"
+
+
+class _Mention(NamedTuple):
+    """A place where a reply names an option, by its letter or its words."""
+
+    option: int
+    start: int
+    end: int
+
+
+def read_reply(reply: str, options: Sequence[Sequence[str]]) -> int | None:
+    """Return 0 if a reply chooses option A, 1 if it chooses B, and None if it chooses neither or both.
+
+    The last stated verdict ("the answer is B") decides. Without one, the option that the reply opens with does, and
+    failing that the only option that it names and does not deny.
+
+    Args:
+        reply: What the model said.
+        options: For each of the two options, the wordings that stand for it.
+    """
+    if reply in LETTERS:
+        return LETTERS.index(reply)
+    text = _plain_text(reply)
+    pattern = _mention_pattern(tuple(map(tuple, options)))
+    for verdict in reversed(_VERDICT.split(text)[1:]):
+        first_clause = _END_OF_CLAUSE.split(verdict.strip())[0]
+        mentions = _opening(verdict, pattern) or _mentions(first_clause, pattern)
+        if mentions:
+            return _only_option(mentions)
+    # A reply that goes through the options one by one opens with the first, whichever it chooses.
+    is_list = len({letter.upper() for letter in _LIST_ITEM.findall(text)}) > 1
+    opening = [] if is_list else _opening(text, pattern)
+    return _only_option(opening or _mentions(text, pattern))
+
+
+def _plain_text(reply: str) -> str:
+    """The reply without its thinking and its markup. A thought that was cut short holds no answer."""
+    text = _END_OF_THOUGHT.split(unicodedata.normalize("NFKC", reply))[-1]
+    text = _START_OF_THOUGHT.split(text)[0]
+    text = _ANSWER_TAG.sub(" answer: ", text)
+    text = _ABOUT_THE_CLIP.sub(" ", _MARKUP.sub(" ", text))
+    lines = [" ".join(line.split()) for line in text.splitlines()]
+    return "\n".join(filter(None, lines))
+
+
+@lru_cache(maxsize=1024)
+def _mention_pattern(options: tuple[tuple[str, ...], ...]) -> re.Pattern[str]:
+    """A pattern with a group for each wording, named after its option's letter, and a last one for a letter alone."""
+    wordings = []
+    for letter, accepted in zip(LETTERS, options, strict=True):
+        wordings += [(wording.lower(), letter) for wording in accepted]
+    wordings.sort(key=lambda entry: -len(entry[0]))  # "counter clockwise" before "clockwise"
+
+    alternatives = []
+    for number, (wording, letter) in enumerate(wordings):
+        pause = _BEFORE_A_PAUSE if wording in _COMMON_WORDS else ""
+        alternatives.append(rf"(?<![\w-])(?P<{letter}{number}>{_spelling(wording)})(?![\w-]){pause}")
+    any_wording = "|".join(_spelling(wording) for wording, _ in wordings)
+    alternatives.append(f"(?P<letter>{_LETTER.format(wordings=any_wording)})")
+    return re.compile("|".join(alternatives), re.IGNORECASE)
+
+
+def _spelling(wording: str) -> str:
+    """A pattern for a wording whose words may be joined or hyphenated, and whose "-wards" may lack its s."""
+    words = map(re.escape, re.split(r"[\s_-]+", wording))
+    return re.sub(r"wards?\b", "wards?", "[ -]?".join(words))
+
+
+def _all_mentions(text: str, pattern: re.Pattern[str]) -> Iterator[_Mention]:
+    for match in pattern.finditer(text):
+        letter = match["letter"] or str(match.lastgroup)[0]
+        yield _Mention(LETTERS.index(letter.upper()), *match.span())
+
+
+def _mentions(text: str, pattern: re.Pattern[str]) -> list[_Mention]:
+    """The mentions that the text does not deny."""
+    return [mention for mention in _all_mentions(text, pattern) if not _is_denied(mention, text)]
+
+
+def _opening(text: str, pattern: re.Pattern[str]) -> list[_Mention]:
+    """The mentions that the first line begins with, as in "B. slowly" or "A or B"."""
+    line = text.strip().partition("\n")[0]
+    opening = []
+    position = 0
+    for mention in _all_mentions(line, pattern):
+        if not _BETWEEN_MENTIONS.fullmatch(line, position, mention.start):
+            break
+        if _is_denied(mention, line):
+            return [earlier for earlier in opening if earlier.option != mention.option]
+        opening.append(mention)
+        position = mention.end
+    return opening
+
+
+def _is_denied(mention: _Mention, text: str) -> bool:
+    before = text[max(mention.start - _DENIAL_REACH, 0) : mention.start]
+    clause = _END_OF_CLAUSE.split(before)[-1]
+    return bool(_DENIAL.search(clause) or _DENIAL_AFTER.match(text, mention.end))
+
+
+def _only_option(mentions: list[_Mention]) -> int | None:
+    options = {mention.option for mention in mentions}
+    return options.pop() if len(options) == 1 else None
