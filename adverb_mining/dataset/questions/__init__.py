@@ -1,0 +1,1 @@
+"""Rows as forced choices and sentences, for models that were not trained on them."""
