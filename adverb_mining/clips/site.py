@@ -15,7 +15,7 @@ from yt_dlp.version import __version__ as yt_dlp_version
 
 from adverb_mining.clips.addresses import check_template, page_address
 from adverb_mining.clips.failures import failure_from
-from adverb_mining.clips.states import NO_ADDRESS, Failure
+from adverb_mining.clips.states import NO_ADDRESS, REVISION, Failure
 from adverb_mining.errors import InputError
 from adverb_mining.io.user_file import File
 from adverb_mining.resources import Source
@@ -99,7 +99,7 @@ def _settings_hash(cookies: YoutubeDLCookieJar, browser: str | None, url_templat
     # A browser's cookies change by the minute, so only its name counts.
     viewer = browser or sorted((cookie.domain, cookie.name, cookie.value or "") for cookie in cookies)
     settings = repr((yt_dlp_version, url_template, viewer))
-    return hashlib.sha256(settings.encode()).hexdigest()[:12]
+    return REVISION + hashlib.sha256(settings.encode()).hexdigest()[:12]
 
 
 def _read_cookies(path: Source | None, browser: str | None) -> YoutubeDLCookieJar:

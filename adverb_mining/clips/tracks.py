@@ -75,6 +75,9 @@ class TrackFetcher:
         _check_whole(path, path.suffix)
         return True
 
+    def origin(self, wanted: Entry) -> None:
+        """Return nothing for a wanted file, since a site does not say when a track has changed."""
+
     def open(self, video: str | None) -> ChosenTrack:
         """Ask the site for a video's tracks, and choose one."""
         info = self._site.describe(video)
