@@ -18,6 +18,19 @@ from adverb_mining.cli.display import say
     default=defaults.EXPORT_FORMAT,
     help="csv is the layout of PseudoAdverbs and ReGaDa, and air that of air-cvpr23.",
 )
+@click.option("--url", metavar="ADDRESS", help="The dataset's page, for Croissant.  [default: the card]")
+@click.option(
+    "--creator",
+    multiple=True,
+    metavar="NAME",
+    help="Who made it: a person, or {an organisation}. Repeat it for several.",
+)
+@click.option("--date-published", metavar="YYYY-MM-DD", help="When it is published.  [default: today]")
+@click.option(
+    "--license",
+    metavar="ID",
+    help="An SPDX id, a Hugging Face id or an address.  [default: the one that all the captions share]",
+)
 def export(**settings: Any) -> None:
     """Write a dataset or some splits for Hugging Face datasets, or for the papers' code."""
     exported = adverb_mining.export(**settings)

@@ -27,7 +27,7 @@ _JOURNAL = f"{WORK}/journal.json"
 _STAGED = f"{WORK}/new"
 _REPLACED = f"{WORK}/old"
 _FORMAT_PREFIX = "adverb-mining "
-_LATER_VERSIONS = {"run": 2}
+_LATER_VERSIONS = {"export": 2, "run": 2}
 
 
 def version_of(kind: str) -> int:

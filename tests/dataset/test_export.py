@@ -40,11 +40,35 @@ def test_datasets_opens_it_with_class_labels(exported, sample_dataset, tmp_path)
     for column in ("clustered_action", "clustered_adverb"):
         names = loaded["test"].features[column].int2str(list(loaded["test"][column]))
         assert names == stored(sample_dataset, "test")[column].tolist()
-    for column in ("clustered_adverb", "adverb", "caption"):
-        assert set(loaded["unlabelled"][column]) == {None}
+    hidden = {"clustered_adverb": -1, "adverb": "", "caption": "", "caption_count": -1, "evidence": "", "verdict": ""}
+    for column, missing in hidden.items():
+        assert set(loaded["unlabelled"][column]) == {missing}
     assert list(load(exported, None, tmp_path)) == ["train", "validation", "test"]
     assert load(exported, "msr-vtt-annotations", tmp_path)["annotations"].num_rows > 100
     assert "model-written" in (exported / "README.md").read_text()
+
+
+def test_no_file_holds_a_null(exported):
+    for path in exported.rglob("*.parquet"):
+        assert not any(cells.null_count for cells in pq.read_table(path).columns)
+
+
+@pytest.mark.parametrize("format", [None, "torch"])
+def test_each_part_goes_into_a_default_dataloader_though_times_and_videos_are_missing(tmp_path, format):
+    from torch.utils.data import DataLoader
+
+    captions = pd.DataFrame(made_up(300), columns=["clip_id", "caption"])
+    captions.loc[::2, ["start_time", "end_time"]] = [0.0, 4.0]
+    captions.to_csv(tmp_path / "t.csv", index=False)
+    dataset = adverb_mining.build(tmp_path / "t.csv", tmp_path / "out").folder
+    adverb_mining.export(dataset, tmp_path / "hf")
+    for part, rows in load(tmp_path / "hf", "t-seen-20pct", tmp_path / "cache").items():
+        (batch,) = DataLoader(rows.with_format(format), batch_size=len(rows))
+        expected = stored(dataset, part, "t-seen-20pct")
+        assert batch["start_time"].isnan().tolist() == expected.start_time.isna().tolist()
+        assert 0 < expected.start_time.isna().sum() < len(rows)
+        assert set(batch["youtube_id"]) == set(batch["verdict"]) == {""}
+        assert set((batch["clustered_adverb"] == -1).tolist()) == {part == "unlabelled"}
 
 
 def test_croissant_yields_the_records(exported, sample_dataset):
@@ -56,7 +80,9 @@ def test_croissant_yields_the_records(exported, sample_dataset):
     expected = stored(sample_dataset, "test")
     assert records.caption.str.decode("utf-8").tolist() == expected.caption.tolist()
     assert records.clustered_adverb.map(names).tolist() == expected.clustered_adverb.tolist()
-    assert len(list(described.records("vatex-seen-10pct_unlabelled"))) == len(stored(sample_dataset, "unlabelled"))
+    unlabelled = pd.DataFrame(described.records("vatex-seen-10pct_unlabelled"))
+    assert len(unlabelled) == len(stored(sample_dataset, "unlabelled"))
+    assert set(unlabelled["vatex-seen-10pct_unlabelled/clustered_adverb"]) == {-1}
 
 
 def test_a_second_export_is_not_hidden_by_the_cache(sample_dataset, tmp_path):
@@ -129,17 +155,17 @@ def test_a_column_added_to_the_schema_is_exported(sample_dataset, tmp_path):
     loaded = load(tmp_path / "hf", "vatex-seen-10pct", tmp_path / "cache")
     assert loaded["test"].features["confidence"].dtype == "float32"
     assert set(loaded["test"]["confidence"]) == {0.5}
-    assert set(loaded["unlabelled"]["confidence"]) == {None}
+    assert loaded["unlabelled"].to_pandas().confidence.isna().all()
     records = mlcroissant.Dataset(tmp_path / "hf/croissant.json").records("vatex-seen_test")
     assert {record["vatex-seen_test/confidence"] for record in records} == {0.5}
     assert set(pd.read_csv(tmp_path / "csv/vatex-seen/test.csv").confidence) == {0.5}
 
 
-@pytest.mark.parametrize("format", ["huggingface", "csv"])
-def test_a_column_that_a_user_added_is_left_out(sample_dataset, tmp_path, format):
+@pytest.mark.parametrize("options", [{"date_published": "2025-03-31"}, {"format": "csv"}], ids=["huggingface", "csv"])
+def test_a_column_that_a_user_added_is_left_out(sample_dataset, tmp_path, options):
     edited = with_confidence(sample_dataset, tmp_path / "dataset")
-    adverb_mining.export(edited, tmp_path / "edited", format=format)
-    adverb_mining.export(sample_dataset, tmp_path / "plain", format=format)
+    adverb_mining.export(edited, tmp_path / "edited", **options)
+    adverb_mining.export(sample_dataset, tmp_path / "plain", **options)
     assert contents(tmp_path / "edited") == contents(tmp_path / "plain")
 
 

@@ -2,12 +2,11 @@
 
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
-from adverb_mining.corpora.corpus import Corpus
-from adverb_mining.dataset.annotations import Annotations
-from adverb_mining.dataset.credit import known_corpus
+from adverb_mining.dataset.export.column_types import MISSING_VALUES
 from adverb_mining.dataset.export.data_files import DataFile
+from adverb_mining.dataset.export.licences import NO_LICENCE, Licence
 from adverb_mining.dataset.manifest import DatasetManifest
 from adverb_mining.dataset.scoring.blind import BlindScores
 from adverb_mining.dataset.splits.promises import ADVERBS_HIDDEN
@@ -16,7 +15,7 @@ from adverb_mining.schema import TEST
 
 
 def dataset_card(
-    manifest: DatasetManifest, files: list[DataFile], antonyms: Mapping[str, str], credits: list[str]
+    manifest: DatasetManifest, files: list[DataFile], antonyms: Mapping[str, str], credits: list[str], licence: Licence
 ) -> str:
     """Return the card's text.
 
@@ -25,6 +24,7 @@ def dataset_card(
         files: The export's files. The first one's configuration is the default.
         antonyms: Each adverb's antonym.
         credits: Whose work each corpus is.
+        licence: The export's licence.
     """
     configs: dict[str, list[DataFile]] = {}
     for file in files:
@@ -37,9 +37,10 @@ def dataset_card(
     if unpaired:
         opposites = f"{opposites or 'none'}, and with no antonym {unpaired}"
     return _CARD.format(
-        head=_front_matter(configs, default),
+        head=_front_matter(configs, default, licence),
         default=json.dumps(default),
         unlabelled="are kept, as published" if _shows_hidden_adverbs(manifest) else "are empty",
+        missing_values=MISSING_VALUES,
         how_checked=manifest.how_checked(),
         verdicts=_verdict_section(manifest),
         corpora="\n".join(corpus_lines),
@@ -47,6 +48,7 @@ def dataset_card(
         blind=_blind_section(manifest),
         antonyms=re.sub(r"[^\w\s,/-]", "", opposites),  # a user's label must not become markup
         credits="\n".join(f"- {line}" for line in credits),
+        licence=_licence_sentence(licence),
     )
 
 
@@ -58,36 +60,13 @@ def _shows_hidden_adverbs(manifest: DatasetManifest) -> bool:
     return ADVERBS_HIDDEN in broken
 
 
-def credit_lines(manifest: DatasetManifest, corpora: Iterable[Annotations]) -> list[str]:
-    """Say of each of the `corpora` in the `manifest` whose work it is, and under which terms."""
-    rows = {corpus.corpus: corpus.rows for corpus in corpora}
-    lines = []
-    for name, provenance in manifest.corpora.items():
-        lines.append(f"{name}: {_credit(known_corpus(name, provenance, rows.get(name)), provenance)}")
-    return lines
+def _licence_sentence(licence: Licence) -> str:
+    if licence == NO_LICENCE:
+        return "No licence is stated for the whole."
+    return f"The licence is at <{licence.address}>."
 
 
-def _credit(corpus: Corpus | None, provenance: Provenance) -> str:
-    credit = _source_credit(corpus, provenance)
-    if provenance.cleaned:
-        credit += ". The annotations and splits are their authors' work, less the rows that adverb-mining clean drops"
-    if provenance.verified and provenance.verified.judged:
-        credit += ". Rows that an audit found wrong were corrected or removed"
-    return credit
-
-
-def _source_credit(corpus: Corpus | None, provenance: Provenance) -> str:
-    if provenance.sample:
-        return "model-written sample captions with made-up ids, not the real corpus"
-    if provenance.published:
-        origin = provenance.published
-        return f"annotations of {origin.citation}, from {origin.repository}; their terms apply"
-    if corpus:
-        return f"captions of {corpus.title} ({corpus.citation}); licence: {corpus.licence}"
-    return "captions supplied by whoever built this dataset, under their own terms"
-
-
-def _front_matter(configs: Mapping[str, list[DataFile]], default: str) -> str:
+def _front_matter(configs: Mapping[str, list[DataFile]], default: str, licence: Licence) -> str:
     described = []
     for config, files in configs.items():
         data_files = [{"split": file.part, "path": file.path} for file in files]
@@ -95,7 +74,7 @@ def _front_matter(configs: Mapping[str, list[DataFile]], default: str) -> str:
     fields = {
         "pretty_name": "Adverb annotations",
         "language": ["en"],
-        "license": "other",
+        **licence.card_fields(),
         "task_categories": ["video-classification"],
         "configs": described,
     }
@@ -202,6 +181,9 @@ how the caption gives the manner: by an adverb, a phrase, an adjective or the ve
 `unlabelled` part the adverb and the caption {unlabelled}, and `row_id` joins a row to its corpus's annotations.
 A `-set-aside` configuration holds a corpus's rows whose adverb or antonym is rare in it. Only pooled splits use those.
 
+No value is null, so that every part goes into a default PyTorch `DataLoader`.
+{missing_values}
+
 Antonyms: {antonyms}.
 
 ## Configurations
@@ -211,6 +193,8 @@ Antonyms: {antonyms}.
 {sizes}
 {verdicts}{blind}
 ## Credit and terms
+
+{licence} Each corpus keeps its own terms.
 
 {credits}
 """

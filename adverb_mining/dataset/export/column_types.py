@@ -1,8 +1,11 @@
-"""What Hugging Face and Croissant call each Arrow type."""
+"""What Hugging Face and Croissant call each Arrow type, and what stands for a missing value of it."""
 
+import math
 from typing import NamedTuple
 
 import pyarrow as pa
+
+MISSING_VALUES = "A missing text is empty, a missing time is NaN, and a missing class or count is -1."
 
 
 class TypeNames(NamedTuple):
@@ -36,3 +39,14 @@ def type_names(arrow_type: pa.DataType) -> TypeNames:
     if arrow_type not in _TYPE_NAMES:
         raise TypeError(f"A column of type {arrow_type} cannot be exported until {__name__} lists that type.")
     return _TYPE_NAMES[arrow_type]
+
+
+def missing_value(arrow_type: pa.DataType) -> str | float:
+    """Return what stands for a null of this `arrow_type`: a value that no real cell has."""
+    if pa.types.is_string(arrow_type):
+        return ""
+    if pa.types.is_floating(arrow_type):
+        return math.nan
+    if pa.types.is_signed_integer(arrow_type):
+        return -1  # datasets' own mark of an unknown class
+    raise TypeError(f"A column of type {arrow_type} has no value to spare for its nulls.")

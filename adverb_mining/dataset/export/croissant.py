@@ -1,12 +1,18 @@
 """Croissant 1.0 metadata for the files of a Hugging Face export."""
 
+from datetime import date
 from typing import Any
 from urllib.parse import quote
 
-from adverb_mining.dataset.export.column_types import type_names
+from adverb_mining.dataset.export.column_types import MISSING_VALUES, type_names
 from adverb_mining.dataset.export.data_files import ClassNames, DataFile
+from adverb_mining.dataset.export.licences import Licence
+from adverb_mining.dataset.export.publication import Publication
 
 _PARQUET = "application/x-parquet"
+# Croissant requires a page and a creator. The card's relative address is true wherever the folder goes.
+_CARD_ADDRESS = "README.md"
+_NO_CREATOR = "Not stated"
 _TERMS = [
     "annotation", "citeAs", "column", "containedIn", "equivalentProperty", "extract", "field", "fileObject",
     "fileProperty", "fileSet", "format", "includes", "isLiveDataset", "jsonPath", "key", "md5", "parentField", "path",
@@ -27,29 +33,46 @@ _CONTEXT = {
 } | {term: f"cr:{term}" for term in _TERMS}
 
 
-def croissant_metadata(files: list[DataFile], classes: ClassNames, credits: list[str]) -> dict[str, Any]:
+def croissant_metadata(
+    files: list[DataFile], classes: ClassNames, credits: list[str], licence: Licence, publication: Publication
+) -> dict[str, Any]:
     """Return the content of croissant.json.
 
     Args:
         files: The export's files. Each gets a record set.
         classes: The classes of each label column, which get a record set too.
         credits: Whose work each corpus is.
+        licence: The export's licence.
+        publication: What the user said of its page, its creators and its date.
     """
     record_sets = [_file_records(file, classes) for file in files]
     for column, names in classes.items():
         record_sets.append(_class_records(column, names))
+    description = ". ".join(["Actions and how they are done, mined from video captions", *credits, MISSING_VALUES])
+    creators = publication.creators or (_NO_CREATOR,)
+    day = publication.day or date.today()
     return {
         "@context": _CONTEXT,
         "@type": "sc:Dataset",
         "conformsTo": "http://mlcommons.org/croissant/1.0",
         "name": "adverb-annotations",
-        "description": "Actions and how they are done, mined from video captions. " + ". ".join(credits) + ".",
+        "description": description,
         "version": "1.0.0",
-        "license": "other",
+        "url": publication.url or _CARD_ADDRESS,
+        "creator": [_creator(name) for name in creators],
+        "datePublished": day.isoformat(),
+        "license": licence.address,
         "citeAs": 'Doughty and Snoek, "How Do You Do It?", CVPR 2022',
         "distribution": [_file_object(file) for file in files],
         "recordSet": record_sets,
     }
+
+
+def _creator(name: str) -> dict[str, str]:
+    """As in BibTeX, a name in braces is an organisation's."""
+    if name.startswith("{") and name.endswith("}"):
+        return {"@type": "sc:Organization", "name": name[1:-1]}
+    return {"@type": "sc:Person", "name": name}
 
 
 def _file_object(file: DataFile) -> dict[str, Any]:

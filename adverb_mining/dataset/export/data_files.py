@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from adverb_mining.dataset.export.column_types import type_names
+from adverb_mining.dataset.export.column_types import missing_value, type_names
 from adverb_mining.schema import ANNOTATIONS, padded, with_columns
 
 ClassNames = dict[str, list[str]]
@@ -56,6 +56,7 @@ def write_part(part: ConfigPart, classes: ClassNames, stage: Callable[[str], Pat
     for column, names in classes.items():
         numbers = pc.index_in(table[column], pa.array(names, pa.string())).cast(pa.int64())
         table = with_columns(table, **{column: numbers})
+    table = _without_nulls(table)
     info = {"info": {"features": _features(table.schema, classes)}}
     table = table.replace_schema_metadata({"huggingface": json.dumps(info)})
 
@@ -67,6 +68,15 @@ def write_part(part: ConfigPart, classes: ClassNames, stage: Callable[[str], Pat
     path = f"data/{part.config}/{part.name}-{digest[:_HASH_LENGTH]}.parquet"
     stage(path).write_bytes(content)
     return DataFile(part.config, part.name, path, digest, table.num_rows, table.schema)
+
+
+def _without_nulls(table: pa.Table) -> pa.Table:
+    """PyTorch's default DataLoader cannot put None in a batch."""
+    filled = {}
+    for name, cells in zip(table.column_names, table.columns, strict=True):
+        if cells.null_count:
+            filled[name] = cells.fill_null(missing_value(cells.type))
+    return with_columns(table, **filled)
 
 
 def _features(schema: pa.Schema, classes: ClassNames) -> dict[str, Any]:

@@ -10,18 +10,20 @@ from adverb_mining.dataset.export.air_layout import write_air_split
 from adverb_mining.dataset.export.csv_layout import write_csv_split
 from adverb_mining.dataset.export.huggingface import write_huggingface
 from adverb_mining.dataset.export.loose_splits import read_loose_splits
+from adverb_mining.dataset.export.publication import Publication
 from adverb_mining.dataset.manifest import DatasetManifest
 from adverb_mining.dataset.splits.split import Split
 from adverb_mining.dataset.splits.split_folder import read_split
 from adverb_mining.errors import InputError
 from adverb_mining.io.output_folder import read_manifest, updating
+from adverb_mining.io.reprs import Result
 
 _KIND = "export"
 _SPLIT_WRITERS = {"csv": write_csv_split, "air": write_air_split}
 
 
 @dataclass(frozen=True)
-class Exported:
+class Exported(Result):
     """What an export wrote.
 
     Attributes:
@@ -33,13 +35,14 @@ class Exported:
     splits: list[str]
 
 
-def write_export(source: Path, folder: Path, layout: str) -> Exported:
+def write_export(source: Path, folder: Path, layout: str, publication: Publication) -> Exported:
     """Export a dataset or some splits, in place of an earlier export in the same folder.
 
     Args:
         source: The dataset's folder, a split's, or one that holds splits.
         folder: Where the export goes.
         layout: "huggingface", "csv" or "air".
+        publication: What the user said of a Hugging Face export's publication.
     """
     splits: Iterable[Split]
     if read_manifest(source, DATASET):
@@ -57,7 +60,7 @@ def write_export(source: Path, folder: Path, layout: str) -> Exported:
             for split in splits:
                 _SPLIT_WRITERS[layout](split, update.stage)
         else:
-            write_huggingface(source, annotated, manifest, splits, update.stage)
+            write_huggingface(source, annotated, manifest, splits, publication, update.stage)
         contents = DatasetManifest(corpora=manifest.corpora, splits=manifest.splits)
         update.publish({"layout": layout} | contents.as_dict())
     return Exported(folder, list(manifest.splits))

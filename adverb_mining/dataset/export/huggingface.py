@@ -4,9 +4,12 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from adverb_mining.dataset.annotation_files import annotations_name, read_annotations, read_set_aside
-from adverb_mining.dataset.export.card import credit_lines, dataset_card
+from adverb_mining.dataset.export.card import dataset_card
+from adverb_mining.dataset.export.credits import corpus_credits
 from adverb_mining.dataset.export.croissant import croissant_metadata
 from adverb_mining.dataset.export.data_files import ConfigPart, class_names, write_part
+from adverb_mining.dataset.export.licences import shared_licence
+from adverb_mining.dataset.export.publication import Publication
 from adverb_mining.dataset.manifest import DatasetManifest
 from adverb_mining.dataset.splits.split import Split
 from adverb_mining.errors import InputError
@@ -14,7 +17,12 @@ from adverb_mining.io.output_folder import write_json
 
 
 def write_huggingface(
-    source: Path, annotated: list[str], manifest: DatasetManifest, splits: Iterable[Split], stage: Callable[[str], Path]
+    source: Path,
+    annotated: list[str],
+    manifest: DatasetManifest,
+    splits: Iterable[Split],
+    publication: Publication,
+    stage: Callable[[str], Path],
 ) -> None:
     """Write a configuration for each split, for each corpus's annotations, and for the rows that it has set aside.
 
@@ -23,6 +31,7 @@ def write_huggingface(
         annotated: The corpora whose annotations it holds.
         manifest: Its manifest.
         splits: Its splits.
+        publication: What the user said of the export's publication.
         stage: Gives the place to write the file of each name.
     """
     corpora = read_annotations([source / annotations_name(name) for name in annotated])
@@ -44,6 +53,8 @@ def write_huggingface(
 
     classes = class_names(parts)
     files = [write_part(part, classes, stage) for part in parts]
-    credits = credit_lines(manifest, corpora)
-    stage("README.md").write_text(dataset_card(manifest, files, antonyms, credits), encoding="utf-8")
-    write_json(stage("croissant.json"), croissant_metadata(files, classes, credits))
+    credits = corpus_credits(manifest, corpora)
+    licence = publication.licence or shared_licence(credit.terms for credit in credits)
+    lines = [credit.line for credit in credits]
+    stage("README.md").write_text(dataset_card(manifest, files, antonyms, lines, licence), encoding="utf-8")
+    write_json(stage("croissant.json"), croissant_metadata(files, classes, lines, licence, publication))
