@@ -2,11 +2,11 @@
 
 import os
 import threading
-import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future
 from contextlib import ExitStack, contextmanager
 from functools import partial
+from multiprocessing.connection import Connection, Pipe, wait
 from typing import Any, Self, TypeVar
 
 import loky
@@ -17,7 +17,6 @@ from adverb_mining.extras import require_extra
 Result = TypeVar("Result")
 _MOST_BY_DEFAULT = 16
 _SECONDS_TO_CONNECT = 15
-_SECONDS_BETWEEN_CHECKS = 0.5
 _MEBIBYTE = 1 << 20
 _WORKER_ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",
@@ -55,9 +54,12 @@ class Workers(ExitStack):
         """Start the processes, unless they are running or there would be only one. Each is sent `warm_up`."""
         if self._executor is not None or self.count <= 1:
             return
+        lifeline, parents_end = Pipe(duplex=False)
+        self.enter_context(lifeline)
+        self.enter_context(parents_end)
         # Unlike the standard pool, loky's needs no `if __name__ == "__main__"` in a user's script.
         pool = loky.ProcessPoolExecutor(
-            self.count, initializer=_exit_with_parent, initargs=(os.getpid(),), env=_WORKER_ENVIRONMENT
+            self.count, initializer=_exit_with_parent, initargs=(lifeline,), env=_WORKER_ENVIRONMENT
         )
         self._executor = pool
         self.callback(pool.shutdown, kill_workers=True)
@@ -86,14 +88,15 @@ class Workers(ExitStack):
         self.count = max(self.count, cluster_threads)
 
 
-def _exit_with_parent(parent: int) -> None:
-    """End this worker when its parent is killed. It would otherwise wait for ever."""
-    if os.name != "posix":
-        parent = os.getppid()  # on Windows a launcher stands between
+def _exit_with_parent(lifeline: Connection) -> None:
+    """End this worker when its parent is killed. It would otherwise wait for ever.
+
+    Only the parent holds the other end of the `lifeline`, and every system closes a dead process's pipes.
+    The parent's id would not tell, as on Windows it never changes.
+    """
 
     def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(_SECONDS_BETWEEN_CHECKS)
+        wait([lifeline])
         os._exit(1)
 
     threading.Thread(target=watch, daemon=True).start()

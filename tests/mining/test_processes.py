@@ -46,6 +46,32 @@ def test_a_killed_run_leaves_no_worker_and_the_next_resumes(tmp_path):
     assert [path.name for path in out.parent.iterdir()] == ["m.parquet"]
 
 
+# The parent's id stays as it was, as on Windows.
+WORKERS_WITH_A_FIXED_PARENT_ID = """
+import os, time
+from adverb_mining.io.executors import Workers
+
+def hang():
+    parent = os.getppid()
+    os.getppid = lambda: parent
+    os.write(1, b"busy\\n")
+    time.sleep(600)
+
+with Workers(2) as workers:
+    workers.start(hang)
+    time.sleep(600)
+"""
+
+
+def test_busy_workers_end_with_their_parent_though_its_id_never_changes():
+    with psutil.Popen([sys.executable, "-c", WORKERS_WITH_A_FIXED_PARENT_ID], stdout=subprocess.PIPE) as run:
+        assert [run.stdout.readline() for _ in range(2)] == [b"busy\n"] * 2
+        workers = run.children(recursive=True)
+        run.kill()
+    assert len(workers) >= 2
+    wait_for(lambda: all(map(is_gone, workers)), seconds=30)
+
+
 def test_a_dask_cluster_gives_the_same_file_though_a_worker_dies(tmp_path, monkeypatch):
     from distributed import Client
 
