@@ -118,29 +118,27 @@ def _try_mirrors(remote: Remote, target: Path, progress: Progress) -> list[str]:
     """Bring the file to `target`, or return why each mirror failed."""
     if remote.matches(target):  # another process fetched it while this one waited for the lock
         return []
-    failures = []
-    if target.exists():
-        failures.append(f"the copy at {target} has the wrong checksum")
-    for mirror in remote.mirrors:
-        try:
-            _try_mirror(remote, mirror, target, progress)
-            return []
-        except _AttemptFailed as failure:
-            failures.append(f"{urlsplit(mirror.url).netloc}: {failure}")
-    return failures
-
-
-def _try_mirror(remote: Remote, mirror: Mirror, target: Path, progress: Progress) -> None:
-    """Make attempts at one mirror, with growing pauses, and raise the last failure if none succeeds."""
+    failures: dict[Mirror, _AttemptFailed] = {}
+    mirrors = list(remote.mirrors)
+    # Every mirror has its turn before any has another, so that a dead one costs no pauses.
     for attempt in range(ATTEMPTS):
-        try:
-            _attempt(remote, mirror, target, progress)
-            return
-        except _AttemptFailed as failure:
-            if not failure.retry or attempt == ATTEMPTS - 1:
-                raise
-            pause = max(failure.pause, FIRST_PAUSE * 2**attempt)
-            time.sleep(min(pause, LONGEST_PAUSE))
+        for mirror in mirrors:
+            try:
+                _attempt(remote, mirror, target, progress)
+                return []
+            except _AttemptFailed as failure:
+                failures[mirror] = failure
+        mirrors = [mirror for mirror in mirrors if failures[mirror].retry]
+        if not mirrors or attempt == ATTEMPTS - 1:
+            break
+        asked_for = max(failures[mirror].pause for mirror in mirrors)
+        pause = max(asked_for, FIRST_PAUSE * 2**attempt)
+        time.sleep(min(pause, LONGEST_PAUSE))
+
+    reasons = [f"{urlsplit(mirror.url).netloc}: {failure}" for mirror, failure in failures.items()]
+    if target.exists():
+        reasons.insert(0, f"the copy at {target} has the wrong checksum")
+    return list(dict.fromkeys(reasons))  # mirrors on one host often fail alike
 
 
 def _attempt(remote: Remote, mirror: Mirror, target: Path, progress: Progress) -> None:
@@ -151,12 +149,14 @@ def _attempt(remote: Remote, mirror: Mirror, target: Path, progress: Progress) -
     is_page = _is_web_page(partial)
     if mirror.zipped:
         _unzip_in_place(partial, remote.name)
-    if not remote.matches(partial):
-        partial.unlink()
-        reason = "a web page in place of the file" if is_page else "wrong checksum"
-        # After a resume the fault may lie in the earlier bytes, so the mirror gets a clean try.
-        raise _AttemptFailed(reason, retry=resumed)
-    partial.replace(target)
+    if remote.matches(partial):
+        partial.replace(target)
+        return
+    partial.unlink()
+    if not resumed:
+        raise _AttemptFailed("a web page in place of the file" if is_page else "wrong checksum", retry=False)
+    # The fault may lie in the earlier bytes, so the mirror gets a clean try.
+    _attempt(remote, mirror, target, progress)
 
 
 def _transfer(url: str, partial: Path, task: str, progress: Progress) -> None:

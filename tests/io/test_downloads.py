@@ -1,5 +1,6 @@
 import hashlib
 import io
+import re
 import time
 import zipfile
 from dataclasses import replace
@@ -12,6 +13,7 @@ from adverb_mining import DownloadError, resources
 from adverb_mining.corpora.known import CORPORA
 from adverb_mining.io import downloads as download
 from adverb_mining.io.downloads import Mirror, Remote, fetch
+from adverb_mining.mining.suggestions import wordnet
 
 BODY = bytes(range(256)) * 1000
 
@@ -89,6 +91,49 @@ def test_a_failing_mirror_is_named_and_the_next_is_used(tmp_path, reason):
         assert not (tmp_path / "data.bin").exists()
         assert len(paths) == attempts
         assert fetch([remote(f"{address}/bad", f"{address}/good")], tmp_path)[0].read_bytes() == BODY
+
+
+@pytest.mark.parametrize("working", range(4))
+def test_any_one_of_vatexs_mirrors_is_enough_and_the_others_cost_no_pause(tmp_path, pauses, working):
+    paths = [mirror.url.removeprefix("https:/") for mirror in CORPORA["vatex"].remotes[0].mirrors]
+    asked = []
+
+    def respond(request):
+        asked.append(request.path)
+        send(request, BODY, 200 if request.path == paths[working] else 503)
+
+    with serve(respond) as address:
+        (path,) = fetch([remote(*[address + path for path in paths])], tmp_path)
+    assert path.read_bytes() == BODY
+    assert (asked, pauses) == (paths[: working + 1], [])
+
+
+def test_when_all_mirrors_fail_they_share_the_pauses_and_each_reason_is_given_once(tmp_path, pauses):
+    with serve(lambda request: send(request, b"", int(request.path[-3:]))) as address:
+        mirrored = remote(f"{address}/a/503", f"{address}/b/404", f"{address}/c/503")
+        with pytest.raises(DownloadError) as error:
+            fetch([mirrored], tmp_path)
+    assert re.findall(r"HTTP \d+", str(error.value)) == ["HTTP 503", "HTTP 404"]
+    assert pauses == [0.5, 1, 2]
+
+
+def test_wrong_bytes_from_one_mirror_do_not_spoil_the_next(tmp_path):
+    def respond(request):
+        if request.path == "/bad":
+            send(request, BODY[::-1], cut_at=150_000)
+        else:
+            send(request, BODY)
+
+    with serve(respond) as address:
+        assert fetch([remote(f"{address}/bad", f"{address}/good")], tmp_path)[0].read_bytes() == BODY
+
+
+def test_each_files_first_address_is_pinned_to_a_commit():
+    remotes = [wordnet.REMOTE]
+    for corpus in CORPORA.values():
+        remotes += corpus.remotes
+    for file in remotes:
+        assert re.search("/[0-9a-f]{40}/", file.mirrors[0].url), file.name
 
 
 def test_a_rate_limit_is_waited_out(tmp_path, pauses):

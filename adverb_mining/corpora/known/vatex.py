@@ -9,6 +9,8 @@ from adverb_mining.io.user_file import File
 from adverb_mining.schema import TEST, TRAIN, VALIDATION
 
 _FOLDERS = (
+    "https://raw.githubusercontent.com/Kamino666/vatex-downloader/e19c8c4fde7a75af4d69e09e2525ed4349ed5291",
+    "https://raw.githubusercontent.com/shiyida2077/vatex-download-tool/a82b2b1f49cd026f34d78bd74bd8ec71c4ce2537",
     "https://raw.githubusercontent.com/MikeWangWZHL/VidIL/a8ec9faf63dc003fb541b8c9e552774cbe9483f2"
     "/shared_datasets/Vatex/official_ann",
     "https://eric-xw.github.io/vatex-website/data",

@@ -14,11 +14,12 @@ from adverb_mining.io.downloads import Mirror, Remote, cache_folder, fetch
 from adverb_mining.progress import Progress
 from adverb_mining.resources import Source
 
+_COMMIT = "550b6625bcef1f2abff2ff770a5a0d272c9c6b2a"
 REMOTE = Remote(
     "wordnet.zip",
     "sha256",
     "cbda5ea6eef7f36a97a43d4a75f85e07fccbb4f23657d27b4ccbc93e2646ab59",
-    (Mirror("https://raw.githubusercontent.com/nltk/nltk_data/gh-pages/packages/corpora/wordnet.zip"),),
+    (Mirror(f"https://raw.githubusercontent.com/nltk/nltk_data/{_COMMIT}/packages/corpora/wordnet.zip"),),
 )
 _LEXICOGRAPHER_FILES = 45
 
