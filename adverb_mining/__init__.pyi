@@ -4,6 +4,7 @@ from .audit.report import AuditReport as AuditReport
 from .audit.server import Review as Review
 from .audit.sheet import Imported as Imported
 from .audit.sheet import Sheet as Sheet
+from .baseline.loaded_split import LoadedSplit as LoadedSplit
 from .baseline.predictions import Predictions as Predictions
 from .baseline.results import AdverbMetrics as AdverbMetrics
 from .baseline.results import Evaluation as Evaluation
@@ -58,6 +59,7 @@ from .steps.explain import explain as explain
 from .steps.export import export as export
 from .steps.features import features as features
 from .steps.features import import_features as import_features
+from .steps.load_split import load_split as load_split
 from .steps.mine import mine as mine
 from .steps.predict import predict as predict
 from .steps.published import download_published as download_published

@@ -53,6 +53,7 @@ SECTIONS = {
     "Clips and subtitles": ["steps.clips", "steps.subtitles", "clips"],
     "Feature stores": ["steps.features", "video"],
     "Training and prediction": ["steps.train", "steps.evaluate", "steps.results", "steps.predict", "baseline"],
+    "Models of your own": ["steps.load_split", "baseline.loaded_split"],
     "Searching clips": ["steps.search", "searching"],
     ERRORS: [],
 }

@@ -17,12 +17,13 @@ from adverb_mining.dataset.splits.checked import folders_to_check
 from adverb_mining.dataset.splits.split import Split
 from adverb_mining.dataset.splits.split_folder import read_split
 from adverb_mining.errors import InputError
+from adverb_mining.io.reprs import Result
 from adverb_mining.schema import PARTS, TEST, UNLABELLED
 from adverb_mining.vocabulary.antonyms import only_paired
 
 
 @dataclass(frozen=True)
-class Sampled:
+class Sampled(Result):
     """A sample that was drawn for an audit.
 
     Attributes:

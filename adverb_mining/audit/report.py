@@ -17,6 +17,7 @@ from adverb_mining.audit.precision import Estimator, Precision
 from adverb_mining.audit.score_interval import Floats
 from adverb_mining.audit.verdicts import DISPUTED, UNANSWERED
 from adverb_mining.io.output_file import ResultKind
+from adverb_mining.io.reprs import Records, Result, named
 from adverb_mining.io.tables.spreadsheet import write_csv
 from adverb_mining.resources import Source
 from adverb_mining.schema import FORMAT_VERSION
@@ -50,7 +51,7 @@ class Remark:
 
 
 @dataclass(frozen=True)
-class AuditReport:
+class AuditReport(Result):
     """What an audit's answers show.
 
     Attributes:
@@ -90,6 +91,16 @@ class AuditReport:
         figures = asdict(replace(self, rows=pd.DataFrame()))  # asdict would copy the rows
         del figures["rows"]
         return {"format": "adverb-mining audit report", "format_version": FORMAT_VERSION, **figures}
+
+    def to_pandas(self) -> pd.DataFrame:
+        """Return a copy of `rows`."""
+        return self.rows.copy()
+
+    def _facts(self) -> dict[str, Any]:
+        return vars(self.overall) | {"method": self.method, "notes": self.notes}
+
+    def _tables(self) -> dict[str, Records]:
+        return {"corpora": named("corpus", self.corpora), "adverbs": named("adverb", self.adverbs)}
 
 
 def make_report(audit: Audit) -> AuditReport:

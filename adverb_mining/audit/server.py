@@ -14,6 +14,7 @@ from adverb_mining.audit.answer_log import read_answers, reviewer_name
 from adverb_mining.audit.review import ReviewBackend
 from adverb_mining.audit.web_app import ReviewApp
 from adverb_mining.errors import InputError
+from adverb_mining.io.reprs import Result
 
 _LOOPBACK = "127.0.0.1"
 _OWN_PORTS = range(20_000, 32_000)  # browsers refuse some lower ones, and systems hand out the higher ones
@@ -23,7 +24,7 @@ _WAIT_POLL_SECONDS = 0.5
 
 
 @dataclass(frozen=True)
-class Review:
+class Review(Result):
     """A running review page. Use it in a `with` block, or `close` it.
 
     Attributes:

@@ -13,6 +13,7 @@ from adverb_mining.audit.filled_sheet import NO_CHOICE, read_filled_sheet
 from adverb_mining.audit.media import YouTubeLinks
 from adverb_mining.errors import InputError, OutputError
 from adverb_mining.io.output_file import ResultKind
+from adverb_mining.io.reprs import Result
 from adverb_mining.io.tables.spreadsheet import write_csv
 from adverb_mining.io.user_file import File
 from adverb_mining.resources import Source
@@ -27,7 +28,7 @@ _log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Sheet:
+class Sheet(Result):
     """A sample that was written for a spreadsheet.
 
     Attributes:
@@ -40,7 +41,7 @@ class Sheet:
 
 
 @dataclass(frozen=True)
-class Imported:
+class Imported(Result):
     """What a filled-in sheet did to a reviewer's answers.
 
     Attributes:

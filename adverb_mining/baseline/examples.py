@@ -81,13 +81,18 @@ class TrainingSet:
         self.validation = examples[VALIDATION]
         self.action_only = examples[UNLABELLED]
         self.validation_actions: list[str] = parts[VALIDATION][ACTION].to_pylist()
-        self._opposite = labels.opposite
         self._groups = PairedGroups(parts[VALIDATION], labels)
 
     def validate(self, scores: Floats) -> dict[str, float]:
-        """Return the metrics of scores for the validation rows. Paired accuracy is there only if they have a group."""
-        metrics = ScoredRows(scores, self.validation.adverbs, self._opposite).metrics()
-        paired_accuracy = Comparisons(self._groups, self._groups.margins(scores)).accuracy()
-        if paired_accuracy is None:
-            return metrics
-        return {PAIRED_ACCURACY: paired_accuracy} | metrics
+        """Return the metrics of scores for the validation rows."""
+        return metrics_of(scores, self._groups)
+
+
+def metrics_of(scores: Floats, groups: PairedGroups) -> dict[str, float]:
+    """Return the metrics of `scores` for the rows of some `groups`. Paired accuracy is there only if there is one."""
+    labels = groups.labels
+    metrics = ScoredRows(scores, labels.adverb_codes(groups.rows), labels.opposite).metrics()
+    paired_accuracy = Comparisons(groups, groups.margins(scores)).accuracy()
+    if paired_accuracy is None:
+        return metrics
+    return {PAIRED_ACCURACY: paired_accuracy} | metrics

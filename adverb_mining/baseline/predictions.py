@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
@@ -17,12 +18,17 @@ from adverb_mining.baseline.stores import REQUESTED, RunStores
 from adverb_mining.dataset.codes import Codes, encode, grouped
 from adverb_mining.dataset.scoring.labels import ACTION
 from adverb_mining.errors import InputError
+from adverb_mining.io.reprs import Result, data_frame
+
+if TYPE_CHECKING:
+    import pandas as pd
+
 
 _DECIMALS = 6
 
 
 @dataclass(frozen=True)
-class Predictions:
+class Predictions(Result):
     """What a run says of some clips.
 
     Attributes:
@@ -39,6 +45,10 @@ class Predictions:
     pseudo_labels: pa.Table
     rows_without_features: int
     path: Path | None
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """Return the `guesses` as a DataFrame."""
+        return data_frame(self.guesses)
 
 
 @dataclass(frozen=True)

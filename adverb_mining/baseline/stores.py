@@ -36,7 +36,12 @@ class RunStores:
     """Whether the split trains and tests on the same several corpora, and so has no target."""
 
     @classmethod
-    def open(cls, features: Source, target_features: Source | None = None, split: Split | None = None) -> "RunStores":
+    def open(
+        cls,
+        features: Source | FeatureStore,
+        target_features: Source | FeatureStore | None = None,
+        split: Split | None = None,
+    ) -> "RunStores":
         """Open the stores, and refuse two that are unlike.
 
         Args:

@@ -100,7 +100,7 @@ def prepare_data(split: Split, stores: RunStores, given: Settings, skip_missing:
     chooses_epoch = settings.select not in (None, LAST)
     carved = chooses_epoch and len(parts[VALIDATION]) == 0
     if carved:
-        parts |= _carve_validation(parts, labels, split.name)
+        parts |= carved_parts(parts, labels, split.name, fix=f'Train with `select="{LAST}"`')
     lack = _lack_for(settings.select, parts[VALIDATION], labels)
     if lack and given.select:
         raise InputError(f"{split.name}: {lack} to choose an epoch by. Give another `select`.")
@@ -129,14 +129,12 @@ def _check_views(stores: RunStores, unlabelled: pa.Table, method: str, needed: t
             )
 
 
-def _carve_validation(parts: dict[str, pa.Table], labels: Labels, split_name: str) -> dict[str, pa.Table]:
-    """Return the parts that change when some training videos move to validation."""
+def carved_parts(parts: dict[str, pa.Table], labels: Labels, split_name: str, fix: str) -> dict[str, pa.Table]:
+    """Return the parts that change when some training videos move to validation, or say the `fix` for too few."""
     rows = parts[TRAIN]
     held_out = _hold_out_videos(rows, labels)
     if not held_out.any():
-        raise InputError(
-            f'{split_name}: too few training videos to hold any out for validation. Train with `select="{LAST}"`.'
-        )
+        raise InputError(f"{split_name}: too few training videos to hold any out for validation. {fix}.")
     validation = rows.filter(held_out)
     unlabelled = parts[UNLABELLED]
     of_other_videos = codes(videos(unlabelled), videos(validation).combine_chunks()) < 0

@@ -3,7 +3,7 @@
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from adverb_mining.baseline import run_folder
 from adverb_mining.baseline.evaluation import evaluate_scores
@@ -20,12 +20,16 @@ from adverb_mining.errors import OutputError
 from adverb_mining.extras import require_extra
 from adverb_mining.io.locks import only_run
 from adverb_mining.io.output_folder import WORK, updating, write_json
+from adverb_mining.io.reprs import Records, Result
 from adverb_mining.progress import Progress
 from adverb_mining.schema import TEST, VALIDATION
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 
 @dataclass(frozen=True)
-class Trained:
+class Trained(Result):
     """The result of a training run.
 
     Attributes:
@@ -48,6 +52,16 @@ class Trained:
     test: Evaluation
     carved_validation: bool
     resumed_epochs: int
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """Return the test metrics, as `test.to_pandas()` does."""
+        return self.test.to_pandas()
+
+    def _facts(self) -> dict[str, Any]:
+        return {"folder": self.folder, "chosen": self.chosen} | self.test._facts()
+
+    def _tables(self) -> dict[str, Records]:
+        return self.test._tables()
 
 
 def train_in_folder(

@@ -3,13 +3,18 @@
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from adverb_mining.clips import states
 from adverb_mining.clips.ledger import Entry
+from adverb_mining.io.reprs import Records, Result, data_frame
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass
-class Fetched:
+class Fetched(Result):
     """What became of each clip or subtitle file that a download was asked for.
 
     Attributes:
@@ -40,3 +45,14 @@ class Fetched:
         """The number of entries in each state that occurs."""
         counts = Counter(entry.state for entry in self.entries)
         return {state: counts[state] for state in states.MEANINGS if counts[state]}
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """Return the `entries` as a DataFrame."""
+        return data_frame(self.entries, Entry._fields)
+
+    def _facts(self) -> dict[str, Any]:
+        return {"folder": self.folder, "counts": self.counts, "new": self.new, "stopped": self.stopped}
+
+    def _tables(self) -> dict[str, Records]:
+        entries = [{"id": entry.id, "state": entry.state, "detail": entry.detail} for entry in self.entries]
+        return {"counts": [self.counts], "entries": entries}

@@ -1,6 +1,7 @@
 """Turn a file of votes into a table of labels and a table of voters."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
@@ -8,7 +9,12 @@ import pyarrow as pa
 from adverb_mining.consensus.vote_table import VoteTable, read_votes
 from adverb_mining.consensus.votes import Consensus, NoEstimate, consensus
 from adverb_mining.io.output_file import ResultKind
+from adverb_mining.io.reprs import Result, data_frame
 from adverb_mining.io.user_file import File
+
+if TYPE_CHECKING:
+    import pandas as pd
+
 
 LABELS_FILE = ResultKind([".csv"], ["item", "label", "probability"])
 VOTERS_FILE = ResultKind([".csv"], ["voter", "votes", "reliability"])
@@ -18,7 +24,7 @@ _RELIABILITY_DIGITS = 4
 
 
 @dataclass(frozen=True)
-class Agreed:
+class Agreed(Result):
     """The labels that a table of votes gives, and each voter's reliability.
 
     Attributes:
@@ -31,6 +37,10 @@ class Agreed:
     labels: pa.Table
     voters: pa.Table
     notes: list[str]
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """Return the `labels` as a DataFrame."""
+        return data_frame(self.labels)
 
 
 def label_items(file: File, method: str) -> Agreed:

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 from scipy import sparse
 from scipy.special import expit, logit
@@ -17,6 +18,11 @@ from adverb_mining.consensus.overruling import overrule_only_with_cause
 from adverb_mining.consensus.selective import VOTE_LOG_ODDS, Roles, find_roles
 from adverb_mining.consensus.spectral import MIN_VOTERS, Floats
 from adverb_mining.errors import InputError
+from adverb_mining.io.reprs import Result, data_frame
+
+if TYPE_CHECKING:
+    import pandas as pd
+
 
 _MAX_RANK = 2
 """The truth, and one habit that some voters share. A third column gained nothing on real votes."""
@@ -31,7 +37,7 @@ class NoEstimate(InputError):
 
 
 @dataclass(frozen=True)
-class Consensus:
+class Consensus(Result):
     """What a set of votes says about each item and each voter.
 
     Attributes:
@@ -43,6 +49,17 @@ class Consensus:
     probability: Floats
     reliability: Floats
     notes: list[str]
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """Return a row for each item, with its `probability`."""
+        return data_frame(self._items())
+
+    def _items(self) -> pa.Table:
+        return pa.table({"item": np.arange(len(self.probability)), "probability": self.probability})
+
+    def _facts(self) -> dict[str, Any]:
+        voters = pa.table({"voter": np.arange(len(self.reliability)), "reliability": self.reliability})
+        return {"items": self._items(), "voters": voters, "notes": self.notes}
 
 
 def consensus(

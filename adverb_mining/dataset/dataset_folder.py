@@ -3,8 +3,9 @@
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+import pyarrow as pa
 import pyarrow.parquet as pq
 
 from adverb_mining.corpora.known import in_order
@@ -15,6 +16,7 @@ from adverb_mining.dataset.annotation_files import (
     set_aside_name,
     write_annotations,
 )
+from adverb_mining.dataset.annotation_tables import read_rows
 from adverb_mining.dataset.annotations import Annotations
 from adverb_mining.dataset.manifest import BUILT, DatasetManifest, SkippedSplit, SplitEntry, refuse_other_contents
 from adverb_mining.dataset.other_captions import other_captions_name, read_other_captions
@@ -23,7 +25,13 @@ from adverb_mining.dataset.splits.plan import SplitOutcome, SplitPlan, make_spli
 from adverb_mining.dataset.splits.split_folder import write_split
 from adverb_mining.errors import InputError
 from adverb_mining.io.output_folder import Update, read_manifest, updating
+from adverb_mining.io.reprs import Records, Result, data_frame
 from adverb_mining.progress import Progress
+from adverb_mining.schema import ANNOTATIONS
+
+if TYPE_CHECKING:
+    import pandas as pd
+
 
 KIND = "dataset"
 CHANGES_FILE = "changes.csv"
@@ -35,8 +43,10 @@ _NOT_MADE_AGAIN = (
 
 
 @dataclass(frozen=True)
-class Dataset:
+class Dataset(Result):
     """What one run wrote. The folder may also hold other corpora from earlier runs.
+
+    It can be given in place of its folder's path.
 
     Attributes:
         folder: The dataset's folder.
@@ -56,6 +66,47 @@ class Dataset:
     def report(self) -> Path:
         """The path of the report page."""
         return self.folder / REPORT
+
+    @property
+    def split_folders(self) -> dict[str, Path]:
+        """The folder of each of the `splits`, as `load_split`, `train` and `evaluate` take it."""
+        return {name: self.folder / "splits" / name for name in self.splits}
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """Return the annotations of the `corpora`, a row for each clip, action and adverb.
+
+        Raises:
+            InputError: A later run has replaced them in the folder.
+        """
+        hashes = read_dataset_manifest(self.folder).files
+        tables = [ANNOTATIONS.empty_table()]
+        for corpus in self.corpora:
+            name = annotations_name(corpus)
+            if hashes.get(name) != self.manifest["files"].get(name):
+                raise InputError(f"{self.folder / name}: a later run has replaced it. Use that run's result.")
+            tables.append(read_rows(self.folder / name, corpus))
+        return data_frame(pa.concat_tables(tables))
+
+    def _facts(self) -> dict[str, Any]:
+        rows = sum(corpus["summary"]["rows"] for corpus in self.corpora.values())
+        return {
+            "folder": self.folder,
+            "rows": rows,
+            "corpora": list(self.corpora),
+            "splits": list(self.splits),
+            "skipped_splits": list(self.skipped_splits),
+        }
+
+    def _tables(self) -> dict[str, Records]:
+        return {
+            "corpora": [{"corpus": name} | corpus["summary"] for name, corpus in self.corpora.items()],
+            "splits": [{"split": name} | split["rows"] for name, split in self.splits.items()],
+            "skipped_splits": [{"split": name, "reason": reason} for name, reason in self.skipped_splits.items()],
+            **super()._tables(),
+        }
+
+    def __fspath__(self) -> str:
+        return str(self.folder)
 
 
 def read_dataset_manifest(folder: Path) -> DatasetManifest:

@@ -17,7 +17,8 @@ Records = pa.Table | Sequence[Any]
 """An Arrow table, or a list of dataclasses, named tuples or dictionaries."""
 
 _LINE_WIDTH = 100
-_FACT_WIDTH = 72
+_FACT_WIDTH = 80
+_LIST_WIDTH = 56
 _CELL_WIDTH = 300
 _SHOWN_ITEMS = 5
 _SHOWN_ROWS = 20
@@ -85,6 +86,11 @@ def data_frame(records: Records, columns: Sequence[str] | None = None) -> "pd.Da
     return pd.DataFrame(_as_dicts(records), columns=columns)
 
 
+def named(column: str, records: Mapping[str, Any]) -> list[dict[str, Any]]:
+    """Return `records` that are held by name as a list, with each name in a first `column`."""
+    return [{column: name} | _as_dict(record) for name, record in records.items()]
+
+
 def _as_dicts(records: Records) -> list[dict[str, Any]]:
     if isinstance(records, pa.Table):
         return records.to_pylist()
@@ -134,9 +140,15 @@ def _brief(value: Any) -> str:
 
 
 def _listed(first: list[str], count: int) -> str:
-    if count > len(first):
-        return ", ".join([*first, f"... {count:,} in all"])
-    return ", ".join(first)
+    """As many of the first items as fit, and the count of all if that leaves any out."""
+    shown = first[:1]
+    for item in first[1:]:
+        if len(", ".join([*shown, item])) > _LIST_WIDTH:
+            break
+        shown.append(item)
+    if count > len(shown):
+        shown.append(f"... {count:,} in all")
+    return ", ".join(shown)
 
 
 def _shortened(text: str, width: int) -> str:

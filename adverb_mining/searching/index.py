@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
@@ -10,10 +11,15 @@ from numpy.typing import ArrayLike, NDArray
 from adverb_mining import defaults
 from adverb_mining.consensus.spectral import Floats
 from adverb_mining.errors import InputError
+from adverb_mining.io.reprs import Result, data_frame
 from adverb_mining.searching.ranking import BlendedScores, RankingSettings, ScoreMatrix, blend
 from adverb_mining.searching.relevance import Concepts, SentenceFit
 from adverb_mining.vocabulary.recipe import load_recipe
 from adverb_mining.vocabulary.word_lists import Vocabulary
+
+if TYPE_CHECKING:
+    import pandas as pd
+
 
 CLIP_COLUMNS = ["rank", "clip_id", "score"]
 CONCEPT_COLUMNS = ["concept", "relevance", "reliability", "weight"]
@@ -28,7 +34,7 @@ class NoConceptFits(InputError):
 
 
 @dataclass(frozen=True)
-class Ranking:
+class Ranking(Result):
     """The result of a search.
 
     Attributes:
@@ -44,8 +50,12 @@ class Ranking:
     concepts: pa.Table
     notes: list[str]
 
+    def to_pandas(self) -> "pd.DataFrame":
+        """Return the `clips` as a DataFrame."""
+        return data_frame(self.clips)
 
-class Index:
+
+class Index(Result):
     """Classifiers' scores of clips, ready for any number of searches. `search_index` makes one from files.
 
     Args:
@@ -163,6 +173,9 @@ class Index:
             _rounded(blended.weights, 4),
         ]
         return pa.table(columns, CONCEPT_COLUMNS)
+
+    def _facts(self) -> dict[str, Any]:
+        return {"clips": len(self.clip_ids), "concepts": self.concepts.names}
 
 
 def check_sentence(sentence: str) -> None:

@@ -1,23 +1,28 @@
 """The feature store: a folder with one vector for each second of each clip."""
 
+import hashlib
 import json
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from adverb_mining.errors import InputError
 from adverb_mining.io.output_folder import read_manifest, updating
+from adverb_mining.io.reprs import Result
 from adverb_mining.resources import Source
 from adverb_mining.video.store_files import DTYPE, INDEX_FILE, KIND, VIEW_FILES, Vectors, publish_store
 
 
-class FeatureStore:
+class FeatureStore(Result):
     """An opened feature store, as `open_store` returns it. `len` counts its clips, and `in` looks for a clip's id.
 
     Its files are mapped into memory, so it stays as it was even if the folder is then written again.
+
+    It pickles as its path, so a DataLoader's workers share one copy of the vectors. An unpickled store opens its files
+    on first use, and raises `InputError` if the folder holds other vectors by then. A copy is the store itself.
 
     Attributes:
         folder: Where the store is.
@@ -31,6 +36,9 @@ class FeatureStore:
 
     def __init__(self, folder: Path, manifest: dict[str, Any]) -> None:
         self.folder = folder
+        self._path = folder.resolve()
+        # The manifest has the checksum of every file.
+        self._fingerprint = hashlib.sha256(json.dumps([manifest["streams"], manifest["files"]]).encode()).hexdigest()
         self.streams: dict[str, int] = manifest["streams"]
         self.views: list[str] = manifest["views"]
         self.record: dict[str, Any] = manifest["record"]
@@ -58,6 +66,31 @@ class FeatureStore:
 
     def __len__(self) -> int:
         return len(self.clip_ids)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"folder": self._path, "_path": self._path, "_fingerprint": self._fingerprint}
+
+    def __getattr__(self, name: str) -> Any:
+        """Open an unpickled store. An error any earlier would kill a starting worker, and could hang its parent."""
+        if name.startswith("__") or "_vectors" in vars(self):
+            raise AttributeError(f"'FeatureStore' object has no attribute {name!r}")
+        opened = open_store(self._path)
+        if opened._fingerprint != self._fingerprint:
+            raise InputError(
+                f"{self._path}: the feature store has been written again since it was opened. "
+                "Open it again, and make anew any Dataset and DataLoader that use it."
+            )
+        vars(self).update(vars(opened))
+        return getattr(self, name)
+
+    def __copy__(self) -> Self:
+        return self
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return self
+
+    def _facts(self) -> dict[str, Any]:
+        return {"folder": self.folder, "clips": len(self), "streams": self.streams, "views": self.views}
 
     def vectors(self, view: str = "plain") -> NDArray[np.float32]:
         """Return the vectors of all the clips, end to end.
@@ -116,15 +149,17 @@ def is_store(folder: Source) -> bool:
     return read_manifest(Path(folder).expanduser(), KIND) is not None
 
 
-def open_store(folder: Source) -> FeatureStore:
+def open_store(folder: Source | FeatureStore) -> FeatureStore:
     """Open a feature store for reading.
 
     Args:
-        folder: A folder that `features`, `import_features` or `write_store` wrote.
+        folder: A folder that `features`, `import_features` or `write_store` wrote, or a store that is open already.
 
     Raises:
         InputError: The folder is not a feature store, is damaged, or has a later format.
     """
+    if isinstance(folder, FeatureStore):
+        return folder
     folder = Path(folder).expanduser()
     manifest = read_manifest(folder, KIND)
     if manifest is None:

@@ -52,6 +52,9 @@ class Verified(Cleaned):
         """The path of the CSV file that lists the corrected and the removed rows."""
         return self.folder / CHANGES_FILE
 
+    def _facts(self) -> dict[str, Any]:
+        return super()._facts() | {"judged": self.judged, "changes": self.changes, "notes": self.notes}
+
 
 def apply_audit(findings: Findings, source: Path, folder: Path, verified_test: bool, progress: Progress) -> Verified:
     """Write a dataset with the verdicts of an audit, in place of what that audit gave before.

@@ -2,21 +2,12 @@
 
 import io
 import re
-from collections.abc import Iterator
-from typing import Any
-
-import pyarrow as pa
 
 from adverb_mining.baseline.summary.grids import TextGrid, grids
-from adverb_mining.baseline.summary.tables import ResultTables, SplitResults
+from adverb_mining.baseline.summary.tables import ResultTables, figures_of
 from adverb_mining.errors import InputError
 from adverb_mining.io.tables.spreadsheet import write_csv
 
-_CSV_COLUMNS = pa.schema(
-    [(name, pa.string()) for name in ("split", "method", "against", "metric")]
-    + [("seeds", pa.int64())]
-    + [(name, pa.float64()) for name in ("mean", "sd", "low", "high")]
-)
 _LATEX_SPELLINGS = {letter: f"\\{letter}" for letter in "#$%&_{}"} | {
     "\\": r"\textbackslash{}",
     "^": r"\textasciicircum{}",
@@ -88,21 +79,6 @@ def _latex_text(text: str) -> str:
 
 
 def _csv(results: ResultTables) -> str:
-    records = []
-    for split in results.splits:
-        records += [record for record in _records(split) if results.metric in (None, record["metric"])]
     text = io.StringIO()
-    write_csv(pa.Table.from_pylist(records, _CSV_COLUMNS), text)
+    write_csv(figures_of(results.splits, results.metric), text)
     return text.getvalue()
-
-
-def _records(split: SplitResults) -> Iterator[dict[str, Any]]:
-    """A record for each mean, and then for each difference."""
-    for result in split.methods:
-        line = {"split": split.split, "method": result.method, "seeds": len(result.seeds)}
-        for metric, mean in result.mean.items():
-            yield line | {"metric": metric, "mean": mean, "sd": result.sd.get(metric)}
-    for pair in split.differences:
-        line = {"split": split.split, "method": pair.method, "against": pair.against}
-        for metric, (low, high) in pair.intervals.items():
-            yield line | {"metric": metric, "mean": pair.difference[metric], "low": low, "high": high}

@@ -1,11 +1,25 @@
 """What summarising runs gives."""
 
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+import pyarrow as pa
+
+from adverb_mining.io.reprs import Records, Result, data_frame
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_FIGURES = pa.schema(
+    [(name, pa.string()) for name in ("split", "method", "against", "metric")]
+    + [("seeds", pa.int64())]
+    + [(name, pa.float64()) for name in ("mean", "sd", "low", "high")]
+)
 
 
 @dataclass(frozen=True)
-class MethodResult:
+class MethodResult(Result):
     """A method's metrics over its seeds, or a prior's.
 
     Attributes:
@@ -26,7 +40,7 @@ class MethodResult:
 
 
 @dataclass(frozen=True)
-class MethodDifference:
+class MethodDifference(Result):
     """One method's mean less another's, on the same test rows.
 
     Attributes:
@@ -43,7 +57,7 @@ class MethodDifference:
 
 
 @dataclass(frozen=True)
-class SplitResults:
+class SplitResults(Result):
     """The runs that share their training rows, their test rows and their features.
 
     Attributes:
@@ -60,9 +74,18 @@ class SplitResults:
     methods: list[MethodResult]
     differences: list[MethodDifference]
 
+    def to_pandas(self) -> "pd.DataFrame":
+        """Return a row for each mean and each difference, in each metric."""
+        return data_frame(figures_of([self]))
+
+    def _tables(self) -> dict[str, Records]:
+        methods = [{"method": result.method, "seeds": len(result.seeds)} | result.mean for result in self.methods]
+        differences = [{"method": pair.method, "against": pair.against} | pair.difference for pair in self.differences]
+        return {"methods": methods, "differences": differences}
+
 
 @dataclass(frozen=True)
-class ResultTables:
+class ResultTables(Result):
     """The test results of some runs, by split and method.
 
     Attributes:
@@ -90,3 +113,38 @@ class ResultTables:
         from adverb_mining.baseline.summary.formats import as_text
 
         return as_text(self, format)
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """Return a row for each mean and each difference, as in the CSV."""
+        return data_frame(figures_of(self.splits, self.metric))
+
+    def _facts(self) -> dict[str, Any]:
+        return super()._facts() | {"splits": [split.split for split in self.splits]}
+
+    def _tables(self) -> dict[str, Records]:
+        from adverb_mining.baseline.summary.grids import grids
+
+        tables: dict[str, Records] = {}
+        for grid in grids(self):
+            tables[grid.title] = [dict(zip(grid.header, row, strict=True)) for row in grid.rows]
+        return tables
+
+
+def figures_of(splits: list[SplitResults], metric: str | None = None) -> pa.Table:
+    """Return the means and the differences of some `splits`, in one `metric` or in all."""
+    records = []
+    for split in splits:
+        records += [record for record in _records(split) if metric in (None, record["metric"])]
+    return pa.Table.from_pylist(records, _FIGURES)
+
+
+def _records(split: SplitResults) -> Iterator[dict[str, Any]]:
+    """A record for each mean, and then for each difference."""
+    for result in split.methods:
+        line = {"split": split.split, "method": result.method, "seeds": len(result.seeds)}
+        for metric, mean in result.mean.items():
+            yield line | {"metric": metric, "mean": mean, "sd": result.sd.get(metric)}
+    for pair in split.differences:
+        line = {"split": split.split, "method": pair.method, "against": pair.against}
+        for metric, (low, high) in pair.intervals.items():
+            yield line | {"metric": metric, "mean": pair.difference[metric], "low": low, "high": high}

@@ -38,6 +38,9 @@ class Cleaned(Dataset):
         """The path of the CSV file that lists the dropped rows."""
         return self.folder / DROPPED_FILE
 
+    def _facts(self) -> dict[str, Any]:
+        return super()._facts() | {"dropped": self.dropped}
+
 
 class CleanedFolder:
     """The place for cleaned splits. One that they could not go to is refused at once, before any long work.

@@ -2,14 +2,19 @@
 
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
 from adverb_mining.dataset.comparison.pairing import CorpusPair
 from adverb_mining.dataset.comparison.reasons import REASONS
 from adverb_mining.io.output_file import ResultKind
+from adverb_mining.io.reprs import Records, Result, data_frame, named
 from adverb_mining.schema import ANNOTATIONS, FORMAT_VERSION, TABLE_KEY
+
+if TYPE_CHECKING:
+    import pandas as pd
+
 
 DIFFERENCES = pa.schema(
     [("only_in", pa.string()), *REASONS, *ANNOTATIONS],
@@ -20,7 +25,7 @@ _EXAMPLE_COLUMNS = ["clip_id", "clustered_action", "clustered_adverb", "caption"
 
 
 @dataclass(frozen=True)
-class ComparedCorpus:
+class ComparedCorpus(Result):
     """How one corpus differs between the sets A and B. An annotation that a set repeats counts once.
 
     Attributes:
@@ -45,9 +50,19 @@ class ComparedCorpus:
     by_adverb: dict[str, dict[str, int]]
     reasons: list[dict[str, Any]]
 
+    def to_pandas(self) -> "pd.DataFrame":
+        """Return `by_adverb` as a DataFrame."""
+        return data_frame(named("adverb", self.by_adverb))
+
+    def _counts(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name not in ("by_adverb", "reasons")}
+
+    def _tables(self) -> dict[str, Records]:
+        return {"by_adverb": named("adverb", self.by_adverb), "reasons": self.reasons}
+
 
 @dataclass(frozen=True)
-class Compared:
+class Compared(Result):
     """What two sets of annotations share, and why they differ.
 
     Attributes:
@@ -70,6 +85,13 @@ class Compared:
             "notes": self.notes,
             "path": str(self.path) if self.path else None,
         }
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """Return the `differences` as a DataFrame."""
+        return data_frame(self.differences)
+
+    def _tables(self) -> dict[str, Records]:
+        return {"corpora": [corpus._counts() for corpus in self.corpora], "differences": self.differences}
 
 
 def summarise(pair: CorpusPair, differences: pa.Table) -> ComparedCorpus:

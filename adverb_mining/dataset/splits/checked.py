@@ -2,12 +2,16 @@
 
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from adverb_mining.dataset.part_files import split_folders
 from adverb_mining.dataset.splits.verdict import Verdict
 from adverb_mining.io.output_folder import read_manifest
+from adverb_mining.io.reprs import Result, data_frame
 from adverb_mining.schema import FORMAT_VERSION
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True)
@@ -46,7 +50,7 @@ class CheckedSplit:
 
 
 @dataclass(frozen=True)
-class Checked:
+class Checked(Result):
     """What `check` found.
 
     Attributes:
@@ -64,6 +68,23 @@ class Checked:
         """The result as the command prints it in JSON."""
         splits = [asdict(split) | {"folder": str(split.folder), "passed": not split.broken} for split in self.splits]
         return {"format_version": FORMAT_VERSION, "passed": self.passed, "splits": splits}
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """Return a row for each split and promise, with its verdict."""
+        return data_frame(self._verdicts())
+
+    def _verdicts(self) -> list[dict[str, Any]]:
+        verdicts = []
+        for split in self.splits:
+            verdicts += [{"split": split.name} | vars(verdict) for verdict in split.verdicts]
+        return verdicts
+
+    def _facts(self) -> dict[str, Any]:
+        splits = []
+        for split in self.splits:
+            splits.append({"split": split.name, "task": split.task, **split.rows, "passed": not split.broken})
+        broken = [verdict for verdict in self._verdicts() if not verdict["kept"]]
+        return {"passed": self.passed, "broken": broken, "splits": splits}
 
 
 def folders_to_check(root: Path) -> dict[str, Path]:

@@ -1,6 +1,7 @@
 """Write a split's folder, and read ours or the authors'."""
 
 import logging
+import os
 import re
 from collections.abc import Callable
 from contextlib import suppress
@@ -41,6 +42,7 @@ from adverb_mining.vocabulary.recipe import load_recipe
 
 _log = logging.getLogger(__name__)
 RECORD = "split.json"
+_LISTED_SPLITS = 60
 _TASK_IN_NAME = {
     UNSEEN_COMPOSITIONS: r"unseen[\W_]?comp",
     UNSEEN_DOMAINS: r"unseen[\W_]?dom|^vatex(2|-to-)",
@@ -129,9 +131,18 @@ def _require_split(folder: Path) -> None:
             "archive first."
         )
     if not holds_split(folder) and not withholds_test(folder):
-        inside = split_folders(folder)
-        fix = f"Give one split's folder, such as {inside[0]}" if inside else "Give the folder of one split"
-        raise InputError(f"{folder}: no train and test files here, in any format of table. {fix}.")
+        raise InputError(f"{folder}: no train and test files here, in any format of table. {_splits_to_give(folder)}.")
+
+
+def _splits_to_give(folder: Path) -> str:
+    inside = split_folders(folder)
+    if not inside:
+        return "Give the folder of one split"
+    parent = os.path.commonpath([split.parent for split in inside])
+    names = [split.relative_to(parent).as_posix() for split in inside[:_LISTED_SPLITS]]
+    if len(inside) > len(names):
+        names.append(f"{len(inside) - len(names):,} more")
+    return f"Give one split's folder, such as {inside[0]}. {parent} holds {', '.join(names)}"
 
 
 def _read_parts(folder: Path, options: TableOptions, every_file: bool) -> tuple[dict[str, pa.Table], list[str]]:
