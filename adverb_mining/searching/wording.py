@@ -10,6 +10,7 @@ from itertools import zip_longest
 
 from nltk.stem.porter import PorterStemmer
 
+from adverb_mining.vocabulary.names import spaced
 from adverb_mining.vocabulary.word_lists import Vocabulary
 
 _DETERMINERS = frozenset("a an the some his her their its my our your this that these those".split())  # noqa: SIM905
@@ -23,7 +24,6 @@ _NEGATION_REACH = 2  # "not slowly", and "not walking slowly"
 _DEGREES = frozenset(["so", "too", "very"])
 _MOSTLY_NOUNS = frozenset(["light", "half"])
 _PREPOSITIONS = frozenset(["in", "on", "inside", "outside"])
-_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 _POSSESSIVE = re.compile(r"['\u2019]s\b")
 _CONTRACTED_NOT = re.compile(r"n['\u2019]t\b")
 _WORD = re.compile(r"[^\W_]+")
@@ -53,8 +53,7 @@ class Wording:
 def plain_words(text: str) -> list[str]:
     """Split text into lower-case words. HorseRiding, horse_riding and "Horse riding!" give the same two."""
     without_possessives = _POSSESSIVE.sub("", text)
-    spaced = _CAMEL_HUMP.sub(" ", without_possessives)
-    return _WORD.findall(spaced.lower())
+    return _WORD.findall(spaced(without_possessives))
 
 
 def read_wording(text: str, vocabulary: Vocabulary) -> Wording:

@@ -10,14 +10,19 @@ from collections.abc import Iterable
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from adverb_mining.dataset.annotations import joined, translated
 from adverb_mining.dataset.codes import Codes, Mask, encode, places_in_groups
-from adverb_mining.dataset.questions.wording import QuestionWording
+from adverb_mining.dataset.questions.wording import QuestionWording, kind_of
 from adverb_mining.dataset.questions.wording_file import pair_name
 from adverb_mining.dataset.scoring.labels import ACTION, ADVERB, NO_KIND
 from adverb_mining.dataset.splits.split import Split
+from adverb_mining.errors import InputError
 from adverb_mining.vocabulary.antonyms import only_paired
+
+QUESTION_ID = r"^q[0-9a-f]{16}-[12]$"
+"""What every question's id matches. The letter keeps a spreadsheet from reading one as a number."""
 
 _CLIP = ["corpus", "clip_id", "youtube_id", "start_time", "end_time"]
 _TEXTS = pa.schema((name, pa.string()) for name in ("question", "right", "wrong", "kind", "sentence", "foil"))
@@ -34,7 +39,7 @@ def ask(rows: pa.Table, split: Split, wording: QuestionWording) -> pa.Table:
         split: The split, for its antonyms and kinds.
         wording: The English for its actions and adverbs. Ids do not depend on it.
     """
-    antonyms = only_paired(split.antonyms)
+    antonyms = _mutual_antonyms(split)
     positions = np.flatnonzero(translated(rows[ADVERB], antonyms).is_valid())
     paired = rows.take(positions)
     names, right_is_first = _names_and_orders(paired, antonyms)
@@ -47,6 +52,7 @@ def ask(rows: pa.Table, split: Split, wording: QuestionWording) -> pa.Table:
     columns = {
         "id": pc.binary_join_element_wise(names.take(asked), pc.if_else(is_second, "2", "1"), "-"),
         **{name: clips[name] for name in _CLIP},
+        "action": paired[ACTION].take(asked),
         "question": texts["question"],
         "options": _options(texts, right_is_a),
         "answer": pc.if_else(right_is_a, "A", "B"),
@@ -56,12 +62,17 @@ def ask(rows: pa.Table, split: Split, wording: QuestionWording) -> pa.Table:
     return pa.table(columns)
 
 
+def _mutual_antonyms(split: Split) -> dict[str, str]:
+    """An adverb that is not its antonym's antonym would be the answer wherever the two are the options."""
+    paired = only_paired(split.antonyms)
+    return {adverb: antonym for adverb, antonym in paired.items() if paired.get(antonym) == adverb}
+
+
 def _names_and_orders(rows: pa.Table, antonyms: dict[str, str]) -> tuple[pa.Array, Mask]:
     """The start of the ids of each row's two lines, and whether the first of them has the right answer as A."""
     subjects = _subjects(rows, antonyms)
     keys = pa.table({"subject": subjects, "copy": _copy_numbers(rows, subjects)})
     digests = _digests(joined(keys, "subject", "copy").to_pylist())
-    # The letter keeps a spreadsheet from reading an id as a number.
     names = pa.array([f"q{digest:016x}" for digest in digests.tolist()], pa.string())
     sorts_first = np.asarray(pc.less(rows[ADVERB], translated(rows[ADVERB], antonyms)), bool)
     is_reversed = digests % 2 == 1
@@ -98,7 +109,7 @@ def _copy_numbers(rows: pa.Table, subjects: pa.ChunkedArray) -> Codes:
     return numbers
 
 
-def _digests(texts: Iterable[str]) -> np.ndarray:
+def _digests(texts: Iterable[str]) -> NDArray[np.uint64]:
     digests = [hashlib.blake2b(text.encode(), digest_size=_ID_BYTES).digest() for text in texts]
     return np.frombuffer(b"".join(digests), ">u8").astype(np.uint64)
 
@@ -107,22 +118,25 @@ def _texts(rows: pa.Table, split: Split, wording: QuestionWording) -> pa.Table:
     """Each row's English, which is worked out once for each action and adverb."""
     pair, _ = encode(joined(rows, ACTION, ADVERB))
     _, first_rows = np.unique(pair, return_index=True)
-    texts = []
-    for row in rows.select([ACTION, ADVERB]).take(first_rows).to_pylist():
-        action = row[ACTION]
-        adverb = row[ADVERB]
-        antonym = split.antonyms[adverb]
-        texts.append(
-            {
-                "question": wording.question(action, adverb, split),
-                "right": wording.option(action, adverb, split),
-                "wrong": wording.option(action, antonym, split),
-                "kind": split.kinds.get(adverb, NO_KIND),
-                "sentence": wording.sentence(action, adverb, split),
-                "foil": wording.sentence(action, antonym, split),
-            }
-        )
+    labels = rows.select([ACTION, ADVERB]).take(first_rows).to_pylist()
+    texts = [_worded(label[ACTION], label[ADVERB], split, wording) for label in labels]
     return pa.Table.from_pylist(texts, _TEXTS).take(pair)
+
+
+def _worded(action: str, adverb: str, split: Split, wording: QuestionWording) -> dict[str, str]:
+    antonym = split.antonyms[adverb]
+    right = wording.option(action, adverb, split)
+    wrong = wording.option(action, antonym, split)
+    if right.casefold() == wrong.casefold():
+        raise InputError(f"{wording.path}: {adverb} and {antonym} are both {right!r} for {action}. Reword one.")
+    return {
+        "question": wording.question(action, adverb, split),
+        "right": right,
+        "wrong": wrong,
+        "kind": kind_of(adverb, split) or NO_KIND,
+        "sentence": wording.sentence(action, adverb, split),
+        "foil": wording.sentence(action, antonym, split),
+    }
 
 
 def _options(texts: pa.Table, right_is_a: Mask) -> pa.Array:
