@@ -1,4 +1,7 @@
-"""From an id to a file's name. Any id gives a plain, visible file inside its folder."""
+"""From an id to a file's name. Any id gives a plain, visible file inside its folder.
+
+This file imports only the standard library, since an export of questions carries a copy for lmms-eval.
+"""
 
 import hashlib
 import re

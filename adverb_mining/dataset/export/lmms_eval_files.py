@@ -8,19 +8,21 @@ from pathlib import Path
 
 from adverb_mining.dataset.export import lmms_eval_task
 from adverb_mining.dataset.questions import replies
+from adverb_mining.io import file_stems
 
 _FOLDER = "lmms-eval"
+_CODE = {"task.py": lmms_eval_task.__file__, "replies.py": replies.__file__, "file_stems.py": file_stems.__file__}
 
 
 def task_name(split: str, part: str) -> str:
-    """Return the name of the task for a `part` of a `split`, with nothing that lmms-eval takes for a list or a pattern."""
+    """Return the task's name for a `part` of a `split`. lmms-eval would take a comma or a star for a list of tasks."""
     return f"adverbs_{part}_" + re.sub(r"[^\w.-]", "_", split)
 
 
 def write_tasks(split: str, parts: Iterable[str], stage: Callable[[str], Path]) -> None:
     """Write a task for each of the `parts` of a `split`, with its code, at the places that `stage` gives."""
-    shutil.copyfile(lmms_eval_task.__file__, stage(f"{split}/{_FOLDER}/task.py"))
-    shutil.copyfile(replies.__file__, stage(f"{split}/{_FOLDER}/replies.py"))
+    for name, source in _CODE.items():
+        shutil.copyfile(source, stage(f"{split}/{_FOLDER}/{name}"))
     for part in parts:
         name = json.dumps(task_name(split, part), ensure_ascii=False)  # any JSON string is one in YAML
         stage(f"{split}/{_FOLDER}/{part}.yaml").write_text(_TASK.format(name=name, part=part), encoding="utf-8")

@@ -1,7 +1,7 @@
 """One split's questions as a task of EvolvingLMMs-Lab/lmms-eval.
 
-An export copies this file, with replies.py, into a folder beside the split's questions. It finds them from its own
-place, so the export can be moved. It runs in lmms-eval's environment, and imports only the standard library.
+An export copies this file, with replies.py and file_stems.py, into a folder beside the split's questions. It finds
+them from its own place, so the export can be moved. All three import only the standard library.
 """
 
 from __future__ import annotations
@@ -13,20 +13,16 @@ import logging
 import os
 import time
 from collections import defaultdict
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from statistics import fmean
+from types import ModuleType
 from typing import Any
 
 CLIPS_VARIABLE = "ADVERB_MINING_CLIPS"
 
 _HERE = Path(__file__).resolve().parent
 _log = logging.getLogger(__name__)
-
-# lmms-eval loads this file by its path, and so its folder cannot be imported from.
-_spec: Any = importlib.util.spec_from_file_location("replies", _HERE / "replies.py")
-_replies = importlib.util.module_from_spec(_spec)
-_spec.loader.exec_module(_replies)
 
 # `datasets` takes a file's name for a pattern.
 test_file = glob.escape(str(_HERE.parent / "test.jsonl"))
@@ -35,7 +31,7 @@ validation_file = glob.escape(str(_HERE.parent / "validation.jsonl"))
 
 def process_docs(dataset: Any) -> Any:
     """Return the questions of a `dataset` whose clips are there. Some videos are always gone from their site."""
-    present = [place for place, name in enumerate(dataset["clip_file"]) if _find_clip(name)]
+    present = [place for place, doc in enumerate(dataset) if _find_clip(doc)]
     if not present:
         raise FileNotFoundError(
             f"{_clips_folder()}: holds none of the clips, such as {dataset[0]['clip_file']}. "
@@ -53,21 +49,22 @@ def process_docs(dataset: Any) -> Any:
 
 def doc_to_visual(doc: dict[str, Any]) -> list[str]:
     """Return the path of the clip that a `doc` asks about."""
-    return [str(_find_clip(doc["clip_file"]))]
+    return [str(_find_clip(doc))]
 
 
 def doc_to_text(doc: dict[str, Any], lmms_eval_specific_kwargs: dict[str, str]) -> str:
     """Return the prompt for a `doc`, between the pre_prompt and the post_prompt of `lmms_eval_specific_kwargs`."""
-    options = [f"{letter}. {option}" for letter, option in zip(_replies.LETTERS, doc["options"], strict=True)]
+    first, second = doc["options"]
     before = lmms_eval_specific_kwargs.get("pre_prompt", "")
     after = lmms_eval_specific_kwargs.get("post_prompt", "")
-    return before + "\n".join([doc["question"], *options]) + after
+    return f"{before}{doc['question']}\nA. {first}\nB. {second}{after}"
 
 
 def process_results(doc: dict[str, Any], results: list[str]) -> dict[str, Any]:
     """Return what each metric needs to know of the reply to a `doc`, which is the first of the `results`."""
-    choice = _replies.read_reply(results[0], tuple(doc["options"]))
-    is_right = None if choice is None else _replies.LETTERS[choice] == doc["answer"]
+    replies = _sibling("replies")
+    choice = replies.read_reply(results[0], tuple(doc["options"]))
+    is_right = None if choice is None else replies.LETTERS[choice] == doc["answer"]
     return {
         "accuracy": {"id": doc["id"], "reply": results[0], "is_right": is_right},
         "unreadable": float(choice is None),
@@ -113,6 +110,25 @@ def _clips_folder() -> Path:
     return Path(os.environ[CLIPS_VARIABLE]).expanduser().absolute()
 
 
-def _find_clip(name: str) -> Path | None:
-    path = _clips_folder() / name
-    return path if path.is_file() else None
+@cache
+def _clip_names(folder: Path) -> set[str]:
+    return {path.name for path in folder.iterdir()}
+
+
+def _find_clip(doc: dict[str, Any]) -> Path | None:
+    """Of ids that differ only in case, all but the first to be fetched have a marked name."""
+    folder = _clips_folder()
+    for marked in (True, False):
+        name = _sibling("file_stems").clip_file_name(doc["clip_id"], marked=marked)
+        if name in _clip_names(folder):
+            return folder / name
+    return None
+
+
+@cache
+def _sibling(name: str) -> ModuleType:
+    """Import a module of this folder. lmms-eval loads this file by its path, so a plain import would not find it."""
+    spec: Any = importlib.util.spec_from_file_location(name, _HERE / f"{name}.py")
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module

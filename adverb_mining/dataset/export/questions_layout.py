@@ -3,7 +3,7 @@
 import logging
 import shutil
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -85,9 +85,18 @@ def _write_split(split: Split, wording: QuestionWording, stage: Callable[[str], 
 def _exported(questions: pa.Table) -> pa.Table:
     """The questions with the name of each one's clip, and without their rows' positions, which follow the labels."""
     clip, clip_ids = encode(questions["clip_id"])
-    names = pa.array(map(clip_file_name, clip_ids.to_pylist()), pa.string())
+    names = pa.array(_file_names(clip_ids.to_pylist()), pa.string())
     place = questions.column_names.index("end_time") + 1
     return questions.add_column(place, "clip_file", names.take(clip)).drop_columns("row")
+
+
+def _file_names(clip_ids: list[str]) -> Iterator[str]:
+    """The name that each clip gets when they are fetched in this order into an empty folder."""
+    taken = set()
+    for clip_id in clip_ids:
+        name = clip_file_name(clip_id)
+        yield clip_file_name(clip_id, marked=True) if name.lower() in taken else name
+        taken.add(name.lower())
 
 
 def _write_lines(questions: pa.Table, path: Path) -> None:
