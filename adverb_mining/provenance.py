@@ -124,6 +124,8 @@ class Provenance(StoredRecord):
     stages: list[Stage] = []
     only_clips: str | None = None
     """The hash of the list of clips that the rows were restricted to."""
+    missing_clips: int | None = None
+    """How many annotated clips were not in that list."""
     stages_before_splitting: list[Stage] = []
     """Stages that the splits went through, but not the stored annotations."""
     adverbs_left_out: dict[str, int] = {}
@@ -137,7 +139,7 @@ class Provenance(StoredRecord):
         """A copy without a restriction that only the splits went through."""
         if not self.stages_before_splitting:
             return self
-        return self.updated(only_clips=None, stages_before_splitting=[])
+        return self.updated(only_clips=None, missing_clips=None, stages_before_splitting=[])
 
     def with_stage(self, stage: Stage) -> Self:
         """A copy with one more stage at the end."""

@@ -6,7 +6,7 @@ import os
 import tomllib
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from adverb_mining.errors import InputError
 
@@ -14,7 +14,16 @@ if TYPE_CHECKING:
     from pydantic import BaseModel
     from pydantic_core import ErrorDetails
 
+
+class ArrowStream(Protocol):
+    """A table that Arrow can read, such as one of pyarrow, polars or DuckDB."""
+
+    def __arrow_c_stream__(self, requested_schema: Any = None) -> Any: ...
+
+
 Source = str | os.PathLike[str]
+TableSource = Source | ArrowStream | Iterable[Any]
+"""A path, or a table in memory: of pandas, Arrow or Hugging Face, a dict of columns, or a list of dicts."""
 Model = TypeVar("Model", bound="BaseModel")
 
 PACKAGE = Path(__file__).parent

@@ -125,6 +125,10 @@ class File:
         except RecursionError:
             raise InputError(f"{self}: nested hundreds of levels deep. Save it as a flat table.") from None
 
+    def place(self, unit: str, number: int) -> str:
+        """Where a record is, by its `number` among the file's rows, lines or other `unit`."""
+        return f"{unit} {number}"
+
     def forget(self) -> None:
         """Free what was decoded, so that a folder of documents is never in memory at once."""
         vars(self).pop("json", None)

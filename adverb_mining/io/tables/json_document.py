@@ -35,7 +35,7 @@ def _records(document: Any, wanted: Columns) -> list[Any]:
     if not isinstance(document, dict):
         return document if isinstance(document, list) else []
     if _holds_columns(document, wanted):
-        return _transposed(document)
+        return transposed(document)
     if isinstance(document.get("columns"), list) and isinstance(document.get("data"), list):  # pandas' "split"
         names = list(map(str, document["columns"]))
         return [dict(zip(names, row, strict=False)) if isinstance(row, list) else row for row in document["data"]]
@@ -75,7 +75,8 @@ def _holds_columns(document: dict[str, Any], wanted: Columns) -> bool:
     return len(set(map(len, document.values()))) == 1 or all(isinstance(cells, dict) for cells in document.values())
 
 
-def _transposed(document: dict[str, Any]) -> list[dict[str, Any]]:
+def transposed(document: dict[str, Any]) -> list[dict[str, Any]]:
+    """The records of a `document` of columns, each a list or a map from the rows' labels."""
     records: dict[Any, dict[str, Any]] = {}
     for name, column in document.items():
         for row, cell in column.items() if isinstance(column, dict) else enumerate(column):

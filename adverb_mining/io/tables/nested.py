@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from adverb_mining.io.tables.columns import SAMPLE_ROWS, Column, Columns, sampled_places
 from adverb_mining.io.tables.lists import fill, has_entries
-from adverb_mining.io.tables.rows import Cells, Rows, as_text
+from adverb_mining.io.tables.rows import Cells, Rows, as_text, python_values
 from adverb_mining.io.user_file import File
 
 MAX_DEPTH = 12
@@ -30,6 +30,11 @@ class RecordReader:
         self._keys: set[str] = set()
         self.picked: dict[str, Column] = {}
         """The column of each field."""
+
+    @property
+    def keys(self) -> list[str]:
+        """The outermost keys of the picked columns, which are all that has to be read."""
+        return list(dict.fromkeys(column.path[0] for column in self.picked.values()))
 
     def look_at(self, records: Sequence[dict[str, Any]]) -> None:
         """Learn the columns of these `records`, and pick the wanted ones again if any key is new."""
@@ -61,13 +66,16 @@ class RecordReader:
 
     def from_arrow(self, rows: Rows, batch: pa.RecordBatch) -> Rows:
         """Fill `rows`, which has a number for each row of the `batch`."""
-        keys = [column.path[0] for column in self.picked.values()]
-        is_flat = all(len(column.path) == 1 for column in self.picked.values())
-        if not is_flat or not set(keys) <= set(batch.schema.names):
-            present = [name for name in batch.schema.names if name in keys]
-            return self.from_records(rows, batch.select(present).to_pylist())
+        columns = dict(zip(batch.schema.names, batch.columns, strict=True))
+        gaps = pa.nulls(len(batch))
+        return self.from_columns(rows, {key: columns.get(key, gaps) for key in self.keys})
+
+    def from_columns(self, rows: Rows, columns: Mapping[str, Cells]) -> Rows:
+        """Fill `rows`, which has a number for each cell of the `columns` of our keys."""
+        if any(len(column.path) > 1 for column in self.picked.values()):
+            return self.from_records(rows, as_records(columns))
         rows.columns = self.picked
-        return fill(rows, dict(zip(self.picked, batch.select(keys).columns, strict=True)), self._wanted)
+        return fill(rows, {name: columns[column.path[0]] for name, column in self.picked.items()}, self._wanted)
 
     def _outline(self, node: Any, path: Path, level: Path) -> None:
         """Add the values at and under a path to their columns' samples."""
@@ -91,6 +99,12 @@ class RecordReader:
         sample = self._columns[path].sample
         if text is not None and len(sample) < SAMPLE_ROWS:
             sample.append(text)
+
+
+def as_records(columns: Mapping[str, Cells]) -> list[dict[str, Any]]:
+    """The rows of some `columns`, each as a dict."""
+    rows = zip(*map(python_values, columns.values()), strict=True)
+    return [dict(zip(columns, row, strict=True)) for row in rows]
 
 
 def _spaced_sample(entries: list[Any]) -> list[Any]:

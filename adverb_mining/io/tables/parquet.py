@@ -31,17 +31,20 @@ def read_parquet(file: File, wanted: Columns) -> Iterator[Rows]:
 
 
 def _batches(parquet: pq.ParquetFile, file: File, wanted: Columns) -> Iterator[Rows]:
-    class_names = _class_names(parquet.schema_arrow)
+    class_names = class_names_in(parquet.schema_arrow)
     reader = RecordReader(file, wanted)
     records = [] if wanted.all_scores else _first_records(parquet, class_names)
     reader.look_at([dict.fromkeys(parquet.schema_arrow.names), *records])
-    keys = list(dict.fromkeys(column.path[0] for column in reader.picked.values()))
-    size = min(BATCH_ROWS, max(_BATCH_CELLS // len(keys), 1))
     number = 1
-    for batch in parquet.iter_batches(size, columns=keys, use_threads=wanted.all_scores):
+    for batch in parquet.iter_batches(batch_rows(len(reader.keys)), columns=reader.keys, use_threads=wanted.all_scores):
         rows = Rows(file, "row", np.arange(number, number + len(batch)))
-        yield reader.from_arrow(rows, _with_class_names(batch, class_names))
+        yield reader.from_arrow(rows, with_class_names(batch, class_names))
         number += len(batch)
+
+
+def batch_rows(width: int) -> int:
+    """How many rows a batch has, of a table of this `width`."""
+    return min(BATCH_ROWS, max(_BATCH_CELLS // width, 1))
 
 
 def _first_records(parquet: pq.ParquetFile, class_names: ClassNames) -> list[dict]:
@@ -52,12 +55,12 @@ def _first_records(parquet: pq.ParquetFile, class_names: ClassNames) -> list[dic
         if not is_raw:
             paths.append(column.path)
     for batch in parquet.iter_batches(SAMPLE_ROWS, columns=paths, use_threads=False):
-        return _with_class_names(batch, class_names).to_pylist()
+        return with_class_names(batch, class_names).to_pylist()
     return []
 
 
-def _class_names(schema: pa.Schema) -> ClassNames:
-    """Hugging Face stores a class label as a number, and its names in the metadata."""
+def class_names_in(schema: pa.Schema) -> ClassNames:
+    """Hugging Face stores a class label as a number, and its names in the metadata of the `schema`."""
     metadata = json.loads((schema.metadata or {}).get(b"huggingface", "{}"))
     names = {}
     for column, feature in metadata.get("info", {}).get("features", {}).items():
@@ -66,9 +69,10 @@ def _class_names(schema: pa.Schema) -> ClassNames:
     return names
 
 
-def _with_class_names(batch: pa.RecordBatch, class_names: ClassNames) -> pa.RecordBatch:
+def with_class_names(batch: pa.RecordBatch | pa.Table, class_names: ClassNames) -> pa.RecordBatch | pa.Table:
+    """A `batch` with the `class_names` in place of their numbers."""
     for column, names in class_names.items():
-        if column in batch.schema.names:
+        if column in batch.schema.names and pa.types.is_integer(batch[column].type):
             codes = pc.if_else(pc.less(batch[column], 0), None, batch[column])  # -1 is a row with no label
             batch = batch.set_column(batch.schema.get_field_index(column), column, pa.array(names).take(codes))
     return batch

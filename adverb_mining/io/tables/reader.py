@@ -12,6 +12,7 @@ from adverb_mining.io.tables.columns import Columns, MissingColumns
 from adverb_mining.io.tables.delimited import read_delimited
 from adverb_mining.io.tables.json_document import read_json
 from adverb_mining.io.tables.json_lines import read_json_lines
+from adverb_mining.io.tables.memory import MemoryTable, read_memory
 from adverb_mining.io.tables.parquet import read_parquet
 from adverb_mining.io.tables.rows import Rows
 from adverb_mining.io.tables.workbook import read_workbook
@@ -32,6 +33,8 @@ READERS: dict[str, Callable[[File, Columns], Iterator[Rows]]] = {
 
 def read_batches(file: File, wanted: Columns) -> Iterator[Rows]:
     """Yield the `wanted` fields of a `file` in batches, each with the faults of its rows."""
+    if isinstance(file, MemoryTable):
+        return read_memory(file, wanted)
     if not file.path.is_file():
         raise InputError(f"{file}: no such file. Check the path.")
     if file.suffix not in READERS:

@@ -79,7 +79,8 @@ class Rows:
 
     def place(self, number: int) -> str:
         """Where the record of this `number` is in its file."""
-        return f"sheet {self.sheet}, {self.unit} {number}" if self.sheet else f"{self.unit} {number}"
+        place = self.file.place(self.unit, number)
+        return f"sheet {self.sheet}, {place}" if self.sheet else place
 
     def report(self) -> None:
         """Say which column was taken for what."""
@@ -109,6 +110,11 @@ class Rows:
             self.faults.append(Fault(number, f"{name} holds half a Unicode character", "Remove it"))
             return None
         return text
+
+
+def python_values(cells: Cells) -> Sequence[Any]:
+    """Some `cells` as Python's values."""
+    return cells.to_pylist() if isinstance(cells, pa.Array) else cells
 
 
 def as_text(cell: Any) -> str | None:

@@ -1,0 +1,97 @@
+"""Turn whatever a column in memory holds into the cells that a file could hold."""
+
+import datetime
+import math
+from collections.abc import Mapping
+from contextlib import suppress
+from enum import Enum
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from adverb_mining.io.tables.nested import MAX_DEPTH
+from adverb_mining.io.tables.rows import Cells
+
+_LARGEST_CELL = 20_000
+"""An array of more numbers than this, or a cell of more bytes, is a picture, a sound or a video."""
+_READ_AS_THEY_ARE = (
+    *(pa.types.is_string, pa.types.is_large_string, pa.types.is_integer, pa.types.is_float32, pa.types.is_float64),
+    *(pa.types.is_boolean, pa.types.is_duration, pa.types.is_null, pa.types.is_list, pa.types.is_struct),
+)
+_GAP_TYPES = ("NAType", "NaTType", "MaskedConstant")
+
+
+def cells_of(values: Any, start: int, stop: int) -> Cells:
+    """The cells of a column's `values` from `start` to `stop`: Arrow's where they are of one type, or else Python's."""
+    part = values[start:stop]
+    if not isinstance(part, pa.Array | pa.ChunkedArray):
+        # Arrow's guess at Python's objects would round the long numbers among floats.
+        is_typed = getattr(part, "dtype", object) != object  # noqa: E721
+        try:
+            part = pa.array(part, None if is_typed else pa.string(), from_pandas=True)
+        except (pa.ArrowException, TypeError, ValueError):
+            return list(map(_plain, part))
+    if isinstance(part, pa.ChunkedArray):
+        part = part.combine_chunks()
+    if pa.types.is_dictionary(part.type):
+        part = _without_views(part.dictionary).take(part.indices)
+    part = _without_views(part)
+    if any(is_of_type(part.type) for is_of_type in _READ_AS_THEY_ARE):
+        return part
+    return list(map(_plain, part.to_pylist()))
+
+
+def without_media(column: pa.Array) -> pa.Array:
+    """A `column` without the bytes of whole videos. Of Hugging Face's Video, Image and Audio, the path is left."""
+    if _is_binary(column.type) and column.nbytes > _LARGEST_CELL * len(column):
+        return pa.nulls(len(column), column.type)
+    if not pa.types.is_struct(column.type) or not any(_is_binary(field.type) for field in column.type):
+        return column
+    children = []
+    for child in column.flatten():
+        children.append(pa.nulls(len(child), child.type) if _is_binary(child.type) else child)
+    return pa.StructArray.from_arrays(children, fields=list(column.type))
+
+
+def _is_binary(kind: pa.DataType) -> bool:
+    return pa.types.is_binary(kind) or pa.types.is_large_binary(kind) or pa.types.is_binary_view(kind)
+
+
+def _without_views(cells: pa.Array) -> pa.Array:
+    """Polars keeps its text as views, which few of Arrow's functions take."""
+    return cells.cast(pa.large_string()) if pa.types.is_string_view(cells.type) else cells
+
+
+def _plain(cell: Any, depth: int = 0) -> Any:
+    """A cell as JSON would have it. What is no text, number or list of them is an empty object, and so a fault."""
+    if cell is None or type(cell) in (str, int, float):
+        return cell
+    if type(cell).__name__ in _GAP_TYPES:
+        return None
+    if isinstance(cell, datetime.timedelta | np.timedelta64):
+        return float(cell / np.timedelta64(1, "s"))
+    if isinstance(cell, np.floating):
+        return float(str(cell))  # a float32's 0.1 stays 0.1
+    if isinstance(cell, Enum):
+        return _plain(cell.value)
+    if isinstance(cell, bytes | bytearray):
+        return _decoded(cell)
+    if depth > MAX_DEPTH or math.prod(getattr(cell, "shape", ())) > _LARGEST_CELL:
+        return {}
+    if isinstance(cell, Mapping):
+        return {str(key): _plain(value, depth + 1) for key, value in cell.items()}
+    if isinstance(cell, list | tuple) or (isinstance(cell, np.ndarray) and cell.ndim):
+        return [_plain(entry, depth + 1) for entry in cell]
+    if isinstance(cell, set | frozenset):
+        return sorted(map(str, cell))
+    if hasattr(cell, "tolist"):  # a scalar of numpy's, or a tensor
+        return _plain(cell.tolist(), depth + 1)
+    return {} if type(cell).__str__ is object.__str__ and not isinstance(cell, bool) else str(cell)
+
+
+def _decoded(cell: bytes | bytearray) -> Any:
+    if len(cell) <= _LARGEST_CELL:
+        with suppress(UnicodeDecodeError):
+            return cell.decode()
+    return {}

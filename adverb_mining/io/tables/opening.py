@@ -1,0 +1,177 @@
+"""Open what a caller gives for a table: a path, or a table of pandas, Arrow, Hugging Face or plain Python."""
+
+import os
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from adverb_mining.errors import InputError
+from adverb_mining.io.tables.columns import KEY
+from adverb_mining.io.tables.json_document import transposed
+from adverb_mining.io.tables.memory import HeldColumn, MemoryTable
+from adverb_mining.io.tables.memory_cells import without_media
+from adverb_mining.io.tables.parquet import class_names_in, with_class_names
+from adverb_mining.io.user_file import File
+from adverb_mining.resources import TableSource
+
+_STREAMED_ROWS = 100
+"""Few, since each row of a stream may bring a video with it."""
+_TAKEN = "Give a path, a pandas or Arrow table, a Hugging Face dataset, a dict of columns or a list of dicts"
+
+
+def open_table(source: TableSource, name: str, encoding: str | None = None) -> File:
+    """Return one table as `read_whole` and `read_batches` take it.
+
+    Args:
+        source: A path, or a table in memory, which is never changed.
+        name: What messages call a table in memory. It is usually the argument's name.
+        encoding: The user's choice for a file, or None for a command that offers none.
+
+    Raises:
+        InputError: The source is neither a path nor a table.
+    """
+    if isinstance(source, str | os.PathLike):
+        return File(Path(source).expanduser(), encoding=encoding)
+    return in_memory(source, name)
+
+
+def in_memory(table: Any, name: str) -> MemoryTable:
+    """Return a caller's `table` under this `name`, or raise an error that says what is taken."""
+    kind = type(table).__name__
+    if isinstance(table, MemoryTable):
+        return table
+    if is_from(table, "pandas", "DataFrame", "Series"):
+        frame = table.to_frame() if table.ndim == 1 else table
+        return MemoryTable(name, kind, _frame_columns(frame), index=frame.index)
+    if holds_tables(table):
+        return MemoryTable(name, kind, parts=[in_memory(part, str(key)) for key, part in table.items()])
+    if is_from(table, "datasets", "Dataset", "IterableDataset") or hasattr(table, "__arrow_c_stream__"):
+        return _of_arrow(table, name, kind)
+    if isinstance(table, Mapping):
+        return MemoryTable(name, kind, _dict_columns(table, name))
+    if getattr(getattr(table, "dtype", None), "names", None):  # numpy's records
+        return MemoryTable(name, kind, [HeldColumn(field, table[field]) for field in table.dtype.names])
+    records = list(table) if isinstance(table, list | tuple | Iterator) else []
+    if not is_records(records):
+        raise InputError(f"{name} ({kind}): not a table. {_TAKEN}.")
+    return MemoryTable(name, kind, _record_columns(records))
+
+
+def is_table(value: Any) -> bool:
+    """Whether a `value` is one table in memory, and not a path, a single column or a list of either."""
+    if is_from(value, "pandas", "Series") or is_from(value, "polars", "Series") or isinstance(value, pa.ChunkedArray):
+        return False
+    if isinstance(value, list | tuple):
+        return is_records(value)
+    return (
+        isinstance(value, Mapping | MemoryTable)
+        or hasattr(value, "__arrow_c_stream__")
+        or is_from(value, "datasets", "Dataset", "IterableDataset")
+        or bool(getattr(getattr(value, "dtype", None), "names", None))
+    )
+
+
+def is_records(values: Sequence[Any]) -> bool:
+    """Whether some `values` are the rows of one table, each as a dict."""
+    return bool(values) and all(isinstance(value, Mapping) for value in values) and not holds_tables(values[0])
+
+
+def holds_tables(value: Any) -> bool:
+    """Whether a `value` is a dict of tables, as Hugging Face's DatasetDict is, and not one of columns."""
+    if not isinstance(value, Mapping) or not value:
+        return False
+    for entry in value.values():
+        if not is_table(entry) or (isinstance(entry, Mapping) and not all(map(_is_column, entry.values()))):
+            return False
+    return True
+
+
+def is_from(value: Any, library: str, *classes: str) -> bool:
+    """Whether a `value` is of one of these `classes` of a `library`, which is never imported to find out."""
+    module = sys.modules.get(library)
+    return any(isinstance(value, getattr(module, name, ())) for name in classes)
+
+
+def _is_column(value: Any) -> bool:
+    return hasattr(value, "__len__") and not isinstance(value, str | bytes | set) and getattr(value, "ndim", 1) > 0
+
+
+def _frame_columns(frame: Any) -> list[HeldColumn]:
+    """The columns, and then the index where it says something: by its names, or by labels that are text."""
+    columns = [HeldColumn(label, values.array) for label, values in frame.items()]
+    for level, name in enumerate(frame.index.names):
+        labels = frame.index.get_level_values(level)
+        if name is not None and name not in frame.columns:
+            columns.append(HeldColumn(name, labels.array))
+        elif name is None and frame.index.inferred_type == "string":
+            columns.append(HeldColumn(KEY, labels.array))
+    return [HeldColumn(label, _unwrapped(values)) for label, values in columns]
+
+
+def _unwrapped(values: Any) -> Any:
+    """Arrow takes numpy's own arrays faster than pandas' wrapper of them."""
+    return values.__array__() if type(values).__name__ == "NumpyExtensionArray" else values
+
+
+def _dict_columns(table: Mapping[Any, Any], name: str) -> list[HeldColumn]:
+    if table and all(isinstance(values, dict) for values in table.values()):  # as pandas' to_dict gives them
+        return _record_columns(transposed(dict(table)))
+    for label, values in table.items():
+        if not _is_column(values) or isinstance(values, Mapping) or hasattr(values, "columns"):
+            raise InputError(f"{name} (dict): {label!r} holds no column, but a {type(values).__name__}. {_TAKEN}.")
+    if len(set(map(len, table.values()))) > 1:
+        raise InputError(f"{name} (dict): its columns differ in length. Give each a cell for every row.")
+    return [HeldColumn(label, as_column(values)) for label, values in table.items()]
+
+
+def as_column(values: Iterable[Any]) -> Any:
+    """Some `values` as something that is sliced by position."""
+    if is_from(values, "pandas", "Series", "Index"):
+        return _unwrapped(values.array)  # type: ignore[attr-defined]
+    return (
+        values
+        if isinstance(values, pa.Array | pa.ChunkedArray) or is_from(values, "numpy", "ndarray")
+        else list(values)
+    )
+
+
+def _record_columns(records: Sequence[Mapping[Any, Any]]) -> list[HeldColumn]:
+    labels: dict[Any, Any] = {}
+    for record in records:
+        labels.update(record)
+    return [HeldColumn(label, [record.get(label) for record in records]) for label in labels]
+
+
+def _of_arrow(source: Any, name: str, kind: str) -> MemoryTable:
+    try:
+        table = _arrow_table(source)
+        metadata = table.schema.metadata
+        table = with_class_names(table, class_names_in(table.schema))
+    except pa.ArrowException as error:
+        raise InputError(f"{name} ({kind}): not readable as a table ({error}). {_TAKEN}.") from None
+    return MemoryTable(name, kind, list(map(HeldColumn, table.column_names, table.columns)), metadata=metadata)
+
+
+def _arrow_table(source: Any) -> pa.Table:
+    """The rows as they are stored, so that no video is decoded and no tensor made. A stream is read once, here."""
+    if is_from(source, "datasets", "Dataset"):
+        table = _without_media(source.data.table)
+        # After select, shuffle or filter. Hugging Face's own way takes the rows one by one, and far more slowly.
+        if source._indices is not None:
+            table = table.take(source._indices.column(0))
+    elif is_from(source, "datasets", "IterableDataset"):
+        tables = list(map(_without_media, source.with_format("arrow").iter(_STREAMED_ROWS)))
+        table = pa.concat_tables(tables, promote_options="permissive") if tables else pa.table({})
+    else:
+        return _without_media(
+            source if isinstance(source, pa.Table) else pa.RecordBatchReader.from_stream(source).read_all()
+        )
+    return table.replace_schema_metadata(source.features.arrow_schema.metadata if source.features else None)
+
+
+def _without_media(table: pa.Table) -> pa.Table:
+    columns = [pa.chunked_array(map(without_media, column.chunks), column.type) for column in table.columns]
+    return pa.table(columns, table.column_names, metadata=table.schema.metadata)
