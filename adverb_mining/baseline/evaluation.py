@@ -20,6 +20,7 @@ from adverb_mining.schema import TRAIN
 
 _SUBJECT = "subject"
 _WITHOUT_ACTION = "without action"
+_MAPS = ("map_weighted", "map_macro")
 
 
 class _Paired(NamedTuple):
@@ -52,6 +53,7 @@ def evaluate_scores(
     rows: pa.Table,
     rows_without_features: int = 0,
     without_action: Floats | None = None,
+    forced_choice: bool = False,
 ) -> Evaluation:
     """Measure scores, and both priors beside them.
 
@@ -63,12 +65,13 @@ def evaluate_scores(
         rows: The rows that were scored.
         rows_without_features: How many more rows the part has.
         without_action: As `scores`, but from a model that is not told the action.
+        forced_choice: Whether the scores only choose between each row's adverb and its antonym. They then have no mAP.
     """
     labels = Labels.of(split)
     subject_scores = {_SUBJECT: scores}
     if without_action is not None:
         subject_scores[_WITHOUT_ACTION] = without_action
-    measured = _Measured(subject_scores, labels, split.parts[TRAIN], rows)
+    measured = _Measured(subject_scores, labels, split.parts[TRAIN], rows, forced_choice)
     every_adverb = np.ones(len(labels.adverbs), bool)
     paired = measured.paired(every_adverb)
     values = measured.metric_table(_SUBJECT, every_adverb)
@@ -105,8 +108,11 @@ def score_prior(kind: str, split: Split, part: str) -> Evaluation:
 class _Measured:
     """The subject's and the priors' figures, which add up over any choice of adverbs. A choice is a mask of all."""
 
-    def __init__(self, scores: Mapping[str, Floats], labels: Labels, training: pa.Table, rows: pa.Table) -> None:
+    def __init__(
+        self, scores: Mapping[str, Floats], labels: Labels, training: pa.Table, rows: pa.Table, forced_choice: bool
+    ) -> None:
         self._labels = labels
+        self._forced_choice = forced_choice
         truth = labels.adverb_codes(rows)
         scorings = {name: ScoredRows(scored, truth, labels.opposite) for name, scored in scores.items()}
         for prior in PRIORS:
@@ -139,7 +145,10 @@ class _Measured:
         chosen = adverbs[self._tested_adverbs]
         values = self._figures[name].metrics(chosen)
         draws = self._draws[name].metrics(chosen)
-        return np.column_stack([list(values.values()), list(draws.values())])
+        table = np.column_stack([list(values.values()), list(draws.values())])
+        if self._forced_choice:
+            table[np.isin(METRICS, _MAPS)] = np.nan
+        return table
 
     def without_action(self, adverbs: Mask) -> MetricEstimates:
         """Return the subject's metrics on these `adverbs` when it is given no action."""
@@ -210,7 +219,7 @@ class _Measured:
                     rows=rows,
                     antonym_accuracy=accuracy,
                     interval=None if accuracy is None else wilson(accuracy, rows),
-                    average_precision=float(figures.average_precision[0, column]),
+                    average_precision=None if self._forced_choice else float(figures.average_precision[0, column]),
                     prior_accuracy={prior: self._accuracy(prior, column) for prior in PRIORS},
                 )
             )
@@ -226,7 +235,7 @@ def _estimates(metric_table: Floats, paired: _Paired, lowest: float = 0) -> Metr
     intervals: dict[str, Interval | None] = {PAIRED_ACCURACY: paired.interval} | dict.fromkeys(METRICS)
     for name, line in zip(METRICS, metric_table, strict=True):
         estimate = float(line[0])
-        if np.isnan(estimate):  # the antonym accuracy of unpaired adverbs
+        if np.isnan(estimate):  # the antonym accuracy of unpaired adverbs, or the mAP of a forced choice
             continue
         # Repeated rows bias average precision upwards, so the resamples give only the interval's width.
         half_width = Z_95 * float(np.nanstd(line[1:], ddof=1))

@@ -1,7 +1,5 @@
 """Score a user's own predictions: a column for each adverb, or a row for each clip, action and adverb."""
 
-from pathlib import Path
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -14,10 +12,11 @@ from adverb_mining.dataset.scoring.labels import ACTION, ADVERB, Labels, codes
 from adverb_mining.dataset.scoring.metrics import Floats
 from adverb_mining.dataset.splits.split import Split
 from adverb_mining.errors import InputError
-from adverb_mining.io.tables.columns import Columns
+from adverb_mining.io.tables.columns import Columns, MissingColumns
 from adverb_mining.io.tables.reader import read_whole
 from adverb_mining.io.tables.rows import Rows
 from adverb_mining.io.tables.values import identifiers, numbers
+from adverb_mining.io.user_file import File
 from adverb_mining.schema import TRAIN
 
 _CORPUS = "corpus"
@@ -30,11 +29,11 @@ _FIELDS = {
 }
 
 
-def score_predictions(path: Path, split: Split, part: str) -> Evaluation:
-    """Score the file of predictions at `path` on a `part` of a `split`. Its other clips are ignored."""
+def score_predictions(file: File, split: Split, part: str) -> Evaluation:
+    """Score the `file` of predictions on a `part` of a `split`. Its other clips are ignored."""
     wanted = split.parts[part]
     adverbs = Labels.of(split).adverbs
-    rows = _read_rows(path, wanted, adverbs)
+    rows = _read_rows(file, wanted, adverbs)
     wanted_clips = wanted[CLIP]
     given_clips = identifiers(rows, CLIP)
     if _CORPUS in rows.cells:
@@ -46,15 +45,19 @@ def score_predictions(path: Path, split: Split, part: str) -> Evaluation:
     labelled = pa.concat_tables([split.parts[TRAIN], wanted])
     actions = pc.unique(pc.utf8_lower(labelled[ACTION]))
     without_action = _best_over_actions(rows, given_clips, wanted_clips, actions, adverbs)
-    return evaluate_scores(path.name, scores, split, part, wanted, without_action=without_action)
+    return evaluate_scores(file.name, scores, split, part, wanted, without_action=without_action)
 
 
-def _read_rows(path: Path, wanted: pa.Table, adverbs: list[str]) -> Rows:
+def _read_rows(file: File, wanted: pa.Table, adverbs: list[str]) -> Rows:
     fields = dict.fromkeys(adverbs, ()) | _FIELDS
     keys = _keys(wanted[CLIP], wanted[ACTION])
     if pc.count_distinct(_with_corpus(keys, wanted[_CORPUS])) != pc.count_distinct(keys):
         fields[_CORPUS] = ()  # pooled corpora share a clip's id
-    rows = read_whole(path, Columns(fields, [[CLIP], [ACTION], [ADVERB, *adverbs]]))
+    try:
+        rows = read_whole(file, Columns(fields, [[CLIP], [ACTION], [ADVERB, *adverbs]]))
+    except MissingColumns as error:
+        other_kind = "Answers need the columns id and answer, with the ids of the questions."
+        raise MissingColumns(f"{error} {other_kind}") from None
     rows.report()
     rows.flag(rows.get(ACTION).is_null(), "no action", "Fill it in, or delete the row")
     return rows

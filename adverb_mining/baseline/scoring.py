@@ -13,15 +13,15 @@ from adverb_mining.dataset.scoring.labels import Labels, codes
 from adverb_mining.dataset.splits.split import Split
 from adverb_mining.dataset.splits.split_folder import read_split
 from adverb_mining.errors import InputError
-from adverb_mining.resources import Source
+from adverb_mining.resources import Source, TableSource
 from adverb_mining.schema import TEST, VALIDATION
 
 
-def check_one_subject(run: Source | None, prior: str | None, predictions: Source | None) -> None:
-    """Raise an error unless exactly one of a run, a prior and predictions is given."""
-    given = [subject for subject in (run, prior, predictions) if subject is not None]
-    if len(given) != 1:
-        raise InputError("Say what to score, with one of `run`, `prior` and `predictions`.")
+def check_one_subject(run: Source | None, prior: str | None, predictions: TableSource | None, zero_shot: bool) -> None:
+    """Raise an error unless exactly one of a run, a prior, predictions and zero-shot scoring is asked for."""
+    given = [run is not None, prior is not None, predictions is not None, zero_shot]
+    if given.count(True) != 1:
+        raise InputError("Say what to score, with one of `run`, `prior`, `predictions` and `zero_shot`.")
 
 
 def read_split_to_score(folder: Path, part: str) -> Split:

@@ -1,8 +1,8 @@
 """Vectors for words, phrases and sentences, from a GloVe text file or a Hugging Face text encoder."""
 
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ from adverb_mining.errors import InputError
 from adverb_mining.extras import require_extra
 from adverb_mining.io.user_file import File
 from adverb_mining.resources import Source
+from adverb_mining.video.pretrained import quiet_loading
 
 _FILE_SUFFIXES = (".txt", ".vec", ".gz", ".zip")
 _MAX_LINE_LENGTH = 1 << 20
@@ -132,7 +133,7 @@ def _load_encoder(name: str) -> tuple[Any, Any]:
     from transformers import AutoModel, AutoTokenizer
 
     try:
-        with _quiet():
+        with quiet_loading():
             model = AutoModel.from_pretrained(name, use_safetensors=True, trust_remote_code=False)
             tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
     except (OSError, ValueError) as error:
@@ -144,20 +145,3 @@ def _load_encoder(name: str) -> tuple[Any, Any]:
     if tokenizer.pad_token is None or model.config.is_encoder_decoder:
         raise InputError(f"{name}: not a text encoder. Give `word_vectors` one such as {defaults.TEXT_ENCODER}.")
     return tokenizer, model.eval()
-
-
-@contextmanager
-def _quiet() -> Iterator[None]:
-    """Silence the bar and the report that transformers prints on each load."""
-    from transformers.utils import logging
-
-    level = logging.get_verbosity()
-    had_bars = logging.is_progress_bar_enabled()
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
-    try:
-        yield
-    finally:
-        logging.set_verbosity(level)
-        if had_bars:
-            logging.enable_progress_bar()

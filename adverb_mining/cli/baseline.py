@@ -41,7 +41,9 @@ def _setting_option(spec: SettingSpec) -> Any:
 _target_features = click.option(
     "--target-features", metavar="FOLDER", help="The store of the test and action-only clips, if it is another."
 )
-_skip_missing = click.option("--skip-missing", is_flag=True, help="Leave out the rows whose clips have no features.")
+_skip_missing = click.option(
+    "--skip-missing", is_flag=True, help="Leave out the rows that have no features, or no answer."
+)
 _using_a_run = options.together(
     click.option("--features", metavar="FOLDER", help="A feature store.  [default: the run's]"),
     click.option("--word-vectors", metavar="FILE_OR_NAME", help="The run's word vectors, if they have moved."),
@@ -87,7 +89,14 @@ def train(**settings: Any) -> None:
 @click.option(
     "--prior", type=click.Choice(defaults.PRIORS), help="Score a video-blind prior. Needs no features or torch."
 )
-@click.option("--predictions", metavar="FILE", help="Score your own table: clip_id, action, and each adverb's column.")
+@click.option(
+    "--predictions",
+    metavar="FILE",
+    help="Score your own table: the id and answer of each question, or clip_id, action and each adverb's score.",
+)
+@click.option("--zero-shot", is_flag=True, help="Score the text-aligned encoder that made --features, untrained.")
+@click.option("--encoder", metavar="NAME_OR_FOLDER", help="That encoder, if it has moved or the store was imported.")
+@click.option("--wording", metavar="FILE", help="Your own wording of the questions and sentences.")
 @click.option("--allow-seen-videos", is_flag=True, help="Score a run even on videos that it was trained on.")
 @click.option(
     "--part", type=click.Choice(defaults.SCORED_PARTS), default=defaults.SCORED_PART, help="The rows to score."
@@ -95,11 +104,12 @@ def train(**settings: Any) -> None:
 @_target_features
 @_using_a_run
 def evaluate(as_json: bool, **settings: Any) -> None:
-    """Score a run, a prior or your own predictions.
+    """Score a run, a prior, a pretrained model or your own predictions.
 
     Give a run in place of SPLIT_FOLDER to score it on its own split.
     """
-    result = adverb_mining.evaluate(**settings)
+    with progress_bars() as progress:
+        result = adverb_mining.evaluate(**settings, progress=progress)
     if as_json:
         click.echo(json.dumps(result.as_dict(), indent=2))
         return

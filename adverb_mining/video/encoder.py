@@ -8,15 +8,14 @@ from typing import Any
 
 import numpy as np
 import torch
-import transformers
 from numpy.typing import NDArray
 
-from adverb_mining.errors import AdverbMiningError, InputError
+from adverb_mining.errors import AdverbMiningError
 from adverb_mining.video.devices import choose_device
 from adverb_mining.video.encoder_files import EncoderFiles
 from adverb_mining.video.preprocessing import Preprocessing
+from adverb_mining.video.pretrained import load_model, refusing_failure
 
-_LONGEST_REASON = 200
 _loading_lock = threading.Lock()
 
 
@@ -31,20 +30,12 @@ class Encoder:
     def __init__(self, files: EncoderFiles, device: str | None) -> None:
         self._device = choose_device(device)
         folder = files.folder()
-        try:
+        fix = "Give `encoder` an image or video model of transformers"
+        with refusing_failure(f"{files.name}: cannot be used as an encoder", fix):
             self._load_preprocessing(folder)
             self._load_model(folder)
             blank_second = np.zeros((1, self.pictures_per_second, *self.preprocessing.crop, 3), np.uint8)
             self.encode(blank_second)
-        except AdverbMiningError:
-            raise
-        except Exception as error:  # each kind of model fails in its own way
-            first_line = str(error).strip().partition("\n")[0]
-            reason = f"{type(error).__name__}: {first_line[:_LONGEST_REASON]}"
-            raise InputError(
-                f"{files.name}: cannot be used as an encoder ({reason}). "
-                "Give `encoder` an image or video model of transformers."
-            ) from None
 
     def _load_preprocessing(self, folder: Path) -> None:
         config = json.loads((folder / "preprocessor_config.json").read_bytes())
@@ -55,21 +46,12 @@ class Encoder:
         self._std = torch.tensor(self.preprocessing.std, device=self._device) / factor
 
     def _load_model(self, folder: Path) -> None:
-        model, loading_info = transformers.AutoModel.from_pretrained(
-            folder, use_safetensors=True, trust_remote_code=False, dtype=torch.float32, output_loading_info=True
-        )
-        # A classifier's checkpoint has no pooler, and transformers would fill one with random numbers.
-        missing = sorted(loading_info["missing_keys"])
-        for name in missing:
-            if not name.startswith("pooler."):
-                raise ValueError(f"its weights lack {name}")
-        self._can_use_pooler = not missing
-
+        model, self._can_use_pooler = load_model(folder)
         vision_config = getattr(model.config, "vision_config", model.config)
         num_frames = getattr(vision_config, "num_frames", None)
         self._takes_video = num_frames is not None
         self.pictures_per_second: int = num_frames or 1
-        self._model = model.eval().to(self._device)
+        self._model = model.to(self._device)
 
     @torch.inference_mode()
     def encode(self, pictures: NDArray[np.uint8]) -> NDArray[np.float32]:

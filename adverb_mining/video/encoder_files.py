@@ -2,8 +2,10 @@
 
 import hashlib
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from adverb_mining.errors import DownloadError, InputError
 from adverb_mining.io.user_file import sha256
@@ -29,7 +31,10 @@ class EncoderFiles:
         """Return where the files are on this machine, which may be a worker's."""
         folder = _locate(self.name, self.revision)
         if _checksum(folder) != self.sha256:
-            raise InputError(f"{self.name}: a worker has other files under this name. Give all the same encoder.")
+            raise InputError(
+                f"{self.name}: has changed since the features were begun, or a worker has other files under this name. "
+                "Give `encoder` the same model everywhere."
+            )
         return folder
 
 
@@ -56,6 +61,13 @@ def find_encoder(encoder: Source, progress: Progress = silent) -> EncoderFiles:
     return files
 
 
+def recorded_encoder(record: Mapping[str, Any]) -> EncoderFiles | None:
+    """Return the encoder in a feature store's `record`. Imported and users' own features have none."""
+    if record.get("settings", {}).get("command") != "features" or not record["encoder"]:
+        return None
+    return EncoderFiles(**record["encoder"])
+
+
 def _locate(name: str, revision: str | None) -> Path:
     if Path(name).is_absolute():
         if not Path(name).is_dir():
@@ -68,7 +80,7 @@ def _locate(name: str, revision: str | None) -> Path:
     except Exception as error:  # its HTTP library's errors have no common base with its own
         raise DownloadError(
             f"{name}: not a folder, and Hugging Face did not give it ({type(error).__name__}). "
-            'Check the name and the network, or give `streams="motion"`.'
+            'Check the name and the network. Features can do without an encoder, with `streams="motion"`.'
         ) from None
 
 

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from adverb_mining.dataset.questions.replies import read_reply
 
-SPEEDS = [["quickly"], ["slowly"]]
+SPEEDS = ["quickly", "slowly"]
 
 # Model-written replies that choose the second option, "slowly". {} stands for its letter, and {other} for the first's.
 CHOOSING = [
@@ -24,6 +24,7 @@ CHOOSING = [
     "Slowly ({})",
     "slowly",
     "SLOWLY!",
+    "The movement is slow.",
     "Option {}",
     "option {} fits best",
     "Answer: {}",
@@ -51,7 +52,7 @@ CHOOSING = [
     "<think>Hm.</think><answer>{}</answer>",
     "It is either quickly or slowly. So $\\boxed{{\\text{{{}}}}}$",
     '{{"answer": "{}", "reason": "it is not done quickly"}}',
-    "```json\n{{\n  \"answer\": \"slowly\"\n}}\n```",
+    '```json\n{{\n  "answer": "slowly"\n}}\n```',
     "['{}']",
     "{}<|im_end|>",
     "<pad> {}</s>",
@@ -64,8 +65,8 @@ CHOOSING = [
 def test_a_reply_is_read_in_either_order_and_case(template):
     for options, letter, other in ((SPEEDS, "B", "A"), (SPEEDS[::-1], "A", "B")):
         reply = template.format(letter, letter, other=other)
-        assert read_reply(reply, options) == options.index(["slowly"]), reply
-        assert read_reply(reply.lower(), options) == options.index(["slowly"]), reply
+        assert read_reply(reply, options) == options.index("slowly"), reply
+        assert read_reply(reply.lower(), options) == options.index("slowly"), reply
 
 
 @pytest.mark.parametrize(
@@ -102,19 +103,21 @@ def test_a_reply_that_chooses_neither_or_both_is_unreadable(reply):
     ("reply", "options", "expected"),
     [
         ("\uff08\uff22\uff09", SPEEDS, 1),
-        ("unevenly", [["evenly"], ["unevenly"]], 1),
-        ("It turns counter-clockwise.", [["clockwise"], ["counterclockwise", "counter-clockwise"]], 1),
-        ("counter clockwise", [["clockwise"], ["counter-clockwise"]], 1),
-        ("He walks backward.", [["forwards"], ["backwards"]], 1),
-        ("outdoor", [["indoors", "indoor"], ["outdoors", "outdoor"]], 1),
-        ("A lot.", [["a little"], ["a lot"]], 1),
-        ("in", [["in"], ["out"]], 0),
-        ("The man in the pool climbs out.", [["in"], ["out"]], 1),
-        ("Based on the video, he takes it off in the clip.", [["on"], ["off"]], 1),
-        ("I see a man in a hat.", [["in"], ["out"]], None),
-        ("A is right.", [["left"], ["right"]], 0),
-        ("The right answer is left.", [["left"], ["right"]], 0),
-        ("c++ (fast)", [["c++ (fast)"], ["[slow"]], 0),
+        ("Even so, it is uneven.", ["evenly", "unevenly"], 1),
+        ("unevenly", ["evenly", "unevenly"], 1),
+        ("It turns counter-clockwise.", ["clockwise", "counterclockwise"], 1),
+        ("counter clockwise", ["clockwise", "counter-clockwise"], 1),
+        ("He walks backward.", ["forwards", "backwards"], 1),
+        ("outdoor", ["indoors", "outdoors"], 1),
+        ("A lot.", ["a little", "a lot"], 1),
+        ("He looks upwards at it.", ["up", "down"], 0),
+        ("in", ["in", "out"], 0),
+        ("The man in the pool climbs out.", ["in", "out"], 1),
+        ("Based on the video, he takes it off in the clip.", ["on", "off"], 1),
+        ("I see a man in a hat.", ["in", "out"], None),
+        ("A is right.", ["left", "right"], 0),
+        ("The right answer is left.", ["left", "right"], 0),
+        ("c++ (fast)", ["c++ (fast)", "[slow"], 0),
     ],
 )
 def test_options_that_hold_each_other_or_are_common_words(reply, options, expected):

@@ -1,4 +1,3 @@
-import json
 import shutil
 
 import numpy as np
@@ -6,35 +5,12 @@ import pytest
 import torch
 import transformers
 from filming import drifting, film
+from tiny_encoders import save_model
 
 import adverb_mining
 from adverb_mining.errors import DownloadError, InputError, OutputError
 from adverb_mining.video.decoding import read_frames
 from adverb_mining.video.encoder_files import find_encoder
-
-LAYERS = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2}
-VISION = LAYERS | {"image_size": 32, "patch_size": 16}
-FRAMES = {"num_frames": 4, "mit_hidden_size": 8, "mit_intermediate_size": 8, "mit_num_attention_heads": 2}
-MODELS = {
-    "vit": lambda: transformers.ViTForImageClassification(transformers.ViTConfig(**VISION)),
-    "resnet": lambda: transformers.ResNetModel(transformers.ResNetConfig(hidden_sizes=[12], depths=[1])),
-    "clip": lambda: transformers.CLIPModel(
-        transformers.CLIPConfig(text_config=LAYERS, vision_config=VISION, projection_dim=8)
-    ),
-    "xclip": lambda: transformers.XCLIPModel(
-        transformers.XCLIPConfig(text_config=LAYERS, vision_config=VISION | FRAMES, projection_dim=8)
-    ),
-    "text": lambda: transformers.BertModel(transformers.BertConfig(**LAYERS)),
-}
-
-
-def save_model(kind, folder, seed=0):
-    """An untrained model of a real architecture."""
-    torch.manual_seed(seed)
-    MODELS[kind]().save_pretrained(folder)
-    preprocessing = {"size": 32, "do_center_crop": True, "image_mean": [0.5] * 3, "image_std": [0.25] * 3}
-    (folder / "preprocessor_config.json").write_text(json.dumps(preprocessing))
-    return folder
 
 
 @pytest.fixture(scope="module")

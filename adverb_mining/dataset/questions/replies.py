@@ -40,11 +40,10 @@ _BETWEEN_MENTIONS = re.compile(r"(?:\W|\b(?:or|and|option|choice)\b)*", re.IGNOR
 _LIST_ITEM = re.compile(r"^\W{0,4}(?:option )?([AB])[.):]", re.MULTILINE | re.IGNORECASE)
 
 _LETTER = (
-    r"(?:(?<=option )|(?<=choice ))[AB]\b"
-    r"|(?<![\w-])B(?![\w-])"
+    r"B|(?<=option )A|(?<=choice )A"
     # "A" is the article before most words. So is a small one after most, even where the reply was cut short.
-    r"|(?<![\w-])(?:(?-i:A)|(?<!\w )a|(?<=or )a|(?<=and )a|(?<=but )a)(?![\w-])"
-    r"(?! (?!(?:is|or|and|because|since|as|seems|would|{wordings})\b)\w)"
+    r"|(?:(?-i:A)|(?<!\w )a|(?<=or )a|(?<=and )a|(?<=but )a)"
+    r"(?! (?!(?:is|or|and|because|since|as|seems|would|{options})\b)\w)"
 )
 _COMMON_WORDS = frozenset({"in", "out", "on", "off", "up", "down", "left", "right", "away"})
 """Options that stand in any sentence. They count only where a clause ends with them."""
@@ -59,7 +58,7 @@ class _Mention(NamedTuple):
     end: int
 
 
-def read_reply(reply: str, options: Sequence[Sequence[str]]) -> int | None:
+def read_reply(reply: str, options: Sequence[str]) -> int | None:
     """Return 0 if a reply chooses option A, 1 if it chooses B, and None if it chooses neither or both.
 
     The last stated verdict ("the answer is B") decides. Without one, the option that the reply opens with does, and
@@ -67,12 +66,12 @@ def read_reply(reply: str, options: Sequence[Sequence[str]]) -> int | None:
 
     Args:
         reply: What the model said.
-        options: For each of the two options, the wordings that stand for it.
+        options: The words of the two options.
     """
     if reply in LETTERS:
         return LETTERS.index(reply)
     text = _plain_text(reply)
-    pattern = _mention_pattern(tuple(map(tuple, options)))
+    pattern = _mention_pattern(*options)
     for verdict in reversed(_VERDICT.split(text)[1:]):
         first_clause = _END_OF_CLAUSE.split(verdict.strip())[0]
         mentions = _opening(verdict, pattern) or _mentions(first_clause, pattern)
@@ -95,31 +94,31 @@ def _plain_text(reply: str) -> str:
 
 
 @lru_cache(maxsize=1024)
-def _mention_pattern(options: tuple[tuple[str, ...], ...]) -> re.Pattern[str]:
-    """A pattern with a group for each wording, named after its option's letter, and a last one for a letter alone."""
-    wordings = []
-    for letter, accepted in zip(LETTERS, options, strict=True):
-        wordings += [(wording.lower(), letter) for wording in accepted]
-    wordings.sort(key=lambda entry: -len(entry[0]))  # "counter clockwise" before "clockwise"
-
-    alternatives = []
-    for number, (wording, letter) in enumerate(wordings):
-        pause = _BEFORE_A_PAUSE if wording in _COMMON_WORDS else ""
-        alternatives.append(rf"(?<![\w-])(?P<{letter}{number}>{_spelling(wording)})(?![\w-]){pause}")
-    any_wording = "|".join(_spelling(wording) for wording, _ in wordings)
-    alternatives.append(f"(?P<letter>{_LETTER.format(wordings=any_wording)})")
-    return re.compile("|".join(alternatives), re.IGNORECASE)
+def _mention_pattern(first: str, second: str) -> re.Pattern[str]:
+    """A pattern with a group for each option's words, named after its letter, and one for a letter alone."""
+    groups = [f"(?P<A>{_spellings(first)})", f"(?P<B>{_spellings(second)})"]
+    if len(second) > len(first):  # "straight down" before "straight"
+        groups.reverse()
+    letter = _LETTER.format(options=f"{_spellings(first)}|{_spellings(second)}")
+    return re.compile(rf"(?<![\w-])(?:{'|'.join(groups)}|(?P<letter>{letter}))(?![\w-])", re.IGNORECASE)
 
 
-def _spelling(wording: str) -> str:
-    """A pattern for a wording whose words may be joined or hyphenated, and whose "-wards" may lack its s."""
-    words = map(re.escape, re.split(r"[\s_-]+", wording))
-    return re.sub(r"wards?\b", "wards?", "[ -]?".join(words))
+def _spellings(option: str) -> str:
+    """A pattern for the ways in which an option is written: "counter clockwise", "backward" or "It is slow."."""
+    option = option.lower()
+    if option in _COMMON_WORDS:
+        return f"{option}(?:wards?|{_BEFORE_A_PAUSE})"
+    words = map(re.escape, re.split(r"[\s_-]+", option))
+    pattern = re.sub(r"(ward|door)s?\b", r"\1s?", "[ -]?".join(words))
+    pattern = re.sub(r"^(counter|anti)(?=\w)", r"\1[ -]?", pattern)
+    if pattern.endswith("ly"):
+        return f"{pattern.removesuffix('ly')}(?:ly|{_BEFORE_A_PAUSE})"
+    return pattern
 
 
 def _all_mentions(text: str, pattern: re.Pattern[str]) -> Iterator[_Mention]:
     for match in pattern.finditer(text):
-        letter = match["letter"] or str(match.lastgroup)[0]
+        letter = match["letter"] or str(match.lastgroup)
         yield _Mention(LETTERS.index(letter.upper()), *match.span())
 
 
