@@ -18,6 +18,7 @@ from adverb_mining.baseline.split_leaks import leak_notices
 from adverb_mining.baseline.stores import RunStores
 from adverb_mining.baseline.training_data import carved_parts
 from adverb_mining.choices import chosen_names
+from adverb_mining.dataset.annotations import actions_only
 from adverb_mining.dataset.scoring.labels import ACTION, ADVERB, Labels
 from adverb_mining.dataset.scoring.paired import PairedGroups
 from adverb_mining.dataset.splits.split import Split
@@ -25,7 +26,7 @@ from adverb_mining.errors import InputError
 from adverb_mining.extras import require_extra
 from adverb_mining.io.reprs import Records, Result, data_frame
 from adverb_mining.resources import Source
-from adverb_mining.schema import ACTIONS_ONLY, ANNOTATIONS, PARTS, TEST, TRAIN, UNLABELLED, VALIDATION, conform, padded
+from adverb_mining.schema import ANNOTATIONS, PARTS, TEST, TRAIN, UNLABELLED, VALIDATION, padded
 from adverb_mining.video.store import FeatureStore
 from adverb_mining.video.store_files import VIEWS
 
@@ -52,7 +53,7 @@ class LoadedSplit(Result):
         self.task = split.task
         self.notes = [*split.notes, *leak_notices(split)]
         self._labels = Labels.of(split)
-        parts = split.parts | {UNLABELLED: conform(split.parts[UNLABELLED], ACTIONS_ONLY)}
+        parts = split.parts | {UNLABELLED: actions_only(padded(split.parts[UNLABELLED], ANNOTATIONS))}
         self._stored = replace(split, parts=parts, hidden=None)
         self._split = self._stored
         if carve_validation and not len(parts[VALIDATION]):

@@ -63,6 +63,12 @@ def test_the_unlabelled_rows_keep_their_adverbs_hidden(toy, split):
         split.metrics(random_scores(split, "unlabelled"), "unlabelled")
 
 
+def test_a_verb_that_implies_its_adverb_is_hidden_too(toy, tmp_path):
+    shutil.copytree(toy.split, tmp_path, dirs_exist_ok=True)
+    toy.rows("unlabelled").assign(action="sprint", evidence="verb").to_csv(tmp_path / "unlabelled.csv", index=False)
+    assert set(load_split(tmp_path).unlabelled["action"]) == set(ACTIONS)
+
+
 def test_a_datasets_folder_lists_its_splits(sample_dataset):
     with pytest.raises(InputError) as error:
         load_split(sample_dataset)
@@ -188,7 +194,7 @@ def test_a_dataframe_of_scores_is_lined_up_by_its_labels(split):
 
 def test_test_rows_are_scored_only_by_name(split):
     assert split.evaluate(random_scores(split, "validation")).part == "validation"
-    with pytest.raises(InputError, match="6 validation rows. Name the `part`"):
+    with pytest.raises(InputError, match=r"6 validation rows\. Name the `part`"):
         split.metrics(random_scores(split, "test"))
 
 
