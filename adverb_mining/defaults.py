@@ -12,7 +12,7 @@ RECIPE = "clean"
 MIN_ROWS = 5
 TASKS = ("seen-compositions", "unseen-compositions", "unseen-domains", "upper-bound", "contrast")
 KINDS = ("manner", "direction", "place")
-EXPORT_FORMATS = ("huggingface", "csv", "air")
+EXPORT_FORMATS = ("huggingface", "csv", "air", "questions")
 EXPORT_FORMAT = "huggingface"
 PUBLISHED_FOLDER = "published"
 

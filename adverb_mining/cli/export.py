@@ -16,8 +16,10 @@ from adverb_mining.cli.display import say
     "--format",
     type=click.Choice(defaults.EXPORT_FORMATS),
     default=defaults.EXPORT_FORMAT,
-    help="csv is the layout of PseudoAdverbs and ReGaDa, and air that of air-cvpr23.",
+    help="csv is the layout of PseudoAdverbs and ReGaDa, and air that of air-cvpr23. questions is for testing a "
+    "video-language model.",
 )
+@click.option("--wording", metavar="FILE", help="Your own English for the questions, as in wording.toml.")
 @click.option("--url", metavar="ADDRESS", help="The dataset's page, for Croissant.  [default: the card]")
 @click.option(
     "--creator",
@@ -32,7 +34,7 @@ from adverb_mining.cli.display import say
     help="An SPDX id, a Hugging Face id or an address.  [default: the one that all the captions share]",
 )
 def export(**settings: Any) -> None:
-    """Write a dataset or some splits for Hugging Face datasets, or for the papers' code."""
+    """Write a dataset or some splits for Hugging Face datasets, for the papers' code, or as questions."""
     exported = adverb_mining.export(**settings)
     say(f"Wrote {len(exported.splits)} splits to {exported.folder}")
 

@@ -16,6 +16,7 @@ def export(
     out: Source,
     *,
     format: str = defaults.EXPORT_FORMAT,
+    wording: Source | None = None,
     url: str | None = None,
     creator: str | Sequence[str] | None = None,
     date_published: str | date | None = None,
@@ -29,7 +30,9 @@ def export(
         out: The folder for the export. An earlier export there is replaced.
         format: "huggingface" gives a folder that `datasets.load_dataset` opens, with a card, class labels and
             Croissant metadata. "csv" gives, for each split, a folder that hazeld/PseudoAdverbs and
-            ExplainableML/ReGaDa read, and "air" one that dmoltisanti/air-cvpr23 reads.
+            ExplainableML/ReGaDa read, and "air" one that dmoltisanti/air-cvpr23 reads. "questions" gives each test and
+            validation row as a forced choice between its adverb and the antonym, with a task for lmms-eval.
+        wording: For "questions", a file whose lines override those of the bundled wording.toml.
         url: The address of the dataset's page. The default is that of the card, relative to the export. This
             argument and the next three are for the Croissant metadata of "huggingface".
         creator: The name of who made the dataset, or a list of names. An organisation's goes in braces, as in
@@ -50,4 +53,6 @@ def export(
     publication = Publication.of(url, creator, date_published, license)
     if format != "huggingface" and publication != Publication():
         raise InputError('`url`, `creator`, `date_published` and `license` are only for `format="huggingface"`.')
-    return write_export(Path(dataset).expanduser(), Path(out).expanduser(), format, publication)
+    if format != "questions" and wording is not None:
+        raise InputError('`wording` is only for `format="questions"`.')
+    return write_export(Path(dataset).expanduser(), Path(out).expanduser(), format, publication, wording)
