@@ -5,7 +5,7 @@ import html
 from collections.abc import Collection, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -13,7 +13,7 @@ import pyarrow as pa
 if TYPE_CHECKING:
     import pandas as pd
 
-Records = pa.Table | Sequence[Any]
+Records: TypeAlias = pa.Table | Sequence[Any]
 """An Arrow table, or a list of dataclasses, named tuples or dictionaries."""
 
 _LINE_WIDTH = 100
@@ -77,7 +77,7 @@ class Result:
         return f'<div class="{_NO_FORMULAS}">{"".join(blocks)}</div>'
 
 
-def data_frame(records: Records, columns: Sequence[str] | None = None) -> "pd.DataFrame":
+def data_frame(records: Records, columns: tuple[str, ...] | None = None) -> "pd.DataFrame":
     """Return some `records` as a new DataFrame. A list that may be empty needs its `columns`."""
     import pandas as pd
 
