@@ -16,7 +16,7 @@ from adverb_mining.dataset.annotations import joined, translated
 from adverb_mining.dataset.codes import Codes, Mask, encode, places_in_groups
 from adverb_mining.dataset.questions.wording import QuestionWording, kind_of
 from adverb_mining.dataset.questions.wording_file import pair_name
-from adverb_mining.dataset.scoring.labels import ACTION, ADVERB, NO_KIND
+from adverb_mining.dataset.scoring.labels import ACTION, ADVERB
 from adverb_mining.dataset.splits.split import Split
 from adverb_mining.errors import InputError
 from adverb_mining.vocabulary.antonyms import only_paired
@@ -133,7 +133,7 @@ def _worded(action: str, adverb: str, split: Split, wording: QuestionWording) ->
         "question": wording.question(action, adverb, split),
         "right": right,
         "wrong": wrong,
-        "kind": kind_of(adverb, split) or NO_KIND,
+        "kind": kind_of(adverb, split),
         "sentence": wording.sentence(action, adverb, split),
         "foil": wording.sentence(action, antonym, split),
     }

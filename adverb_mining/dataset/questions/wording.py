@@ -9,6 +9,7 @@ from pathlib import Path
 from adverb_mining import resources
 from adverb_mining.dataset.questions.clauses import inflected, phrasal_clause
 from adverb_mining.dataset.questions.wording_file import GENERAL, PLACEHOLDER, Phrases, pair_name, read_wording_file
+from adverb_mining.dataset.scoring.labels import NO_KIND
 from adverb_mining.dataset.splits.split import Split
 from adverb_mining.errors import InputError
 from adverb_mining.resources import Source
@@ -44,15 +45,13 @@ class QuestionWording:
 
     def sentence(self, action: str, adverb: str, split: Split) -> str:
         """Return the sentence which says that an `action` of a `split` is done as the `adverb` says."""
-        clause = self._clause(action, adverb, split)
-        said = _filled(clause, adverb=self.option(action, adverb, split))
-        return _capitalised(_filled(self._template("sentence", adverb, split), action=said))
+        clause = self._clause(action, adverb, split, self.option(action, adverb, split))
+        return _capitalised(_filled(self._template("sentence", adverb, split), action=clause))
 
     def question(self, action: str, adverb: str, split: Split) -> str:
         """Return the question about an `action` of a `split`, which is the same for an `adverb` and its antonym."""
-        clause = self._clause(action, adverb, split)
-        bare = " ".join(_filled(clause, adverb="").split())
-        gapped = _capitalised(_filled(clause, adverb=_GAP))
+        bare = " ".join(self._clause(action, adverb, split, "").split())
+        gapped = _capitalised(self._clause(action, adverb, split, _GAP))
         return _capitalised(_filled(self._template("question", adverb, split), action=bare, gapped=gapped))
 
     def warn_of_names(self, actions: Iterable[str], adverbs: Iterable[str]) -> None:
@@ -62,7 +61,7 @@ class QuestionWording:
         for action in sorted(actions):
             name = self._listed_name(action)
             known.add(name)
-            if name not in self._clauses:
+            if name not in self._clauses and not phrasal_clause(name, self._clauses):
                 unlisted.append(f'{action} ("{inflected(name, self._clauses)}")')
         if unlisted:
             _log.warning("No wording for %s. Check how they read, and give `wording` to mend them.", _some(unlisted))
@@ -73,22 +72,21 @@ class QuestionWording:
     def _sections(self, adverb: str, split: Split) -> Iterator[Phrases]:
         """The sections that speak of an adverb's pair, the most binding first."""
         antonym = split.antonyms.get(adverb, adverb)
-        names = [pair_name(spaced(adverb), spaced(antonym)), kind_of(adverb, split) or GENERAL, GENERAL]
+        names = [pair_name(spaced(adverb), spaced(antonym)), kind_of(adverb, split), GENERAL]
         for sections in self.files:
             yield from (sections[name] for name in names if name in sections)
 
     def _template(self, name: str, adverb: str, split: Split) -> str:
         return next(phrases.templates[name] for phrases in self._sections(adverb, split) if name in phrases.templates)
 
-    def _clause(self, action: str, adverb: str, split: Split) -> str:
-        """The action's clause for an adverb's pair, with a placeholder for the adverb."""
+    def _clause(self, action: str, adverb: str, split: Split, filler: str) -> str:
+        """The action's clause for an adverb's pair, with a filler in the adverb's place."""
         name = self._listed_name(action)
         listed = (phrases.actions[name] for phrases in self._sections(adverb, split) if name in phrases.actions)
-        clause = next(listed, None) or phrasal_clause(name, self._clauses)
-        if not clause:
-            clause = _filled(self._template("unlisted", adverb, split), verb=inflected(name, self._clauses))
-        clause = clause.removesuffix(".")
-        return clause if "{adverb}" in clause else clause + " {adverb}"
+        clause = next(listed, None) or phrasal_clause(name, self._clauses) or self._template("unlisted", adverb, split)
+        if "{adverb}" not in clause:
+            clause += " {adverb}"
+        return _filled(clause, verb=inflected(name, self._clauses), adverb=filler)
 
     def _listed_name(self, action: str) -> str:
         """The name under which the files list an action: "Cutting" is under "cut"."""
@@ -116,11 +114,11 @@ def load_wording(path: Source | None = None) -> QuestionWording:
     return QuestionWording(paths[0], [read_wording_file(file) for file in paths])
 
 
-def kind_of(adverb: str, split: Split) -> str | None:
+def kind_of(adverb: str, split: Split) -> str:
     """Return the kind of an `adverb` of a `split`, if its antonym has the same. Otherwise it would tell the answer."""
-    kind = split.kinds.get(adverb)
+    kind = split.kinds.get(adverb, NO_KIND)
     antonym = split.antonyms.get(adverb, adverb)
-    return kind if kind == split.kinds.get(antonym) else None
+    return kind if kind == split.kinds.get(antonym) else NO_KIND
 
 
 def _names(sections: dict[str, Phrases]) -> Iterator[str]:
