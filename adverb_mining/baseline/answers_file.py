@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from adverb_mining.baseline.evaluation import evaluate_scores
 from adverb_mining.baseline.results import Evaluation, ReplyCounts, UnreadableReply
 from adverb_mining.dataset.codes import Codes, Mask
-from adverb_mining.dataset.questions.asking import ask
+from adverb_mining.dataset.questions.asking import QUESTION_ID, ask
 from adverb_mining.dataset.questions.replies import LETTERS, read_reply
 from adverb_mining.dataset.questions.wording import QuestionWording
 from adverb_mining.dataset.scoring.labels import Labels, codes
@@ -30,7 +30,6 @@ _REPLY = "prediction"
 """Where a table has both, `answer` is the key that came with the questions."""
 _REPLY_NAMES = ("pred", "response", "reply", "output", "completion", "generated_text", "model_answer", "model_output")
 _FIELDS = {_ID: ("id", "qid", KEY), _REPLY: _REPLY_NAMES, _ANSWER: ()}
-_QUESTION_ID = r"^q[0-9a-f]{16}-[12]$"
 _UNREADABLE = -1
 _SHOWN_REPLIES = 10
 
@@ -38,11 +37,11 @@ _SHOWN_REPLIES = 10
 def read_answers(file: File) -> Rows | None:
     """Return the rows of a `file` that answers questions, or None if it is another kind of table."""
     try:
-        rows = read_whole(file, Columns(_FIELDS, [[_ID], [_ANSWER, _REPLY]]))
+        rows = read_whole(file, Columns(_FIELDS, [[_ID], [_ANSWER, _REPLY]], listed=_ANSWER))
     except MissingColumns:
         return None
     # A table of scores may have such columns too, with clips for ids.
-    if not pc.any(pc.match_substring_regex(rows.get(_ID), _QUESTION_ID)).as_py():
+    if not pc.any(pc.match_substring_regex(rows.get(_ID), QUESTION_ID)).as_py():
         return None
     if _REPLY in rows.columns:
         rows.columns.pop(_ANSWER, None)
@@ -66,7 +65,8 @@ def score_answers(given: Rows, split: Split, part: str, wording: QuestionWording
     given_ids = identifiers(given, _ID)
     given.refuse_faults()
     is_answered = _answered(questions, given_ids, given, f"{split.name}'s {part} part", skip_missing)
-    questions = questions.filter(is_answered)
+    # In the split's own order, the rows get the same resamples as for any other model.
+    questions = questions.filter(is_answered).sort_by("row")
 
     replies = given.get(_REPLY if _REPLY in given.cells else _ANSWER).fill_null("")
     choices = _choices(questions, given_ids, replies, given)

@@ -19,6 +19,7 @@ from adverb_mining.errors import InputError
 from adverb_mining.progress import Progress
 from adverb_mining.resources import Source
 from adverb_mining.video.encoder_files import EncoderFiles, find_encoder, recorded_encoder
+from adverb_mining.video.pretrained import quiet_loading
 from adverb_mining.video.store import FeatureStore
 from adverb_mining.video.text_encoder import TEXT_ALIGNED_EXAMPLE, TextEncoder
 
@@ -53,8 +54,9 @@ def score_zero_shot(
     present, missing = stores.rows_with_features({part: split.parts[part]}, skip_missing)
     rows = present[part]
     clips = FeatureLoader(stores).of_rows(rows, part).means()[:, columns]
-    files = _encoder_of(store, encoder)
-    text_encoder = TextEncoder(files, device)
+    with quiet_loading():
+        files = _encoder_of(store, encoder)
+        text_encoder = TextEncoder(files, device)
     if text_encoder.width != clips.shape[1]:
         raise InputError(
             f"{store.folder}: has vectors of {clips.shape[1]:,} values, and those of {files.name} have "

@@ -12,7 +12,7 @@ from adverb_mining.errors import InputError
 from adverb_mining.progress import Progress
 from adverb_mining.video.devices import choose_device
 from adverb_mining.video.encoder_files import EncoderFiles
-from adverb_mining.video.pretrained import load_model, quiet_loading, refusing_failure
+from adverb_mining.video.pretrained import load_model, refusing_failure
 
 TEXT_ALIGNED_EXAMPLE = "microsoft/xclip-base-patch32"
 _BATCH_SIZE = 64
@@ -64,10 +64,7 @@ class TextEncoder:
 
 
 def _load_tokenizer(files: EncoderFiles, vocabulary_size: int) -> Any:
-    with quiet_loading():
-        tokenizer = transformers.AutoTokenizer.from_pretrained(
-            files.name, revision=files.revision, trust_remote_code=False
-        )
+    tokenizer = transformers.AutoTokenizer.from_pretrained(files.name, revision=files.revision, trust_remote_code=False)
     # Given a folder with no tokenizer, transformers makes an empty one, to which all words are the same.
     if 2 * len(tokenizer) < vocabulary_size:
         raise InputError(f"{files.name}: has no tokenizer. Save the model's own into its folder.")

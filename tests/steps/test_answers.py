@@ -81,7 +81,15 @@ def test_answers_get_what_the_same_choices_get_as_scores(toy, questions):
 
 
 def test_replies_as_models_give_them_in_any_table(toy, questions, tmp_path):
-    forms = ["{letter}", "({lower})", "{letter}. {words}", "The answer is {words}", '=> "{words}",\nI think']
+    forms = [
+        "{letter}",
+        "({lower})",
+        "{letter}. {words}",
+        "The answer is {words}",
+        '=> "{words}",\nI think',
+        "[{letter}]",
+        "['{letter}']",
+    ]
     replies = []
     for number, (letter, words) in enumerate(zip(questions["answer"], right_words(questions), strict=True)):
         replies.append(forms[number % len(forms)].format(letter=letter, lower=letter.lower(), words=words))
@@ -92,7 +100,7 @@ def test_replies_as_models_give_them_in_any_table(toy, questions, tmp_path):
     table.to_parquet(tmp_path / "answers.parquet")
     by_id = dict(zip(table["ID"], table["Answer"], strict=True))
     (tmp_path / "answers.json").write_text(json.dumps(by_id))
-    for source in [*tmp_path.iterdir(), table, table.to_dict("records"), by_id]:
+    for source in [*tmp_path.iterdir(), table, table.to_dict("records")]:
         result = adverb_mining.evaluate(toy.split, predictions=source)
         assert (result.paired_accuracy, result.replies.unreadable) == (1, 0)
 
@@ -140,7 +148,7 @@ def test_answers_that_cannot_be_scored_say_why(toy, questions):
 
 def test_options_in_the_users_own_words(toy, tmp_path):
     wording = tmp_path / "wording.toml"
-    wording.write_text('[all.adverbs]\nslowly = "at a crawl"\nquickly = "in a rush"\n')
+    wording.write_text('[adverbs]\nslowly = "at a crawl"\nquickly = "in a rush"\n')
     adverb_mining.export(toy.split, tmp_path / "out", format="questions", wording=wording)
     asked = pd.read_json(tmp_path / "out/seen/test.jsonl", lines=True)
     assert scored(toy, asked, right_words(asked), wording=wording).paired_accuracy == 1

@@ -47,7 +47,9 @@ _LETTER = (
 )
 _COMMON_WORDS = frozenset({"in", "out", "on", "off", "up", "down", "left", "right", "away"})
 """Options that stand in any sentence. They count only where a clause ends with them."""
-_BEFORE_A_PAUSE = r"(?! (?!(?:or|and|because|since|rather|instead|not|is)\b)\w)"
+_PADDING = re.compile(r"^to the |( from)? something$")
+"""What a reply may leave out of "to the left" or "away from something"."""
+_BEFORE_A_PAUSE = r"(?! (?!(?:or|and|because|since|rather|instead|not|is|from)\b)\w)"
 
 
 class _Mention(NamedTuple):
@@ -106,6 +108,9 @@ def _mention_pattern(first: str, second: str) -> re.Pattern[str]:
 def _spellings(option: str) -> str:
     """A pattern for the ways in which an option is written: "counter clockwise", "backward" or "It is slow."."""
     option = option.lower()
+    short = _PADDING.sub("", option)
+    if short != option:
+        return f"{re.escape(option)}|{_spellings(short)}"
     if option in _COMMON_WORDS:
         return f"{option}(?:wards?|{_BEFORE_A_PAUSE})"
     words = map(re.escape, re.split(r"[\s_-]+", option))
