@@ -134,7 +134,7 @@ class UnreadableReply(Result):
     """A reply that chooses neither option, or both.
 
     Attributes:
-        id: The first question that got it.
+        id: One question that got it.
         reply: What the model said.
         count: How many questions got it.
     """

@@ -52,7 +52,7 @@ def _show_replies(replies: ReplyCounts) -> None:
         say(f"Left out {replies.rows_unanswered:,} rows that lack an answer.")
     if replies.unreadable:
         rows = [[reply.count, reply.id, repr(reply.reply[:_LONGEST_REPLY])] for reply in replies.commonest_unreadable]
-        table("The commonest unreadable replies. Their rows count as ties", ["Count", "First question", "Reply"], rows)
+        table("The commonest unreadable replies. Their rows count as ties", ["Count", "Such as for", "Reply"], rows)
         say_note("If you edited the questions' wording, give the same `wording`.")
 
 

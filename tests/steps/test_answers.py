@@ -116,7 +116,9 @@ def test_unreadable_replies_are_counted_and_shown(cli, toy, questions, tmp_path)
     result = scored(toy, questions, replies)
     assert result.antonym_accuracy == 1 - 1.5 / result.rows
     assert result.replies.unreadable == 3
-    assert vars(result.replies.commonest_unreadable[0]) == {"id": questions["id"][2], "reply": "No idea", "count": 2}
+    commonest = result.replies.commonest_unreadable[0]
+    assert (commonest.reply, commonest.count) == ("No idea", 2)
+    assert commonest.id in questions["id"][[2, 4]].to_list()
 
     questions[["id"]].assign(answer=replies).to_csv(tmp_path / "answers.csv")
     printed = cli("evaluate", toy.split, "--predictions", tmp_path / "answers.csv")
