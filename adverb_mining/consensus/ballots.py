@@ -45,12 +45,12 @@ class Ballots:
     @cached_property
     def yes(self) -> sparse.csr_array:
         """1 wherever there is a yes."""
-        return self.signs.maximum(0)
+        return (self.signs > 0).astype(self.signs.dtype)
 
     @cached_property
     def no(self) -> sparse.csr_array:
         """1 wherever there is a no."""
-        return (-self.signs).maximum(0)
+        return (self.signs < 0).astype(self.signs.dtype)
 
     @cached_property
     def comparable(self) -> NDArray[np.bool_]:
