@@ -17,6 +17,7 @@ from contextlib import contextmanager, suppress
 from urllib.parse import urlsplit
 
 import av
+import numpy as np
 from loopback import send, serve
 from needs import need
 from yt_dlp import YoutubeDL
@@ -60,6 +61,15 @@ def _digit(pixels):
     return round((pixels.mean() - 32) / _STEP)
 
 
+def pitch(path, second):
+    """Read back the frequency that a clip of a numbered video sounds at this second."""
+    with av.open(str(path)) as container:
+        frames = list(container.decode(audio=0))
+    rate = frames[0].sample_rate
+    sound = np.concatenate([frame.to_ndarray()[0] for frame in frames])[int(second * rate) :][: rate // 10]
+    return 10 * int(np.abs(np.fft.rfft(sound)).argmax())
+
+
 def write_clips(path, clips):
     """Write annotations for (clip id, video, start, end) rows."""
     with path.open("w", newline="", encoding="utf-8") as file:
@@ -101,7 +111,7 @@ class FakeSite:
         _, kind, name = urlsplit(request.path).path.split("/", 2)
         self.requests.append((name, time.monotonic(), request.headers))
         refusal = self.refusals[name].pop(0) if self.refusals[name] else None
-        with suppress(ConnectionError):  # ffmpeg hangs up when it seeks
+        with suppress(ConnectionError):  # the client hangs up when it has enough
             if callable(refusal):
                 refusal(request)
             elif isinstance(refusal, int):
@@ -124,10 +134,12 @@ def client_for(url):
             page = self._download_json(f"{url}/watch/{video}", video)
             if "error" in page:
                 raise ExtractorError(page["error"], expected=True)
+            for warning in page.pop("warnings", []):
+                self.report_warning(warning)
             return {"id": video, "title": "../A title; $(touch pwned)"} | page
 
     def client(options):
-        made = YoutubeDL(options | {"proxy": "", "cachedir": False}, auto_init=False)
+        made = YoutubeDL(options | {"cachedir": False}, auto_init=False)
         made.add_info_extractor(LoopbackIE())
         return made
 
@@ -139,6 +151,6 @@ def video_site(monkeypatch):
     """Yield a running site, to which yt-dlp takes every YouTube address."""
     site = FakeSite()
     with serve(lambda request: site.respond(request)) as site.url:
-        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        monkeypatch.setenv("no_proxy", "127.0.0.1,localhost")
         monkeypatch.setattr("adverb_mining.clips.site.YoutubeDL", client_for(site.url))
         yield site

@@ -102,10 +102,10 @@ class _DownloadRun:
     def _tell_pacer(self, requests: list[Entry], asked_at: float) -> None:
         outcomes = {self._folder.entries[request.id].state for request in requests}
         # Videos that failed before are tried together, so a series of those shows nothing.
-        failed_before = any(request.state in (states.FAILED, states.GAVE_UP) for request in requests)
+        failed_before = any(request.state in (states.FAILED, states.GAVE_UP, states.WITHHELD) for request in requests)
         if states.UNREACHABLE in outcomes:
             self._pacer.missed(states.UNREACHABLE)
-        elif outcomes == {states.FAILED} and self._fetcher.costly and not failed_before:
-            self._pacer.missed(states.FAILED)
+        elif outcomes in ({states.FAILED}, {states.WITHHELD}) and self._fetcher.costly and not failed_before:
+            self._pacer.missed(outcomes.pop())
         else:
             self._pacer.answered(asked_at)

@@ -1,5 +1,6 @@
 """Cut one span out of a file or a stream, as H.264 and AAC in MP4."""
 
+import os
 import re
 import shutil
 import subprocess
@@ -21,9 +22,9 @@ _SMALLEST_RESOLUTION = 16
 
 _COMPLAINT = re.compile(r"^(?:\[.*? @ \w+\] )*\[(?:warning|error|fatal)\] +(.+)", re.MULTILINE)
 # After these, ffmpeg can still exit with 0, and leave a clip that lacks frames or sound.
-_LOST_DATA = re.compile(r"HTTP error|Failed to open segment|partial file|ended prematurely|Input/output error$")
+_LOST_DATA = re.compile(r"HTTP error|Impossible to open|partial file|ended prematurely|Input/output error$")
 _DURATION = re.compile(r"^\[info\] +Duration: (?:(?P<hours>\d+):(?P<minutes>\d+):(?P<seconds>[\d.]+))?", re.MULTILINE)
-_INTERRUPTED_EXIT_CODE = 255
+_INTERRUPTED = re.compile(r"received signal \d+\.$|Immediate exit requested$", re.MULTILINE)
 _POLL_SECONDS = 0.1
 
 _UNINDEXED_SUFFIXES = (".ts", ".mts", ".m2ts", ".mpg", ".mpeg")
@@ -37,12 +38,18 @@ class FfmpegInput(NamedTuple):
     options: Sequence[str]
     lead: float = 0.0
     """How many seconds before the span to start decoding, where a seek can land after the keyframe that it needs."""
+    begins: float | None = None
+    """The video's second at which it begins, if it is only a part of the video. It is then read with no seek."""
 
 
 def file_input(path: Path) -> FfmpegInput:
     """Return the input for the file at `path`. Nothing in that file can make ffmpeg use the network."""
-    lead = _UNINDEXED_LEAD if path.suffix.lower() in _UNINDEXED_SUFFIXES else 0.0
-    return FfmpegInput(f"file:{path.absolute()}", ["-protocol_whitelist", "file"], lead)
+    return FfmpegInput(f"file:{path.absolute()}", ["-protocol_whitelist", "file"], lead_for(path.suffix))
+
+
+def lead_for(suffix: str) -> float:
+    """Return the lead that a file with this `suffix` needs."""
+    return _UNINDEXED_LEAD if suffix.lower() in _UNINDEXED_SUFFIXES else 0.0
 
 
 def check_resolution(resolution: int) -> None:
@@ -94,12 +101,16 @@ def cut(
 
 def _reading_options(inputs: Sequence[FfmpegInput], start: float, end: float | None) -> list[str]:
     """Each input seeks to where decoding starts, and the output then drops the lead."""
-    lead = min(inputs[0].lead, start)
+    beginnings = [source.begins for source in inputs if source.begins is not None]
+    decode_from = min([max(start - inputs[0].lead, 0.0), *beginnings])
+    lead = start - decode_from
     options: list[str] = []
     for source in inputs:
         options += source.options
-        if start > lead:
-            options += ["-ss", f"{start - lead:.6f}"]
+        if source.begins is not None:
+            options += ["-itsoffset", f"{source.begins - decode_from:.6f}"]
+        elif decode_from > 0:
+            options += ["-ss", f"{decode_from:.6f}"]
         options += ["-i", source.location]
     if lead:
         options += ["-ss", f"{lead:.6f}"]
@@ -141,8 +152,9 @@ def _stated_seconds(log: str) -> float | None:
 
 def _run(command: list[str], stopping: Event) -> tuple[int, str]:
     """Return ffmpeg's exit code and its log, or raise Stopped if the run ends first."""
+    environment = os.environ | {"no_proxy": "*"}  # the only server that it reads from is our own relay
     with subprocess.Popen(
-        command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
+        command, env=environment, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
     ) as child:
         while not stopping.is_set():
             try:
@@ -151,7 +163,7 @@ def _run(command: list[str], stopping: Event) -> tuple[int, str]:
                 continue
             log = stderr.decode(errors="replace")
             # Ctrl-C reaches ffmpeg too, and can end it before the run is told to stop.
-            if child.returncode == _INTERRUPTED_EXIT_CODE and "received signal" in log:
+            if child.returncode and _INTERRUPTED.search(log):
                 break
             return child.returncode, log
         child.kill()

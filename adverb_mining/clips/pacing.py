@@ -5,13 +5,14 @@ import time
 from collections import Counter
 from threading import Event, Lock
 
-from adverb_mining.clips.states import FAILED, UNREACHABLE, Stopped
+from adverb_mining.clips.states import FAILED, UNREACHABLE, WITHHELD, Stopped
 
 MAX_PAUSES = 3
-_LONGEST_SERIES = {UNREACHABLE: 5, FAILED: 20}
+_LONGEST_SERIES = {UNREACHABLE: 5, FAILED: 20, WITHHELD: 20}
 _SERIES_ADVICE = {
     UNREACHABLE: "could not be reached. Check the network",
     FAILED: "failed. Look at their reasons or upgrade yt-dlp",
+    WITHHELD: "had their subtitles withheld. Upgrade yt-dlp or install a PO token provider for it",
 }
 _STILL_LIMITED = "The site is still limiting requests. Run again later, with a lower `per_hour` or with `cookies`."
 _log = logging.getLogger(__name__)
@@ -81,7 +82,7 @@ class Pacer:
         _log.warning("The site is limiting requests. Pausing until %s. It is safe to stop, and run again later.", until)
 
     def missed(self, state: str) -> None:
-        """Count a video that ended in this state, UNREACHABLE or FAILED, and stop the run after a series of them."""
+        """Count a video that ended in this state, such as FAILED, and stop the run after a series of them."""
         # When video after video fails, the fault is on this side, and going on would waste days.
         longest = _LONGEST_SERIES[state]
         with self._lock:

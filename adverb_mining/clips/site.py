@@ -2,30 +2,31 @@
 
 import hashlib
 import io
-import logging
-from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stderr
+import os
+from collections.abc import Callable, Sequence
+from contextlib import redirect_stderr
+from functools import cached_property
 from pathlib import Path
 from queue import Empty, SimpleQueue
-from typing import Any
+from threading import Event
+from typing import Any, NamedTuple
 
 from yt_dlp import YoutubeDL
 from yt_dlp.cookies import CookieLoadError, YoutubeDLCookieJar, load_cookies
+from yt_dlp.networking.exceptions import TransportError
 from yt_dlp.version import __version__ as yt_dlp_version
 
-from adverb_mining.clips.addresses import check_template, page_address
-from adverb_mining.clips.failures import failure_from
-from adverb_mining.clips.states import NO_ADDRESS, REVISION, Failure
-from adverb_mining.errors import InputError
+from adverb_mining.clips.addresses import check_template, own_names, page_address
+from adverb_mining.clips.failures import failure_from, stop_if_disk_full
+from adverb_mining.clips.states import NO_ADDRESS, REVISION, Failure, Stopped
+from adverb_mining.clips.visit import MessageLog, Result, Visit
+from adverb_mining.errors import AdverbMiningError, InputError
 from adverb_mining.io.user_file import File
 from adverb_mining.resources import Source
 
 TIMEOUT_SECONDS = 30
-# yt-dlp's messages come back as exceptions. They are also logged, for a program that sets logging up.
-_log = logging.getLogger(__name__)
-_log.addHandler(logging.NullHandler())
 _OPTIONS = {
-    "logger": _log,
+    "logger": MessageLog(),
     "color": "never",
     "noprogress": True,
     "noplaylist": True,
@@ -36,6 +37,13 @@ _OPTIONS = {
 }
 
 
+class Description(NamedTuple):
+    """yt-dlp's information on a video, and the warnings that came with it."""
+
+    info: dict[str, Any]
+    warnings: list[str]
+
+
 class Site:
     """The site that a run asks, as yt-dlp reaches it.
 
@@ -44,50 +52,86 @@ class Site:
         cookies: A cookies.txt.
         browser: The browser whose cookies to use instead, as NAME or NAME:PROFILE.
         url_template: The address of another site than YouTube, with {id} in it.
+        videos: All the videos of the run. Together they show which are names, and not YouTube's ids.
+        stopping: Breaks off every visit as soon as it is set.
 
     Attributes:
-        cookies: The cookies that all clients share.
         settings: The hash of all that a failure may depend on, for the ledger.
     """
 
     def __init__(
-        self, options: dict[str, Any], cookies: Source | None, browser: str | None, url_template: str | None
+        self,
+        options: dict[str, Any],
+        cookies: Source | None,
+        browser: str | None,
+        url_template: str | None,
+        videos: Sequence[str | None],
+        stopping: Event,
     ) -> None:
         check_template(url_template)
         self._options = _OPTIONS | options
+        if os.environ.get("SSL_CERT_FILE") or os.environ.get("SSL_CERT_DIR"):
+            self._options["compat_opts"] = ["no-certifi"]  # or yt-dlp trusts only the authorities that it ships with
         self._template = url_template
+        self._videos = videos
+        self._stopping = stopping
         self._idle_clients: SimpleQueue[YoutubeDL] = SimpleQueue()
-        self.cookies = _read_cookies(cookies, browser)
-        self.settings = _settings_hash(self.cookies, browser, url_template)
+        self._cookies = _read_cookies(cookies, browser)
+        self.settings = _settings_hash(self._cookies, browser, url_template)
 
     def address(self, video: str | None) -> str:
         """Return the address of a video's page, or raise a Failure if it has none."""
-        return page_address(video, self._template)
+        return page_address(video, self._template, self._own_names)
 
-    def describe(self, video: str | None) -> dict[str, Any]:
-        """Return yt-dlp's information on a video, with its streams chosen. Nothing is downloaded."""
+    def describe(self, video: str | None) -> Description:
+        """Ask about a video, and choose its streams. Nothing is downloaded."""
         page = self.address(video)
-        with self.client() as client:
-            info = client.extract_info(page, download=False)
-        if info.get("_type", "video") != "video" or info.get("is_live"):
-            raise Failure(NO_ADDRESS, "a playlist or a live stream")
-        return info
 
-    @contextmanager
-    def client(self) -> Iterator[YoutubeDL]:
-        """Lend a client to one thread, and turn its errors into Failures."""
-        # Clients are kept, as each remembers the site's player and connections.
+        def extract(visit: Visit) -> Description:
+            return Description(visit.client.extract_info(page, download=False), visit.log.warnings)
+
+        described = self.visit(extract)
+        if described.info.get("_type", "video") != "video" or described.info.get("is_live"):
+            raise Failure(NO_ADDRESS, "a playlist or a live stream")
+        return described
+
+    def visit(self, work: Callable[[Visit], Result], extra_seconds: float = 0.0, writes: Path | None = None) -> Result:
+        """Do some work with the site, under a deadline, and turn its errors into Failures.
+
+        Args:
+            work: Makes its requests through the visit that it is given, or through that visit's client.
+            extra_seconds: How much longer than usual the site may keep it waiting.
+            writes: The file that it writes, if any.
+        """
+        visit = Visit(self._idle_client(), extra_seconds)
         try:
-            client = self._idle_clients.get_nowait()
-        except Empty:
-            client = YoutubeDL(dict(self._options))
-            client.cookiejar = self.cookies
-        try:
-            yield client
+            return visit.run(work, self._stopping)
+        except (Failure, Stopped, AdverbMiningError):
+            raise
+        except TransportError as error:
+            raise failure_from(f"{type(error).__name__}: {error}") from error
         except Exception as error:  # an extractor that meets an odd page can raise anything
+            if writes:
+                stop_if_disk_full(str(error), writes)
             raise failure_from(str(error) or repr(error)) from error
         finally:
-            self._idle_clients.put(client)
+            if visit.is_running():
+                visit.client.close()
+            else:
+                self._idle_clients.put(visit.client)
+
+    @cached_property
+    def _own_names(self) -> set[str]:
+        return own_names(self._videos)
+
+    def _idle_client(self) -> YoutubeDL:
+        """Clients are kept, as each remembers the site's player and connections."""
+        try:
+            return self._idle_clients.get_nowait()
+        except Empty:
+            client = YoutubeDL(dict(self._options))
+            client.cookiejar = self._cookies
+            return client
 
     def close(self) -> None:
         """Close the connections of every client."""

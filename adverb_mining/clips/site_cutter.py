@@ -1,32 +1,32 @@
-"""Cut clips from the streams that yt-dlp finds."""
+"""Cut clips from the streams that yt-dlp finds. Its client fetches every byte, and ffmpeg never talks to the site."""
 
+import math
 import time
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
-from urllib.parse import urlsplit
 
-from adverb_mining.clips.addresses import is_web_address
 from adverb_mining.clips.clip_names import CLIP_SUFFIX
 from adverb_mining.clips.cutter import Cutter
-from adverb_mining.clips.ffmpeg import FfmpegInput
+from adverb_mining.clips.ffmpeg import FfmpegInput, cut, lead_for
+from adverb_mining.clips.hls import Playlist, SegmentReader, read_playlists
 from adverb_mining.clips.ledger import Entry
 from adverb_mining.clips.pacing import Pacer
+from adverb_mining.clips.relay import Relay, running_relay
+from adverb_mining.clips.remote_files import RemoteFile, SeekableFile, Stream
 from adverb_mining.clips.site import Site
-from adverb_mining.clips.states import FAILED, Failure
 from adverb_mining.clips.verifying import check_starts_inside, verify_cut
+from adverb_mining.clips.visit import Visit
 
 _SEEKABLE = "[protocol~='^(https?|m3u8|m3u8_native)$']"
-_NETWORK_OPTIONS = (
-    *("-protocol_whitelist", "http,https,httpproxy,tcp,tls,crypto"),
-    *("-rw_timeout", "30000000"),  # microseconds
-    *("-reconnect", "1", "-reconnect_delay_max", "2"),
-)
 _SITE_ROUNDING = 1.0
 """A site states a video's length in whole seconds."""
+_MOST_EXTRA_SECONDS = 600
+"""A clip's deadline grows by the length of its span, up to this."""
 
 
 def stream_choice(resolution: int) -> dict[str, Any]:
-    """Return yt-dlp's options for the smallest download of this resolution, in a form that ffmpeg can seek in."""
+    """Return yt-dlp's options for the smallest download of this resolution, in a form that can be read in part."""
     size = f"res:{resolution}" if resolution else "res"
     return {
         "format": f"bv*{_SEEKABLE}+ba{_SEEKABLE}/b{_SEEKABLE}/bv*{_SEEKABLE}",
@@ -35,17 +35,14 @@ def stream_choice(resolution: int) -> dict[str, Any]:
 
 
 class RemoteVideo(NamedTuple):
-    """The streams of a video on a site, and the length in seconds that the site states."""
+    """The sources of a video's picture and then its sound, and the length in seconds that the site states."""
 
-    inputs: list[FfmpegInput]
+    sources: list[Stream | Playlist]
     seconds: float | None
 
 
 class SiteCutter(Cutter):
-    """A `Fetcher` that cuts clips from the streams of a video site.
-
-    ffmpeg is run here, not by yt-dlp, which drops its messages: a 429 would look like any other failure.
-    """
+    """A `Fetcher` that cuts clips from the streams of a video site."""
 
     costly = True
 
@@ -61,41 +58,52 @@ class SiteCutter(Cutter):
 
     def open(self, video: str | None) -> RemoteVideo:
         """Ask the site for a video's streams."""
-        info = self._site.describe(video)
+        info = self._site.describe(video).info
         streams = info.get("requested_formats") or [info]
         # YouTube refuses a stream until its advertisement would have ended.
         available_at = max(stream.get("available_at") or 0 for stream in streams)
         self._pacer.sleep(available_at - time.time())
-        inputs = [self._stream_input(stream) for stream in streams]
-        return RemoteVideo(inputs, info.get("duration"))
+        return RemoteVideo(self._site.visit(lambda visit: _sources(visit, streams)), info.get("duration"))
 
     def fetch(self, opened: RemoteVideo, wanted: Entry, partial: Path) -> tuple[Entry, str]:
         """Cut the wanted clip from the opened video to `partial`. Return its entry and its suffix."""
-        check_starts_inside(wanted.start or 0.0, opened.seconds, margin=-_SITE_ROUNDING)
-        video_seconds = self._cut(opened.inputs, wanted, partial)
+        start = wanted.start or 0.0
+        check_starts_inside(start, opened.seconds, margin=-_SITE_ROUNDING)
+        end = wanted.end or opened.seconds or start
+        with TemporaryDirectory(dir=partial.parent, ignore_cleanup_errors=True) as scratch:
+            video_seconds = self._site.visit(
+                lambda visit: self._cut_remote(visit, opened, wanted, partial, Path(scratch)),
+                extra_seconds=min(end - start, _MOST_EXTRA_SECONDS),
+                writes=partial,
+            )
         return verify_cut(wanted, partial, video_seconds), CLIP_SUFFIX
 
-    def _stream_input(self, stream: dict[str, Any]) -> FfmpegInput:
-        url = stream["url"]
-        # A signed address can be longer than any page's.
-        beginning = url.partition("?")[0][:1000]
-        if not is_web_address(beginning):
-            raise Failure(FAILED, "the site gave a stream that is not on the web")
-        options = list(_NETWORK_OPTIONS)
-        headers = stream.get("http_headers")
-        if headers:
-            header_lines = [f"{name}: {value}\r\n" for name, value in headers.items()]
-            options += ["-headers", "".join(header_lines)]
-        cookies = self._cookie_lines(url)
-        if cookies:
-            options += ["-cookies", cookies]
-        return FfmpegInput(url, options)
+    def _cut_remote(self, visit: Visit, video: RemoteVideo, clip: Entry, partial: Path, scratch: Path) -> float | None:
+        """Write a clip's span to `partial`, and return the length of the video if it states one."""
+        start = clip.start or 0.0
+        picture = video.sources[0]
+        listed_seconds = picture.segments[-1].end if isinstance(picture, Playlist) else None
+        check_starts_inside(start, listed_seconds, margin=-_SITE_ROUNDING)
+        with running_relay(visit) as relay:
+            inputs = []
+            for number, source in enumerate(video.sources):
+                inputs.append(_input(visit, relay, source, clip, scratch / str(number)))
+            stated_seconds = cut(inputs, start, clip.end, partial, self._resolution, visit.ended)
+        return listed_seconds or stated_seconds
 
-    def _cookie_lines(self, url: str) -> str:
-        # ffmpeg compares a cookie's domain with the host and its port.
-        port = urlsplit(url).port
-        lines = ""
-        for cookie in self._site.cookies.get_cookies_for_url(url):
-            domain = f"{cookie.domain}:{port}" if port else cookie.domain
-            lines += f"{cookie.name}={cookie.value}; path={cookie.path}; domain={domain};\n"
-        return lines
+
+def _sources(visit: Visit, streams: list[Stream]) -> list[Stream | Playlist]:
+    sources: list[Stream | Playlist] = []
+    for stream in streams:
+        if stream["protocol"].startswith("m3u8"):
+            sources += read_playlists(visit, stream)
+        else:
+            sources.append(stream)
+    return sources
+
+
+def _input(visit: Visit, relay: Relay, source: Stream | Playlist, clip: Entry, scratch: Path) -> FfmpegInput:
+    if isinstance(source, Playlist):
+        return SegmentReader(visit, source).save_span(clip.start or 0.0, clip.end or math.inf, scratch)
+    file = SeekableFile(RemoteFile(visit, source, source["url"]), scratch)
+    return relay.offer(file.read_from, lead_for(f".{source['ext']}"))

@@ -23,7 +23,7 @@ MEANINGS = {
     SHORTENED: "On disk and checked, but the video ends before the span does",
     WAITING: "Not asked for yet. Run again",
     RATE_LIMITED: "The site is limiting requests. Run again later",
-    UNREACHABLE: "The site could not be reached. Run again",
+    UNREACHABLE: "The site could not be reached, or was too slow. Run again",
     WITHHELD: "YouTube has subtitles, but wants a PO token for them. Run again",
     FAILED: "An error that may pass. Run again",
     GAVE_UP: 'Failed in three runs. Upgrade yt-dlp, or give `retry="gave-up"`',

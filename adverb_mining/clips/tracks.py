@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from adverb_mining.clips.clip_names import file_stem
-from adverb_mining.clips.failures import stop_if_disk_full
+from adverb_mining.clips.failures import failure_from
 from adverb_mining.clips.ledger import SUBTITLES, Entry
 from adverb_mining.clips.site import Site
-from adverb_mining.clips.states import DONE, FAILED, NO_SUBTITLES, Failure
+from adverb_mining.clips.states import DONE, FAILED, NO_SUBTITLES, RATE_LIMITED, UNREACHABLE, WITHHELD, Failure
+from adverb_mining.corpora.cues import json3_events
 from adverb_mining.defaults import SUBTITLE_KINDS
 from adverb_mining.errors import InputError
 from adverb_mining.io.user_file import File
@@ -28,6 +29,8 @@ _FORMATS = ("json3", "vtt")  # the first is better: it times each word, and does
 _LANGUAGE_CODE = re.compile(r"[a-z]{2,3}(-[A-Za-z0-9]{2,8}){0,2}")
 _AS_SPOKEN = "-orig"
 _MOST_LANGUAGES_LISTED = 20
+_WITHHELD = re.compile(r"subtitles\b.* PO token", re.IGNORECASE)
+_NOT_LISTED = re.compile(r"(unable|failed) to \w+ .*(subtitle|caption)", re.IGNORECASE)
 
 TrackInfo = dict[str, Any]
 """What yt-dlp knows of one track in one format: its `ext`, and its `url` or its `data`."""
@@ -80,7 +83,7 @@ class TrackFetcher:
 
     def open(self, video: str | None) -> ChosenTrack:
         """Ask the site for a video's tracks, and choose one."""
-        info = self._site.describe(video)
+        info, warnings = self._site.describe(video)
         offered = {
             "automatic": _as_spoken(info.get("automatic_captions") or {}),
             "manual": info.get("subtitles") or {},
@@ -90,6 +93,7 @@ class TrackFetcher:
                 track = _in_best_format(offered[kind][code])
                 if track:
                     return ChosenTrack(f"{kind}, {code}", {"http_headers": info.get("http_headers")} | track)
+        _check_nothing_was_left_out(warnings)
         codes = set(offered["automatic"]) | set(offered["manual"])
         codes.discard("live_chat")
         listed = ", ".join(sorted(codes)[:_MOST_LANGUAGES_LISTED])
@@ -99,7 +103,9 @@ class TrackFetcher:
         """Write the opened track to `partial`. Return the wanted entry as done, and the file's suffix."""
         track = opened.info
         if track.get("data") is None:
-            self._download(track, partial)
+            self._site.visit(
+                lambda visit: visit.client.dl(str(partial.absolute()), track, subtitle=True), writes=partial
+            )
         else:
             partial.write_text(track["data"], encoding="utf-8", newline="")
         suffix = f".{track['ext']}"
@@ -110,13 +116,17 @@ class TrackFetcher:
         """For en, that includes en-GB and en-orig."""
         return code == self._language or code.startswith(f"{self._language}-")
 
-    def _download(self, track: TrackInfo, partial: Path) -> None:
-        try:
-            with self._site.client() as client:
-                client.dl(str(partial.absolute()), track, subtitle=True)
-        except Failure as failure:
-            stop_if_disk_full(failure.detail, partial)
-            raise
+
+def _check_nothing_was_left_out(warnings: list[str]) -> None:
+    """yt-dlp only warns when it cannot list some tracks, and the video then seems to have none."""
+    for warning in warnings:
+        failure = failure_from(warning)
+        if _WITHHELD.search(warning):
+            raise Failure(WITHHELD, failure.detail)
+        if failure.state in (RATE_LIMITED, UNREACHABLE):
+            raise failure
+        if _NOT_LISTED.search(warning):
+            raise Failure(FAILED, failure.detail)
 
 
 def _as_spoken(automatic: TracksByLanguage) -> TracksByLanguage:
@@ -144,6 +154,7 @@ def _is_subtitle_file(path: Path, suffix: str) -> bool:
         text = File(path).text()
         if suffix == ".vtt":
             return text.startswith("WEBVTT")
-        return isinstance(json.loads(text)["events"], list)
-    except (InputError, OSError, ValueError, KeyError, TypeError, RecursionError):
+        json3_events(json.loads(text))
+    except (InputError, OSError, ValueError, TypeError, RecursionError):
         return False
+    return True

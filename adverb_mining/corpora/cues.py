@@ -87,6 +87,16 @@ def read_cues(file: File) -> Cues:
         raise InputError(f"{file}: not valid {kind} ({error}). Download it again, or convert it to VTT.") from None
 
 
+def json3_events(document: Any) -> list[Any]:
+    """Return the events of a `document` in YouTube's json3, or raise a TypeError if it is something else."""
+    match document:
+        case {"events": list(events)}:
+            return events
+        case {"wireMagic": str()} if document.get("events") is None:  # a track in which nothing is said
+            return []
+    raise TypeError("not json3")
+
+
 def _from_webvtt(text: str, suffix: str) -> Cues:
     captions = webvtt.from_string(text, format=suffix[1:])
     cues = [Cue(cue.start_in_milliseconds / 1000, cue.end_in_milliseconds / 1000, cue.lines) for cue in captions]

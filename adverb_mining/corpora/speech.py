@@ -4,7 +4,7 @@ import html
 import re
 from typing import NamedTuple
 
-from adverb_mining.corpora.cues import Cue, read_cues
+from adverb_mining.corpora.cues import Cue, json3_events, read_cues
 from adverb_mining.errors import InputError
 from adverb_mining.io.user_file import File
 
@@ -42,16 +42,23 @@ def read_speech(file: File) -> Speech:
 
 
 def _read_json3(file: File) -> Speech:
-    words = []
+    """Any field of an event or a segment may be missing."""
+    words: list[SpokenWord] = []
+    start = 0.0
     end = 0.0
     try:
-        for event in file.json["events"]:
-            start = event["tStartMs"] / 1000
-            finish = start + event.get("dDurationMs", 0) / 1000
+        for event in json3_events(file.json):
+            if event.get("tStartMs") is not None:
+                start = event["tStartMs"] / 1000
+            elif words:
+                start = max(start, words[-1].time)  # it keeps its place, after what was said before
+            finish = start + (event.get("dDurationMs") or 0) / 1000
             end = max(end, finish)
-            for segment in event.get("segs", ()):
-                words += _spread(_spoken(segment["utf8"]), start + segment.get("tOffsetMs", 0) / 1000, finish)
-    except (KeyError, TypeError, AttributeError):
+            offset = 0
+            for segment in event.get("segs") or ():
+                offset = segment.get("tOffsetMs") or offset
+                words += _spread(_spoken(segment.get("utf8") or ""), start + offset / 1000, finish)
+    except (TypeError, AttributeError):
         raise InputError(f"{file}: not YouTube's json3, with events and their segs. Download it again.") from None
     finally:
         file.forget()

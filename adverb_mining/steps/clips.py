@@ -76,5 +76,7 @@ def download_clips(
     from adverb_mining.clips.site_cutter import SiteCutter, stream_choice
 
     pacer = Pacer(per_hour, pause)
-    with closing(Site(stream_choice(resolution), cookies, cookies_from_browser, url_template)) as site:
+    videos = [clip.video for clip in clips]
+    site = Site(stream_choice(resolution), cookies, cookies_from_browser, url_template, videos, pacer.stopping)
+    with closing(site):
         return fetch_all(clips, folder, SiteCutter(site, resolution, pacer), options, pacer, progress)

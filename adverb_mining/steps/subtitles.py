@@ -63,7 +63,9 @@ def download_subtitles(
     from adverb_mining.clips.tracks import TRACK_OPTIONS, TrackFetcher
 
     options = DownloadOptions(workers, per_hour, pause, retry, limit)
-    with closing(Site(TRACK_OPTIONS, cookies, cookies_from_browser, url_template)) as site:
+    pacer = Pacer(per_hour, pause)
+    listed = wanted_videos(as_list(videos))
+    with closing(Site(TRACK_OPTIONS, cookies, cookies_from_browser, url_template, listed, pacer.stopping)) as site:
         fetcher = TrackFetcher(site, language, prefer)
-        wanted = [fetcher.entry(video) for video in wanted_videos(as_list(videos))]
-        return fetch_all(wanted, Path(out).expanduser(), fetcher, options, Pacer(per_hour, pause), progress)
+        wanted = [fetcher.entry(video) for video in listed]
+        return fetch_all(wanted, Path(out).expanduser(), fetcher, options, pacer, progress)

@@ -8,7 +8,7 @@ import av
 import numpy as np
 import pytest
 from needs import need
-from video_site import ffmpeg, frame_numbers, numbered_video, write_clips
+from video_site import ffmpeg, frame_numbers, numbered_video, pitch, write_clips
 
 from adverb_mining import AdverbMiningError, InputError, OutputError, download_clips
 from adverb_mining.clips.ffmpeg import cut, file_input, require_ffmpeg
@@ -33,14 +33,6 @@ def cut_from(tmp_path, videos):
 def copied(video):
     """Other containers do not hide AAC's 1,024 opening samples, which would put the picture's start after zero."""
     return "-i", video, "-itsoffset", 1024 / 16000, "-i", video, "-map", "0:v", "-map", "1:a", "-c", "copy"
-
-
-def pitch(path, second):
-    with av.open(str(path)) as container:
-        frames = list(container.decode(audio=0))
-    rate = frames[0].sample_rate
-    sound = np.concatenate([frame.to_ndarray()[0] for frame in frames])[int(second * rate) :][: rate // 10]
-    return 10 * int(np.abs(np.fft.rfft(sound)).argmax())
 
 
 def size(path):

@@ -6,6 +6,8 @@ import pytest
 import adverb_mining
 from adverb_mining import InputError, download_subtitles
 from adverb_mining.clips.clip_requests import wanted_videos
+from adverb_mining.corpora.speech import read_speech
+from adverb_mining.io.user_file import File
 
 A = "aaaaaaaaaaa"
 B = "-bbbbbbbbbb"
@@ -60,6 +62,73 @@ def test_what_is_not_a_subtitle_file_is_not_kept(site, fetch, tmp_path, answer):
     assert not list((tmp_path / "out").glob("[!.]*"))
     site.files["track.json3"] = JSON3
     assert fetch(A).counts == {"done": 1}
+
+
+PO_TOKEN = (
+    f"{C}: There are missing subtitles languages because a PO token was not provided. "
+    "Automatic captions for 1 languages are missing."
+)
+
+
+@pytest.mark.parametrize(
+    ("warning", "state"),
+    [
+        (PO_TOKEN, "withheld"),
+        (f"{C}: Some web client subtitles require a PO Token which was not provided.", "withheld"),
+        ("Unable to download API page: HTTP Error 429: Too Many Requests", "rate-limited"),
+        ("Unable to download subtitles: HTTP Error 503: Service Unavailable", "failed"),
+    ],
+)
+def test_subtitles_that_were_left_out_with_a_warning_are_asked_for_again(site, fetch, warning, state):
+    site.pages[C]["warnings"] = [warning]
+    assert fetch(C, pause=0).counts == {state: 1}
+    site.pages[C] = site.pages[A] | {"warnings": [warning]}
+    assert fetch(C).counts == {"done": 1}
+
+
+def test_withheld_subtitles_are_never_given_up_and_their_warning_stays_with_its_video(site, fetch):
+    site.add(A, warnings=[PO_TOKEN])
+    site.pages[C]["warnings"] = ["web client https formats require a GVS PO Token which was not provided."]
+    for _ in range(4):
+        assert [entry.state for entry in fetch([A, C], workers=1).entries] == ["withheld", "no-subtitles"]
+    assert site.asked() == {A: 4, C: 1}
+
+
+def test_a_run_in_which_all_subtitles_are_withheld_ends_and_the_next_goes_further(site, fetch):
+    videos = [f"{number:011}" for number in range(22)]
+    for video in videos:
+        site.add(video, warnings=[PO_TOKEN])
+    first = fetch(videos, workers=1)
+    assert first.counts == {"waiting": 2, "withheld": 20} and "PO token" in first.stopped
+    assert fetch(videos, workers=1).counts == {"withheld": 22}
+
+
+def test_what_an_earlier_release_may_have_misjudged_gets_one_more_try(site, fetch):
+    ledger = fetch([A, B, C], limit=0).ledger
+    lines = []
+    for line, state in zip(ledger.read_text().splitlines(), ["no-subtitles", "gave-up", "no-subtitles"], strict=True):
+        lines.append(json.dumps(json.loads(line) | {"state": state, "settings": "0123456789ab"}))
+    ledger.write_text("\n".join(lines))
+    for _ in range(2):
+        assert fetch([A, B, C]).counts == {"done": 2, "no-subtitles": 1}
+    assert site.asked() == {A: 1, B: 1, C: 1}
+
+
+def test_json3_may_lack_any_field(site, fetch):
+    events = [
+        {"segs": [{"utf8": "first"}]},
+        {},
+        {"tStartMs": 5000, "segs": [{"utf8": "stir"}, {"tOffsetMs": 500}, {"utf8": None}, {"utf8": " it"}]},
+        {"tStartMs": None, "dDurationMs": None, "segs": [{"utf8": "slowly", "tOffsetMs": None}]},
+        {"tStartMs": 9000, "segs": None},
+    ]
+    site.files["track.json3"] = json.dumps({"events": events}).encode()
+    [path] = fetch(A).files.values()
+    assert read_speech(File(path)) == ([("first", 0), ("stir", 5), ("it", 5.5), ("slowly", 5.5)], 9, 0)
+    path.unlink()
+    site.files["track.json3"] = b'{"wireMagic": "pb3"}'
+    assert fetch(A).counts == {"done": 1}
+    assert read_speech(File(path)).words == []
 
 
 def test_a_dead_video_is_not_taken_for_one_without_subtitles(site, fetch):
