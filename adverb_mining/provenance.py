@@ -28,7 +28,7 @@ class Fingerprint(StoredRecord):
 
 
 class InputFile(StoredRecord):
-    """A file that captions were read from."""
+    """A file that captions were read from, or a table in memory."""
 
     file: str
     sha256: str
@@ -114,7 +114,7 @@ class Provenance(StoredRecord):
     """For narration, the weights that judged its pairs."""
     inputs: list[InputFile] = []
     source: str | None = None
-    """For a user's own corpus, the hash of its path from the dataset's folder."""
+    """For a user's own corpus, the hash of its path from the dataset's folder, or of its cells if it was in memory."""
     columns: dict[str, str] = {}
     """For a user's tables, where each field was taken from."""
     unusable_records: list[UnusableRecord] = []

@@ -21,6 +21,7 @@ DIVISIONS = {
     **dict.fromkeys(("test", "testing"), TEST),
 }
 """What users call each of a corpus's own divisions."""
+PART_NAMES = DIVISIONS | dict.fromkeys(("unlabelled", "unlabeled"), UNLABELLED)
 
 ADVERB_EVIDENCE = "adverb"
 PHRASE_EVIDENCE = "phrase"
@@ -53,6 +54,8 @@ def _declare(kind: str, columns: list[tuple[str, pa.DataType]]) -> pa.Schema:
 
 CAPTIONS = _declare("captions", [*_CLIP, ("caption", pa.string())])
 NARRATION = CAPTIONS.append(pa.field("word_times", pa.list_(pa.float64())))
+SOURCE_ROW = pa.field("source_row", pa.int64())
+"""A further column of the captions and mentions of a table in memory: their row's position in it."""
 MENTIONS = _declare("mentions", [*_CLIP, *_PAIR, _EVIDENCE])
 CANDIDATES = _declare("candidates", [*_CLIP, *_PAIR, ("rejected_by", pa.string()), _EVIDENCE])
 ANNOTATIONS = _declare(

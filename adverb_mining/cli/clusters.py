@@ -42,10 +42,10 @@ def copy(out: str) -> None:
 @click.option("--wordnet", metavar="FOLDER", help="WordNet's database files.  [default: fetched on first use]")
 @options.as_json
 @options.together(options.recipe, options.clusters, options.model, options.workers, options.reading, options.speech)
-def suggest(as_json: bool, **settings: Any) -> None:
+def suggest(sources: tuple[str, ...], as_json: bool, **settings: Any) -> None:
     """List frequent verbs and adverbs that the vocabulary misses, each with a proposal."""
     with progress_bars() as progress:
-        suggestions = adverb_mining.suggest_clusters(**settings, progress=progress)
+        suggestions = adverb_mining.suggest_clusters(options.as_names(sources), **settings, progress=progress)
     if as_json:
         click.echo(suggestions.to_json(orient="records", indent=2))
         return

@@ -42,10 +42,10 @@ def build(**settings: Any) -> None:
 @click.option("--out", required=True, metavar="FILE.parquet", help="Where the mentions go.")
 @click.option("--keep-rejected", is_flag=True, help="Also write rejected candidates, each with its rule.")
 @options.mining
-def mine(**settings: Any) -> None:
+def mine(sources: tuple[str, ...], **settings: Any) -> None:
     """Find the verb and adverb pairs of captions. A SOURCE is as for build."""
     with progress_bars() as progress:
-        mined = adverb_mining.mine(**settings, progress=progress)
+        mined = adverb_mining.mine(options.as_names(sources), **settings, progress=progress)
     for corpus, provenance in mined.corpora.items():
         show_reading(corpus, provenance)
     say(f"Wrote {mined.rows:,} rows to {mined.path}")

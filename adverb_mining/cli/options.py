@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 import click
@@ -26,6 +27,11 @@ COLUMN_OPTIONS = {
     "end_time": ColumnOption("--end-column", "The column of end times."),
     "split": ColumnOption("--split-column", "The column of train, validation or test."),
 }
+
+
+def as_names(sources: tuple[str, ...]) -> list[str | Path]:
+    """Some `sources` in a form that the API cannot take for sentences, which have several words."""
+    return [source if len(source.split()) == 1 else Path(source) for source in sources]
 
 
 def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:

@@ -13,6 +13,7 @@ from adverb_mining.errors import InputError
 from adverb_mining.io.tables.columns import KEY, Column, Columns, mostly, named, plain_name
 from adverb_mining.io.tables.late_cells import sample_late_cells
 from adverb_mining.io.tables.lists import SPAN
+from adverb_mining.io.tables.memory import MemoryTable
 from adverb_mining.io.user_file import File
 from adverb_mining.schema import DIVISIONS
 
@@ -38,6 +39,8 @@ class TableOptions:
     """None for a command that has neither option."""
     speech: bool | None = None
     """Whether the captions are transcribed speech, or None to have that guessed."""
+    needs_clips: bool = True
+    """If not, each row of a table in memory that names no clip is a clip of its own."""
 
     def __post_init__(self) -> None:
         for field in self.columns or ():
@@ -83,7 +86,9 @@ class ClipColumns(Columns):
             sample_late_cells(unused, beside, file)
             picked |= video_columns(unused, anchor)
         picked |= _outermost(BARE_ID, named([BARE_ID], unused) + named(self.usual_names[BARE_ID], unused))
-        picked |= _outermost(KEY, [column for column in unused if column.path[-1] == KEY])
+        keys_are_index = isinstance(file, MemoryTable) and file.index is not None
+        if not keys_are_index or picked.keys().isdisjoint((CLIP, BARE_ID)):
+            picked |= _outermost(KEY, [column for column in unused if column.path[-1] == KEY])
         self.require(picked, columns, file)
         if START in self.usual_names:
             _add_times(picked, self, unused)

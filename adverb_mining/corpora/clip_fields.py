@@ -23,6 +23,7 @@ from adverb_mining.corpora.video_column import CLIP_STEM, RivalCheck
 from adverb_mining.corpora.video_ids import stored_videos
 from adverb_mining.io.tables.columns import KEY, Columns, MissingColumns
 from adverb_mining.io.tables.lists import SPAN
+from adverb_mining.io.tables.memory import MemoryTable
 from adverb_mining.io.tables.rows import Rows
 from adverb_mining.io.tables.spreadsheet import unguarded
 from adverb_mining.io.tables.values import choice, flag_destroyed
@@ -38,17 +39,21 @@ _log = logging.getLogger(__name__)
 class ClipReader:
     """Reads the clips of one source's batches."""
 
-    def __init__(self, wanted: Columns, layout: Layout, *, id_names_clip: bool = False) -> None:
+    def __init__(
+        self, wanted: Columns, layout: Layout, *, id_names_clip: bool = False, needs_clips: bool = True
+    ) -> None:
         """Set up a reading.
 
         Args:
             wanted: The columns that the batches were read with.
             layout: What the source's files mean.
             id_names_clip: Whether a bare `id` is the clip even beside a video, as in the authors' annotations.
+            needs_clips: Whether a table in memory must name its clips or videos, as a file must.
         """
         self._wanted = wanted
         self._layout = layout
         self._id_names_clip = id_names_clip
+        self._needs_clips = needs_clips
         self._rivals = RivalCheck()
         self._key_layouts: dict[str, Layout] = {}
         self.taken: dict[str, str] = {}
@@ -113,6 +118,9 @@ class ClipReader:
             # With no span, only an address's moment may tell two clips apart.
             stems = stored_videos(videos) if has_times else videos
             clips = _named_by_span(pc.coalesce(rows.get(CLIP_STEM), stems), rows, spans)
+        elif isinstance(rows.file, MemoryTable) and not self._needs_clips:
+            self.taken.setdefault(CLIP, "the rows' index or position")
+            clips = rows.file.row_labels(rows.numbers)
         else:
             fix = f', or name one with `columns["{CLIP}"]`' if self._wanted.choosable else ""
             raise MissingColumns(f"{rows.file}: no column is named {CLIP}, and none names the video. Add one{fix}.")
@@ -128,7 +136,9 @@ class ClipReader:
                 self._key_layouts[label.name] = layout_of_keys(rows)
             if self._key_layouts[label.name].are_videos:
                 return self._key_layouts[label.name], rows.get(KEY), "the keys"
-        name = label.name.rpartition(".")[0] if label.is_collection and not self._layout.are_videos else label.video
+        name = label.video
+        if label.is_collection and not self._layout.are_videos:
+            name = label.name.rpartition(".")[0] or label.name
         if rows.sheet and not division_in(rows.sheet):
             name = f"{name}/{rows.sheet}"
         layout = self._layout

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from adverb_mining.corpora.video_ids import MEDIA_FILE, TITLED
+from adverb_mining.io.tables.memory import MemoryTable
 from adverb_mining.io.user_file import File
 from adverb_mining.schema import DIVISIONS
 
@@ -64,6 +65,8 @@ def labels_of(files: Sequence[File], source: Path) -> list[Label]:
 
 def relative_name(file: File, source: Path) -> str:
     """The path of a `file` within its zip or its `source` folder."""
+    if isinstance(file, MemoryTable):
+        return file.name
     if file.member:
         return file.member.filename
     return file.path.name if file.path == source else file.path.relative_to(source).as_posix()

@@ -1,6 +1,6 @@
-"""Find the files of what a user names: a corpus to download, the sample, a folder or a file."""
+"""Find the files of what a user names: a corpus to download, the sample, a folder, a file or a table in memory."""
 
-from collections.abc import Iterable
+import os
 from itertools import chain
 from pathlib import Path
 
@@ -9,14 +9,16 @@ from adverb_mining.corpora.file_names import is_division_folder
 from adverb_mining.corpora.known import CORPORA, STANDARD, in_order
 from adverb_mining.errors import InputError
 from adverb_mining.io.downloads import cache_folder, fetch
+from adverb_mining.io.tables.inputs import Input, each_source, on_disk
+from adverb_mining.io.tables.memory import MemoryTable
 from adverb_mining.progress import Progress, silent
-from adverb_mining.resources import Source, as_list
+from adverb_mining.resources import TableSource
 
 SAMPLE = "sample"
 DOWNLOADABLE = sorted((name for name, corpus in CORPORA.items() if corpus.remotes), key=in_order)
 
-Located = dict[Path, list[Path]]
-"""The files of each source."""
+Located = dict[Input, list[Path]]
+"""The files of each source. A table in memory has none."""
 
 
 def download(corpus: str, *, progress: Progress = silent) -> list[Path]:
@@ -37,22 +39,25 @@ def download(corpus: str, *, progress: Progress = silent) -> list[Path]:
     return fetch(CORPORA[corpus].remotes, cache_folder() / corpus, progress)
 
 
-def locate(sources: Source | Iterable[Source], progress: Progress = silent) -> Located:
+def locate(sources: TableSource, progress: Progress = silent) -> Located:
     """Return the files of `sources`. A bare corpus name is downloaded, with `progress`; `./name` is a folder."""
     located: Located = {}
     # Paths first, so that a mistyped one is reported before any download starts.
-    for source in sorted(as_list(sources), key=_is_download):
+    for source in sorted(each_source(sources, "captions"), key=is_download):
+        if isinstance(source, MemoryTable):
+            located[source] = []
+            continue
         path = Path(source).expanduser()
         if source == SAMPLE:
             for name in STANDARD:
                 located[resources.SAMPLE / name] = files_in(resources.SAMPLE / name)
-        elif _is_download(source):
+        elif is_download(source):
             name = str(source).lower()
             located[cache_folder() / name] = download(name, progress=progress)
-        elif not path.exists():
+        elif not os.path.exists(path):  # noqa: PTH110  # pathlib raises an error for a name that is too long
             names = ", ".join([*DOWNLOADABLE, SAMPLE])
             raise InputError(f"{source}: no such file or folder. Give a path, or one of {names}.")
-        elif not any(map(path.samefile, located)):
+        elif not any(map(path.samefile, on_disk(located))):
             located[path] = files_in(path) if path.is_dir() else [path]
     return located
 
@@ -60,6 +65,12 @@ def locate(sources: Source | Iterable[Source], progress: Progress = silent) -> L
 def all_files(located: Located) -> list[Path]:
     """The files of every source that is `located`."""
     return list(chain.from_iterable(located.values()))
+
+
+def total_bytes(located: Located) -> int:
+    """The size of all that is `located`."""
+    held = sum(source.size for source in located if isinstance(source, MemoryTable))
+    return held + sum(path.stat().st_size for path in all_files(located))
 
 
 def files_in(folder: Path) -> list[Path]:
@@ -88,5 +99,6 @@ def _entries(folder: Path) -> list[Path]:
     return sorted(entry for entry in folder.iterdir() if not entry.name.startswith("."))
 
 
-def _is_download(source: Source) -> bool:
+def is_download(source: object) -> bool:
+    """Whether a `source` is the bare name of a corpus to download."""
     return isinstance(source, str) and source.lower() in DOWNLOADABLE

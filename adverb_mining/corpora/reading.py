@@ -4,7 +4,6 @@ import logging
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -12,6 +11,7 @@ import pyarrow.compute as pc
 
 from adverb_mining.corpora.caption_text import mended
 from adverb_mining.errors import InputError
+from adverb_mining.io.tables.inputs import Input
 from adverb_mining.io.tables.rows import BATCH_ROWS
 from adverb_mining.io.user_file import File
 from adverb_mining.provenance import InputFile, Provenance, UnusableRecord
@@ -40,8 +40,8 @@ class Reading:
     unusable: Counter[str] = field(default_factory=Counter)
     unusable_records: list[UnusableRecord] = field(default_factory=list)
     skipped_files: list[str] = field(default_factory=list)
-    source: Path | None = None
-    """The file or folder that was named for it."""
+    source: Input | None = None
+    """The file, folder or table that was named for it."""
     is_known: bool = False
     """Whether its files are those of a known corpus."""
     is_spoken: bool = False

@@ -17,6 +17,8 @@ from adverb_mining.corpora.tabulation import tabulate
 from adverb_mining.corpora.transcripts import noting_speech
 from adverb_mining.corpora.user_table import UserTables
 from adverb_mining.errors import InputError
+from adverb_mining.io.tables.inputs import Input
+from adverb_mining.io.tables.memory import MemoryTable, content_digest
 from adverb_mining.io.tables.reader import READERS
 from adverb_mining.io.user_file import File, sha256, unpack
 
@@ -30,7 +32,11 @@ def read_corpora(located: Located, options: TableOptions) -> list[Reading]:
     """
     known = _KnownCorpora()
     own = {}
+    held = []
     for source, paths in located.items():
+        if isinstance(source, MemoryTable):
+            held.append(source)
+            continue
         files = []
         for path in paths:
             files += unpack(path, options.encoding)
@@ -42,6 +48,10 @@ def read_corpora(located: Located, options: TableOptions) -> list[Reading]:
         used = _read_own(reading, source, files, options)
         reading.inputs = {sha256(path): path.name for path in sorted({file.path for file in used})}
         reading.pass_over(_unread(source, files, used))
+        readings[reading.corpus] = reading
+    for table in held:
+        reading = Reading(_free_name(table, readings), source=table)
+        _read_held(reading, table, options)
         readings[reading.corpus] = reading
     return [readings[name] for name in sorted(readings, key=in_order)]
 
@@ -101,7 +111,20 @@ def _read_own(reading: Reading, source: Path, files: Sequence[File], options: Ta
         reading.parts.append(narration_of(tracks, reading))
         return [file for file, _ in tracks]
     _refuse_if_unreadable(source, files)
-    tables = UserTables(source, files, options.caption_columns())
+    return _read_tables(reading, source, files, options)
+
+
+def _read_held(reading: Reading, source: MemoryTable, options: TableOptions) -> None:
+    """Give a reading the captions of a table in memory."""
+    files = _read_tables(reading, source.path, source.tables, options)
+    used = [table for table in source.tables if table in files]
+    reading.inputs = {content_digest(used, options.caption_columns()): str(source)}
+    reading.pass_over([table.name for table in source.tables if table not in used])
+
+
+def _read_tables(reading: Reading, source: Path, files: Sequence[File], options: TableOptions) -> list[File]:
+    """Give a reading the captions of a source's tables, and return those that have any."""
+    tables = UserTables(source, files, options)
     if options.speech is None:
         reading.parts.append(noting_speech(tables.captions(reading), reading))
     else:
@@ -132,11 +155,15 @@ def _unread(source: Path, files: Sequence[File], used: Sequence[File]) -> list[s
     return names + unread_folders(source, [file.path for file in files])
 
 
-def _free_name(source: Path, taken: Container[str]) -> str:
-    """Name a corpus after its file or folder, and after the folder above too if that name is taken."""
-    path = source.resolve()
-    stem = path.name if path.is_dir() else File(path).stem
-    for text in (stem, f"{path.parent.name}-{stem}"):
+def _free_name(source: Input, taken: Container[str]) -> str:
+    """Name a corpus after its source, and after where that lies too if the name is taken."""
+    if isinstance(source, MemoryTable):
+        texts = (source.name, f"{source.name}-in-memory")
+    else:
+        path = source.resolve()
+        stem = path.name if path.is_dir() else File(path).stem
+        texts = (stem, f"{path.parent.name}-{stem}")
+    for text in texts:
         name = slug(text) or "captions"
         if name not in taken:
             return name

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
+from adverb_mining.corpora.clip_columns import TableOptions
 from adverb_mining.corpora.clip_fields import ClipReader
 from adverb_mining.corpora.column_names import CAPTION, CLIP, VIDEO
 from adverb_mining.corpora.containers import (
@@ -20,12 +21,13 @@ from adverb_mining.corpora.containers import (
 from adverb_mining.corpora.file_names import Label, labels_of
 from adverb_mining.corpora.reading import Reading
 from adverb_mining.errors import InputError
-from adverb_mining.io.tables.columns import KEY, Columns, MissingColumns
+from adverb_mining.io.tables.columns import KEY, MissingColumns
+from adverb_mining.io.tables.memory import MemoryTable
 from adverb_mining.io.tables.reader import READERS, read_batches
 from adverb_mining.io.tables.rows import BATCH_ROWS, Fault, Rows
 from adverb_mining.io.tables.values import DESTROYED_ID
 from adverb_mining.io.user_file import File, Undecodable
-from adverb_mining.schema import CAPTIONS
+from adverb_mining.schema import CAPTIONS, SOURCE_ROW
 
 _SMALL_BYTES = 200_000
 _SMALL_ROWS = 2000
@@ -36,7 +38,8 @@ _DESTROYED_IDS = (DESTROYED_ID.format(CLIP), DESTROYED_ID.format(VIDEO))
 class UserTables:
     """The files of a source that are tables of captions. Each is opened now, so a wrong one costs no work."""
 
-    def __init__(self, source: Path, files: Sequence[File], wanted: Columns) -> None:
+    def __init__(self, source: Path, files: Sequence[File], options: TableOptions) -> None:
+        wanted = options.caption_columns()
         self.files: list[File] = []
         self._wanted = wanted
         self._opened: dict[str, Iterator[Rows]] = {}
@@ -56,7 +59,7 @@ class UserTables:
             refuse_restarting_clip_ids(layout, named, source)
         elif self._has_clip_column:
             layout = Layout()
-        self._clips = ClipReader(wanted, layout)
+        self._clips = ClipReader(wanted, layout, needs_clips=options.needs_clips)
 
     def captions(self, reading: Reading) -> Iterator[pa.Table]:
         """Yield the usable captions in batches, and count the others in `reading`."""
@@ -112,6 +115,8 @@ class UserTables:
         clips = self._clips.read(rows, label)
         corpus = pa.repeat(pa.scalar(reading.corpus, pa.string()), len(rows))
         captions = pa.table({"corpus": corpus, **clips, "caption": rows.get(CAPTION)}, CAPTIONS)
+        if isinstance(rows.file, MemoryTable):
+            captions = captions.append_column(SOURCE_ROW, pa.array(rows.numbers - 1))
         reasons = {fault.number: fault.reason for fault in rows.faults}
         # An early fault probably shows how the whole file was saved, and stopping costs nothing yet.
         rows.faults = list(filter(_shows_how_file_was_saved, rows.faults))
@@ -128,7 +133,7 @@ class UserTables:
 
 def _may_be_table(file: File) -> bool:
     """Excel keeps a file beside each workbook that it has open."""
-    return file.suffix in READERS and not file.name.startswith("~$")
+    return isinstance(file, MemoryTable) or (file.suffix in READERS and not file.name.startswith("~$"))
 
 
 def _without_twins(files: Sequence[File], source: Path) -> list[tuple[File, Label]]:
@@ -141,7 +146,7 @@ def _without_twins(files: Sequence[File], source: Path) -> list[tuple[File, Labe
             if file.suffix == suffix and not (label.is_foreign and label.video in in_english):
                 best.setdefault(label.name.removesuffix(".gz").rpartition(".")[0], file)
     kept = set(map(id, best.values()))
-    return [(file, label) for file, label in labelled if id(file) in kept or len(files) == 1]
+    return [(file, label) for file, label in labelled if id(file) in kept or file.suffix not in READERS]
 
 
 def _lacks_clips(seen: Glimpse | None) -> bool:

@@ -8,10 +8,12 @@ from adverb_mining.corpora.reading import Reading
 from adverb_mining.dataset.annotations import Annotations
 from adverb_mining.dataset.merge import gathered, merge_mentions
 from adverb_mining.dataset.replacing import refuse_namesake, source_digest
+from adverb_mining.io.tables.memory import MemoryTable
 from adverb_mining.mining.mentions import CorpusMiner
 from adverb_mining.mining.runner import Runner
 from adverb_mining.progress import Progress
 from adverb_mining.provenance import Provenance
+from adverb_mining.schema import MENTIONS, conform
 
 
 def annotate(
@@ -33,7 +35,7 @@ def annotate(
     corpora = []
     for reading in readings:
         miner = CorpusMiner(reading, runner, progress)
-        mentions = gathered(miner.mentions())
+        mentions = gathered(conform(batch, MENTIONS) for batch in miner.mentions())
         provenance = _with_source(miner.provenance(), reading, folder)
         corpus = merge_mentions(reading.corpus, mentions, runner.job.recipe, provenance)
         if not replace:
@@ -45,6 +47,8 @@ def annotate(
 
 def _with_source(provenance: Provenance, reading: Reading, folder: Path) -> Provenance:
     provenance = provenance.updated(sample=reading.source == resources.SAMPLE / reading.corpus)
+    if isinstance(reading.source, MemoryTable):  # it has no place, so only its content makes it the same source
+        return provenance.updated(source=provenance.inputs[0].sha256)
     if reading.source and not reading.is_known:
         return provenance.updated(source=source_digest(reading.source, folder))
     return provenance

@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 from adverb_mining.io.tables.reader import READERS
 from adverb_mining.io.user_file import File
-from adverb_mining.schema import DIVISIONS, PARTS, TEST, TRAIN, UNLABELLED
+from adverb_mining.schema import PART_NAMES, PARTS, TEST, TRAIN
 
 ANTONYMS = "antonyms.csv"
-_PART_NAMES = DIVISIONS | dict.fromkeys(("unlabelled", "unlabeled"), UNLABELLED)
 _PART_FILE = re.compile(r"([a-z]+)([^a-z].*)?")
 _SUFFIXES = list(READERS)
 _DEEPEST_SPLIT = 4
@@ -30,13 +29,13 @@ def part_files(folder: Path) -> dict[str, PartFiles]:
     longer: dict[str, list[Path]] = {part: [] for part in PARTS}
     for path in tables_in(folder):
         name = _PART_FILE.fullmatch(File(path).stem.lower())
-        if name and name[1] in _PART_NAMES:
+        if name and name[1] in PART_NAMES:
             paths = longer if name[2] else exact
-            paths[_PART_NAMES[name[1]]].append(path)
+            paths[PART_NAMES[name[1]]].append(path)
     in_folders = {}
     for inner in sorted(filter(Path.is_dir, folder.glob("[!.]*"))):
-        if inner.name.lower() in _PART_NAMES:
-            in_folders[_PART_NAMES[inner.name.lower()]] = tables_in(inner)
+        if inner.name.lower() in PART_NAMES:
+            in_folders[PART_NAMES[inner.name.lower()]] = tables_in(inner)
     files = {}
     for part in PARTS:
         used = exact[part][:1] or longer[part] or in_folders.get(part, [])

@@ -52,9 +52,11 @@ def refuse_namesake(folder: Path, name: str, provenance: Provenance, mined: Anno
     else:
         is_same = mined is None or _shares_most_captions(path, mined)
     if not is_same:
+        is_in_memory = provenance.source in [file.sha256 for file in provenance.inputs]
+        rename = 'name the new table, as in {"kitchen": table},' if is_in_memory else "rename the new source"
         raise OutputError(
-            f"{folder}: has a corpus named {name} from another source, which would be lost. To keep both, rename the "
-            "new source or give another `out`. To drop the earlier one, add `replace=True`."
+            f"{folder}: has a corpus named {name} from another source, which would be lost. To keep both, {rename} or "
+            "give another `out`. To drop the earlier one, add `replace=True`."
         )
 
 

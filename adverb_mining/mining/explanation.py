@@ -2,15 +2,19 @@
 
 from dataclasses import dataclass
 from operator import attrgetter
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from adverb_mining.corpora.reading import MAX_CAPTION
 from adverb_mining.errors import InputError
+from adverb_mining.io.reprs import Result, data_frame
 from adverb_mining.mining.miner import Finding, Miner
 from adverb_mining.mining.parse import Doc
 from adverb_mining.mining.screen import CaptionWording
 from adverb_mining.mining.sentences import PAIR_FIELDS, sentences_of_each
 from adverb_mining.vocabulary.word_lists import Vocabulary
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class ParsedWord(NamedTuple):
@@ -32,7 +36,7 @@ class ParsedWord(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Explanation:
+class Explanation(Result):
     """How one sentence is mined.
 
     Attributes:
@@ -44,6 +48,10 @@ class Explanation:
 
     words: list[ParsedWord]
     candidates: list[Finding]
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """Return a row for each candidate."""
+        return data_frame(self.candidates, Finding._fields)
 
 
 def usable_sentence(sentence: str) -> str:

@@ -15,7 +15,7 @@ from adverb_mining.mining.sentences import PAIR_FIELDS, sentences_of_each, words
 from adverb_mining.mining.shards import BYTES_WORTH_WORKERS, SHARD_BYTES, MiningJob
 from adverb_mining.progress import Progress
 from adverb_mining.provenance import Fingerprint, Provenance, Stage
-from adverb_mining.schema import CANDIDATES, MENTIONS, conform, with_columns
+from adverb_mining.schema import CANDIDATES, MENTIONS, SOURCE_ROW, conform, with_columns
 
 BLOCK_BYTES = 48_000_000
 """How much of the screened captions is held, merged and sorted together. It bounds the memory."""
@@ -47,11 +47,12 @@ class CorpusMiner:
         self._mentions = 0
 
     def mentions(self) -> Iterator[pa.Table]:
-        """Yield the mentions in batches, in the order of their captions."""
+        """Yield the mentions in batches, in the order of their captions. Those from memory have source rows."""
         schema = CANDIDATES if self._runner.job.keep_rejected else MENTIONS
         for captions in self._screened_blocks():
             for mentions in self._mine_block(captions):
-                yield conform(mentions, schema)
+                has_source_rows = SOURCE_ROW.name in mentions.column_names
+                yield conform(mentions, schema.append(SOURCE_ROW) if has_source_rows else schema)
 
     def provenance(self) -> Provenance:
         """Return how the mentions were made. Ask once they have all been taken."""

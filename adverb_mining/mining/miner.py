@@ -7,7 +7,7 @@ from typing import NamedTuple
 from adverb_mining.mining.claims import manner_claims
 from adverb_mining.mining.folding import fold_parse
 from adverb_mining.mining.parse import Doc
-from adverb_mining.mining.pipeline import Pipeline
+from adverb_mining.mining.pipeline import Pipeline, load_pipeline
 from adverb_mining.mining.rulebook import Rulebook
 from adverb_mining.mining.screen import CaptionWording, Screen
 from adverb_mining.mining.syntax import RuleLists
@@ -52,7 +52,7 @@ class Miner:
     @cached_property
     def pipeline(self) -> Pipeline:
         """The parser."""
-        return Pipeline(self._model)
+        return load_pipeline(self._model)
 
     def mine(self, texts: Sequence[str], *, keep_rejected: bool = False) -> Iterator[tuple[int, Finding]]:
         """Parse every caption, and yield each finding with the number of its caption.

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Protocol
@@ -13,6 +14,9 @@ from adverb_mining.mining.parse import Doc
 from adverb_mining.mining.words import split_words
 
 _BATCH_WORDS = 20_000
+
+_Stamps = tuple[tuple[Path, int, int, int], ...]
+"""Each file of a pipeline, with its size and the times of its last changes."""
 
 
 class _Parser(Protocol):
@@ -54,13 +58,36 @@ def describe(model: str | None) -> dict[str, str]:
     folder = _folder_of(model)
     if not (folder / "meta.json").is_file():
         raise InputError(f"{model}: no such spaCy pipeline. Install it, give its folder, or leave out `model`.")
-    digest = hashlib.sha256()
+    name = folder.resolve().name if model else "bundled"
+    return {"name": name, "sha256": _digest(_stamped_files(folder))}
+
+
+def load_pipeline(model: str | None) -> Pipeline:
+    """Return the pipeline `model`. Every recipe shares it, until its files change."""
+    return _pipeline_of(model, describe(model)["sha256"])
+
+
+@lru_cache(maxsize=2)
+def _pipeline_of(model: str | None, _sha256: str) -> Pipeline:
+    return Pipeline(model)
+
+
+def _stamped_files(folder: Path) -> _Stamps:
+    stamps = []
     for path in sorted(folder.rglob("*")):
         if path.is_file() and "__pycache__" not in path.parts:
-            with path.open("rb") as file:
-                hashlib.file_digest(file, lambda: digest)
-    name = folder.resolve().name if model else "bundled"
-    return {"name": name, "sha256": digest.hexdigest()}
+            status = path.stat()
+            stamps.append((path, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+    return tuple(stamps)
+
+
+@lru_cache(maxsize=8)
+def _digest(stamps: _Stamps) -> str:
+    digest = hashlib.sha256()
+    for path, *_ in stamps:
+        with path.open("rb") as file:
+            hashlib.file_digest(file, lambda: digest)
+    return digest.hexdigest()
 
 
 def _folder_of(model: str | None) -> Path:

@@ -33,11 +33,11 @@ class Runner:
         resumed: How many sentences an earlier run had already parsed.
     """
 
-    def __init__(self, job: MiningJob, workers: Workers, checkpoints: Path) -> None:
+    def __init__(self, job: MiningJob, workers: Workers, checkpoints: Path | None) -> None:
         self.job = job
         self.resumed = 0
         self._workers = workers
-        self._checkpoints = Checkpoints(checkpoints)
+        self._checkpoints = Checkpoints(checkpoints) if checkpoints else None
 
     def start_workers(self) -> None:
         """Start the workers, which load the parser while this process reads."""
@@ -50,18 +50,19 @@ class Runner:
         while started:
             shard = started.popleft()  # this frees each shard's memory as it finishes
             findings = shard.wait()
-            if worth_keeping and not shard.resumed:
+            if self._checkpoints and worth_keeping and not shard.resumed:
                 with suppress(FileNotFoundError):  # another run on the same output has finished, and cleared the folder
                     self._checkpoints.save(shard.key, json.dumps(findings).encode())
             yield findings
 
     def clear_checkpoints(self) -> None:
         """Delete the finished shards."""
-        self._checkpoints.clear()
+        if self._checkpoints:
+            self._checkpoints.clear()
 
     def _start(self, job: MiningJob, texts: list[str]) -> _StartedShard:
         key = [job.key, job.keep_rejected, texts]
-        stored = self._checkpoints.load(key)
+        stored = self._checkpoints.load(key) if self._checkpoints else None
         if stored is None:
             return _StartedShard(key, self._workers.submit(mine_shard, job, texts), resumed=False)
         self.resumed += len(texts)
@@ -73,18 +74,17 @@ def _decode_findings(stored: bytes) -> Findings:
 
 
 @contextmanager
-def open_runner(job: MiningJob, workers: Workers, inputs: Iterable[Path], checkpoints: Path) -> Iterator[Runner]:
+def open_runner(job: MiningJob, workers: Workers, input_bytes: int, checkpoints: Path | None) -> Iterator[Runner]:
     """Yield a runner. Its workers stop at the end, and its checkpoints are deleted if nothing went wrong.
 
     Args:
         job: What is mined.
         workers: Where the shards run.
-        inputs: The files of captions. If they are large, the workers start at once.
-        checkpoints: The folder for finished shards.
+        input_bytes: The size of the captions. If it is large, the workers start at once.
+        checkpoints: The folder for finished shards, or None to keep none.
     """
     with workers:
         runner = Runner(job, workers, checkpoints)
-        input_bytes = sum(path.stat().st_size for path in inputs)
         if input_bytes > _BYTES_WORTH_WORKERS:
             runner.start_workers()
         yield runner

@@ -4,12 +4,13 @@ import hashlib
 import os
 import threading
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Self
 
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
+from adverb_mining import resources
 from adverb_mining.errors import InputError
 from adverb_mining.mining.miner import Finding, Miner
 from adverb_mining.mining.pipeline import describe
@@ -27,8 +28,9 @@ BYTES_WORTH_WORKERS = 600_000
 Findings = list[tuple[int, Finding]]
 """The findings of a shard, each with the number of its sentence."""
 
-# Each process keeps its last miner, since loading a parser takes longer than a shard.
-_last_miner: dict[str, Miner] = {}
+# Each process keeps its last few recipes and miners, since making one takes far longer than a sentence.
+_KEPT = 8
+_miners: dict[str, Miner] = {}
 _miner_lock = threading.RLock()
 
 
@@ -76,11 +78,12 @@ class MiningJob:
     def miner(self) -> Miner:
         """Return this process's miner for the job."""
         with _miner_lock:
-            if self.key not in _last_miner:
+            if self.key not in _miners:
                 self._check_installation()
-                _last_miner.clear()
-                _last_miner[self.key] = Miner(self.recipe, self.model, spoken=self.speech_judge is not None)
-            return _last_miner[self.key]
+                if len(_miners) >= _KEPT:
+                    del _miners[next(iter(_miners))]
+                _miners[self.key] = Miner(self.recipe, self.model, spoken=self.speech_judge is not None)
+            return _miners[self.key]
 
     def _check_installation(self) -> None:
         same_parser = describe(self.model)["sha256"] == self.parser["sha256"]
@@ -99,7 +102,9 @@ def make_job(recipe: str, clusters: Source | None, model: Source | None, keep_re
         keep_rejected: Whether rejected candidates are kept too.
     """
     name = _name_or_absolute_folder(model) if model else None
-    job = MiningJob(load_recipe(recipe, clusters), name, describe(name), _code_digest(), keep_rejected)
+    folder = Path(clusters).expanduser() if clusters else None
+    loaded = _recipe_of(recipe, folder, _table_contents(folder))
+    job = MiningJob(loaded, name, describe(name), _code_digest(), keep_rejected)
     job.miner()  # a fault in the rules shows now
     return job
 
@@ -107,13 +112,33 @@ def make_job(recipe: str, clusters: Source | None, model: Source | None, keep_re
 def mine_shard(job: MiningJob, texts: list[str]) -> Findings:
     """Return what the `job` finds in the `texts`."""
     # One thread a process is faster for matrices this small, and sums in the same order everywhere.
-    with _miner_lock, threadpool_limits(1, "blas"):
+    with _miner_lock, _thread_pools().limit(limits=1, user_api="blas"):
         return list(job.miner().mine(texts, keep_rejected=job.keep_rejected))
 
 
 def start_worker(job: MiningJob) -> None:
     """Load the parser of the `job` in a worker process that we have just started."""
     _ = job.miner().pipeline
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    """Looking through the loaded libraries takes longer than a sentence, and numpy's is among them by now."""
+    return ThreadpoolController()
+
+
+@lru_cache(maxsize=_KEPT)
+def _recipe_of(name: str, folder: Path | None, _contents: tuple[tuple[Path, bytes], ...]) -> Recipe:
+    """The tables' contents are part of the cache's key, so that an edit is noticed however soon it comes."""
+    return load_recipe(name, folder)
+
+
+def _table_contents(folder: Path | None) -> tuple[tuple[Path, bytes], ...]:
+    paths: list[Path] = []
+    for root in filter(None, (resources.CLUSTERS, folder)):
+        for pattern in ("*.toml", "recipes/*.toml", "rules/*.toml"):
+            paths += filter(Path.is_file, root.glob(pattern))
+    return tuple((path, path.read_bytes()) for path in sorted(paths))
 
 
 def _name_or_absolute_folder(model: Source) -> str:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from adverb_mining import defaults
 from adverb_mining.corpora.clip_columns import TableOptions
-from adverb_mining.corpora.locating import all_files, locate
+from adverb_mining.corpora.locating import locate, total_bytes
 from adverb_mining.corpora.sources import read_corpora
 from adverb_mining.dataset.building import annotate
 from adverb_mining.dataset.dataset_folder import KIND, Dataset, write_dataset
@@ -17,13 +17,13 @@ from adverb_mining.io.output_folder import WORK, check_writable
 from adverb_mining.mining.runner import open_runner
 from adverb_mining.mining.shards import make_job
 from adverb_mining.progress import Progress, silent
-from adverb_mining.resources import Source
+from adverb_mining.resources import Source, TableSource
 from adverb_mining.video.present_clips import present_clips
 from adverb_mining.vocabulary.kinds import load_kinds
 
 
 def build(
-    sources: Source | Iterable[Source],
+    sources: TableSource,
     out: Source,
     *,
     recipe: str = defaults.RECIPE,
@@ -46,6 +46,7 @@ def build(
 
     Args:
         sources: Files, folders, "sample", or "vatex", "msr-vtt" and "activitynet", which are downloaded.
+            Or tables in memory. Such a corpus is named "captions", unless a dict such as {"kitchen": table} names it.
         out: The dataset's folder. Other corpora that it holds stay.
         recipe: "clean", "wide" for manner in other words and more pairs, or "paper" for the paper's rule and lists.
         clusters: A folder of tables that replace the bundled ones.
@@ -83,7 +84,7 @@ def build(
     present = present_clips(only_clips) if only_clips else None
     located = locate(sources, progress)
     pool = Workers(workers, scheduler)
-    with open_runner(job, pool, all_files(located), folder / WORK / "shards") as runner:
+    with open_runner(job, pool, total_bytes(located), folder / WORK / "shards") as runner:
         corpora = annotate(read_corpora(located, options), runner, adverb_kinds, folder, replace, progress)
         pool.close()  # the workers' memory is free again, and the shards stay until the dataset is written
         if present:

@@ -1,11 +1,12 @@
 """Start a vocabulary of one's own, and find what it misses."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
 import pandas as pd
 
 from adverb_mining import defaults
+from adverb_mining.corpora.bare_sentences import with_sentences
 from adverb_mining.corpora.clip_columns import TableOptions
 from adverb_mining.corpora.locating import locate
 from adverb_mining.corpora.sources import read_corpora
@@ -18,7 +19,7 @@ from adverb_mining.mining.suggestions.proposals import Proposer
 from adverb_mining.mining.suggestions.sampling import sample_sentences
 from adverb_mining.mining.suggestions.wordnet import open_wordnet
 from adverb_mining.progress import Progress, silent
-from adverb_mining.resources import Source
+from adverb_mining.resources import Source, TableSource
 from adverb_mining.vocabulary.copying import copy_tables
 
 
@@ -38,7 +39,7 @@ def copy_clusters(out: Source) -> list[Path]:
 
 
 def suggest_clusters(
-    sources: Source | Iterable[Source],
+    sources: TableSource,
     *,
     top: int = defaults.TOP_SUGGESTIONS,
     max_captions: int = defaults.MAX_CAPTIONS,
@@ -55,7 +56,8 @@ def suggest_clusters(
     """List the adverbs and verbs that would add most mentions to the vocabulary, each with a proposal.
 
     Args:
-        sources: Files or folders of captions, "sample", or the names of corpora to download.
+        sources: Files or folders of captions, "sample", or the names of corpora to download. Or tables in
+            memory or sentences, as for `mine`.
         top: How many adverbs, and how many verbs, to list.
         max_captions: The most distinct sentences to parse. Where there are more, the counts are estimates.
         wordnet: A folder of WordNet's database files. Without it, WordNet is fetched on first use.
@@ -75,8 +77,8 @@ def suggest_clusters(
     if min(top, max_captions) < 1:
         raise InputError(f"`top` is {top} and `max_captions` is {max_captions}. Give 1 or more for each.")
     job = make_job(recipe, clusters, model)
-    located = locate(sources, progress)
-    readings = read_corpora(located, TableOptions(columns, encoding, speech))
+    located = locate(with_sentences(sources), progress)
+    readings = read_corpora(located, TableOptions(columns, encoding, speech, needs_clips=False))
     proposer = Proposer(open_wordnet(wordnet, progress), job.recipe.vocabulary)
     sample = sample_sentences(readings, job.recipe, max_captions)
     with Workers(workers) as pool:

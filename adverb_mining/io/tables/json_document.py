@@ -24,6 +24,15 @@ def read_json(file: File, wanted: Columns) -> Iterator[Rows]:
     """Yield the `wanted` fields of a JSON `file`, in batches."""
     records = _records(file.json, wanted)
     file.forget()
+    return _batches(records, file, wanted)
+
+
+def read_document(document: dict[str, Any], file: File, wanted: Columns) -> Iterator[Rows]:
+    """As `read_json`, for the `wanted` fields of a `document` in memory, which `file` stands for."""
+    return _batches(_records(document, wanted), file, wanted)
+
+
+def _batches(records: list[Any], file: File, wanted: Columns) -> Iterator[Rows]:
     reader = RecordReader(file, wanted)
     reader.look_at([record for record in records if isinstance(record, dict)])
     for start in range(0, len(records), BATCH_ROWS):
@@ -35,7 +44,7 @@ def _records(document: Any, wanted: Columns) -> list[Any]:
     if not isinstance(document, dict):
         return document if isinstance(document, list) else []
     if _holds_columns(document, wanted):
-        return transposed(document)
+        return _transposed(document)
     if isinstance(document.get("columns"), list) and isinstance(document.get("data"), list):  # pandas' "split"
         names = list(map(str, document["columns"]))
         return [dict(zip(names, row, strict=False)) if isinstance(row, list) else row for row in document["data"]]
@@ -75,8 +84,7 @@ def _holds_columns(document: dict[str, Any], wanted: Columns) -> bool:
     return len(set(map(len, document.values()))) == 1 or all(isinstance(cells, dict) for cells in document.values())
 
 
-def transposed(document: dict[str, Any]) -> list[dict[str, Any]]:
-    """The records of a `document` of columns, each a list or a map from the rows' labels."""
+def _transposed(document: dict[str, Any]) -> list[dict[str, Any]]:
     records: dict[Any, dict[str, Any]] = {}
     for name, column in document.items():
         for row, cell in column.items() if isinstance(column, dict) else enumerate(column):

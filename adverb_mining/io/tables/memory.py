@@ -1,19 +1,26 @@
 """A table that a caller holds in memory, and its reader."""
 
+import hashlib
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from adverb_mining.errors import InputError
 from adverb_mining.io.tables.columns import SAMPLE_ROWS, Columns
-from adverb_mining.io.tables.memory_cells import cells_of
+from adverb_mining.io.tables.json_document import read_document
+from adverb_mining.io.tables.memory_cells import as_column, as_json, cells_of, is_column
 from adverb_mining.io.tables.nested import RecordReader, as_records
 from adverb_mining.io.tables.parquet import batch_rows
 from adverb_mining.io.tables.rows import Rows, python_values
 from adverb_mining.io.user_file import File
+
+_USUAL_ROW_BYTES = 100
 
 
 class HeldColumn(NamedTuple):
@@ -33,6 +40,8 @@ class MemoryTable(File):
         kind: The type of the caller's object, for messages.
         columns: Its columns, which are all of one length.
         index: The labels of its rows, if it comes from pandas.
+        is_series: Whether its first column is a Series, whose name need not say what it holds.
+        document: In place of columns, a dict. What its keys mean depends on the fields that are wanted.
         metadata: The metadata of its schema, if it comes from Arrow.
         parts: For a dataset in several divisions, which stands for a folder, their tables.
     """
@@ -44,6 +53,8 @@ class MemoryTable(File):
         columns: Sequence[HeldColumn] = (),
         *,
         index: Any = None,
+        is_series: bool = False,
+        document: Mapping[Any, Any] | None = None,
         metadata: dict[bytes, bytes] | None = None,
         parts: Sequence["MemoryTable"] = (),
     ) -> None:
@@ -53,9 +64,10 @@ class MemoryTable(File):
         self.kind = kind
         self.columns = columns
         self.index = index
+        self.is_series = is_series
+        self.document = document
         self.metadata = metadata or {}
         self.parts = parts
-        self.row_count = len(columns[0].values) if columns else 0
 
     __eq__ = object.__eq__
     __hash__ = object.__hash__
@@ -68,6 +80,23 @@ class MemoryTable(File):
         """The whole name, since it has no suffix."""
         return self.name
 
+    @property
+    def size(self) -> int:
+        """Roughly the bytes that it would have as a file."""
+        return _USUAL_ROW_BYTES * sum(_row_count(part.columns) for part in self.tables)
+
+    @property
+    def tables(self) -> list["MemoryTable"]:
+        """Its parts, or else itself."""
+        return list(self.parts) or [self]
+
+    def row_labels(self, numbers: NDArray[np.int64]) -> pa.Array:
+        """What the caller calls the rows of these `numbers`, as text: their index, or else their position."""
+        labels = numbers - 1 if self.index is None else self.index[numbers - 1]
+        if labels.dtype.kind == "i":
+            return pa.array(labels).cast(pa.string())
+        return pa.array(map(str, labels), pa.string())
+
     def place(self, unit: str, number: int) -> str:
         """Where the row of this `number` is, as Python counts, whatever the `unit`."""
         position = int(number) - 1
@@ -78,7 +107,20 @@ class MemoryTable(File):
 def read_memory(table: MemoryTable, wanted: Columns) -> Iterator[Rows]:
     """Yield the `wanted` fields of a `table` in memory, in batches."""
     table = _only_part(table)
-    columns = _by_name(table.columns, wanted)
+    if table.document is None:
+        return _batches(table, table.columns, wanted)
+    if not all(map(is_column, table.document.values())) or not any(map(wanted.is_known, map(str, table.document))):
+        return read_document(as_json(table.document), table, wanted)
+    if len(set(map(len, table.document.values()))) > 1:
+        raise InputError(f"{table}: its columns differ in length. Give each a cell for every row.")
+    return _batches(table, [HeldColumn(label, as_column(values)) for label, values in table.document.items()], wanted)
+
+
+def _batches(table: MemoryTable, held: Sequence[HeldColumn], wanted: Columns) -> Iterator[Rows]:
+    if table.is_series and wanted.listed and not wanted.is_known(str(held[0].label)):
+        held = [held[0]._replace(label=wanted.listed), *held[1:]]
+    columns = _by_name(held, wanted)
+    count = _row_count(held)
     sample = {}
     if not wanted.all_scores:
         sample = {name: cells_of(values, 0, SAMPLE_ROWS) for name, values in columns.items()}
@@ -86,17 +128,36 @@ def read_memory(table: MemoryTable, wanted: Columns) -> Iterator[Rows]:
     reader.look_at([dict.fromkeys(columns), *as_records(sample)])
     keys = reader.keys
     size = batch_rows(len(keys))
-    for start in range(0, table.row_count, size):
-        stop = min(start + size, table.row_count)
+    for start in range(0, count, size):
+        stop = min(start + size, count)
         rows = Rows(table, "row", np.arange(start + 1, stop + 1))
         yield reader.from_columns(rows, {key: cells_of(columns[key], start, stop) for key in keys})
 
 
+def content_digest(tables: Sequence[MemoryTable], wanted: Columns) -> str:
+    """The SHA-256 of the `wanted` cells of one source's `tables`, which is the same whichever library holds them."""
+    digest = hashlib.sha256()
+    for table in tables:
+        if len(tables) > 1:
+            digest.update(table.name.encode(errors="replace"))
+        for rows in read_memory(table, wanted):
+            for name in sorted(rows.cells):
+                cells = rows.cells[name].fill_null("")
+                digest.update(name.encode(errors="replace"))
+                digest.update(pc.binary_length(cells).to_numpy())
+                digest.update(pc.binary_join(pa.ListArray.from_arrays([0, len(cells)], cells), "")[0].as_buffer())
+    return digest.hexdigest()
+
+
+def _row_count(columns: Sequence[HeldColumn]) -> int:
+    return len(columns[0].values) if columns else 0
+
+
 def _only_part(table: MemoryTable) -> MemoryTable:
-    if len(table.parts) > 1:
+    if len(table.tables) > 1:
         names = ", ".join(part.name for part in table.parts)
         raise InputError(f"{table}: holds several tables ({names}), where one is read. Give one of them.")
-    return table.parts[0] if table.parts else table
+    return table.tables[0]
 
 
 def _by_name(columns: Sequence[HeldColumn], wanted: Columns) -> dict[str, Any]:

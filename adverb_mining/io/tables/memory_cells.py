@@ -2,6 +2,7 @@
 
 import datetime
 import math
+import sys
 from collections.abc import Mapping
 from contextlib import suppress
 from enum import Enum
@@ -22,6 +23,25 @@ _READ_AS_THEY_ARE = (
 _GAP_TYPES = ("NAType", "NaTType", "MaskedConstant")
 
 
+def is_from(value: Any, library: str, *classes: str) -> bool:
+    """Whether a `value` is of one of these `classes` of a `library`, which is never imported to find out."""
+    module = sys.modules.get(library)
+    return any(isinstance(value, getattr(module, name, ())) for name in classes)
+
+
+def is_column(value: Any) -> bool:
+    """Whether a `value` is a list, an array or a Series."""
+    is_other = isinstance(value, str | bytes | set | Mapping) or getattr(value, "ndim", 1) == 0
+    return hasattr(value, "__len__") and not is_other and not hasattr(value, "columns")
+
+
+def as_column(values: Any) -> Any:
+    """The `values` of a column as something that is sliced by position."""
+    if is_from(values, "pandas", "Series", "Index"):
+        return values.to_numpy() if isinstance(values.dtype, np.dtype) else values.array
+    return values if isinstance(values, pa.Array | pa.ChunkedArray | np.ndarray) else list(values)
+
+
 def cells_of(values: Any, start: int, stop: int) -> Cells:
     """The cells of a column's `values` from `start` to `stop`: Arrow's where they are of one type, or else Python's."""
     part = values[start:stop]
@@ -31,7 +51,7 @@ def cells_of(values: Any, start: int, stop: int) -> Cells:
         try:
             part = pa.array(part, None if is_typed else pa.string(), from_pandas=True)
         except (pa.ArrowException, TypeError, ValueError):
-            return list(map(_plain, part))
+            return list(map(as_json, part))
     if isinstance(part, pa.ChunkedArray):
         part = part.combine_chunks()
     if pa.types.is_dictionary(part.type):
@@ -39,7 +59,12 @@ def cells_of(values: Any, start: int, stop: int) -> Cells:
     part = _without_views(part)
     if any(is_of_type(part.type) for is_of_type in _READ_AS_THEY_ARE):
         return part
-    return list(map(_plain, part.to_pylist()))
+    return list(map(as_json, part.to_pylist()))
+
+
+def is_gap(cell: Any) -> bool:
+    """Whether a `cell` is None, NaN, or another library's mark for a missing value."""
+    return cell is None or (isinstance(cell, float) and math.isnan(cell)) or type(cell).__name__ in _GAP_TYPES
 
 
 def without_media(column: pa.Array) -> pa.Array:
@@ -63,30 +88,30 @@ def _without_views(cells: pa.Array) -> pa.Array:
     return cells.cast(pa.large_string()) if pa.types.is_string_view(cells.type) else cells
 
 
-def _plain(cell: Any, depth: int = 0) -> Any:
-    """A cell as JSON would have it. What is no text, number or list of them is an empty object, and so a fault."""
+def as_json(cell: Any, depth: int = 0) -> Any:
+    """A `cell` at this `depth`, as JSON would have it. What JSON cannot hold is an empty object, and so a fault."""
     if cell is None or type(cell) in (str, int, float):
         return cell
-    if type(cell).__name__ in _GAP_TYPES:
+    if is_gap(cell):
         return None
     if isinstance(cell, datetime.timedelta | np.timedelta64):
         return float(cell / np.timedelta64(1, "s"))
     if isinstance(cell, np.floating):
         return float(str(cell))  # a float32's 0.1 stays 0.1
     if isinstance(cell, Enum):
-        return _plain(cell.value)
+        return as_json(cell.value)
     if isinstance(cell, bytes | bytearray):
         return _decoded(cell)
     if depth > MAX_DEPTH or math.prod(getattr(cell, "shape", ())) > _LARGEST_CELL:
         return {}
     if isinstance(cell, Mapping):
-        return {str(key): _plain(value, depth + 1) for key, value in cell.items()}
+        return {str(key): as_json(value, depth + 1) for key, value in cell.items()}
     if isinstance(cell, list | tuple) or (isinstance(cell, np.ndarray) and cell.ndim):
-        return [_plain(entry, depth + 1) for entry in cell]
+        return [as_json(entry, depth + 1) for entry in cell]
     if isinstance(cell, set | frozenset):
         return sorted(map(str, cell))
     if hasattr(cell, "tolist"):  # a scalar of numpy's, or a tensor
-        return _plain(cell.tolist(), depth + 1)
+        return as_json(cell.tolist(), depth + 1)
     return {} if type(cell).__str__ is object.__str__ and not isinstance(cell, bool) else str(cell)
 
 

@@ -1,8 +1,7 @@
 """Open what a caller gives for a table: a path, or a table of pandas, Arrow, Hugging Face or plain Python."""
 
 import os
-import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,12 +9,12 @@ import pyarrow as pa
 
 from adverb_mining.errors import InputError
 from adverb_mining.io.tables.columns import KEY
-from adverb_mining.io.tables.json_document import transposed
 from adverb_mining.io.tables.memory import HeldColumn, MemoryTable
-from adverb_mining.io.tables.memory_cells import without_media
+from adverb_mining.io.tables.memory_cells import as_column, is_column, is_from, without_media
 from adverb_mining.io.tables.parquet import class_names_in, with_class_names
 from adverb_mining.io.user_file import File
 from adverb_mining.resources import TableSource
+from adverb_mining.schema import PART_NAMES
 
 _STREAMED_ROWS = 100
 """Few, since each row of a stream may bring a video with it."""
@@ -45,13 +44,13 @@ def in_memory(table: Any, name: str) -> MemoryTable:
         return table
     if is_from(table, "pandas", "DataFrame", "Series"):
         frame = table.to_frame() if table.ndim == 1 else table
-        return MemoryTable(name, kind, _frame_columns(frame), index=frame.index)
+        return MemoryTable(name, kind, _frame_columns(frame), index=frame.index, is_series=table.ndim == 1)
     if holds_tables(table):
         return MemoryTable(name, kind, parts=[in_memory(part, str(key)) for key, part in table.items()])
     if is_from(table, "datasets", "Dataset", "IterableDataset") or hasattr(table, "__arrow_c_stream__"):
         return _of_arrow(table, name, kind)
     if isinstance(table, Mapping):
-        return MemoryTable(name, kind, _dict_columns(table, name))
+        return MemoryTable(name, kind, document=table)
     if getattr(getattr(table, "dtype", None), "names", None):  # numpy's records
         return MemoryTable(name, kind, [HeldColumn(field, table[field]) for field in table.dtype.names])
     records = list(table) if isinstance(table, list | tuple | Iterator) else []
@@ -76,66 +75,42 @@ def is_table(value: Any) -> bool:
 
 def is_records(values: Sequence[Any]) -> bool:
     """Whether some `values` are the rows of one table, each as a dict."""
-    return bool(values) and all(isinstance(value, Mapping) for value in values) and not holds_tables(values[0])
+    return bool(values) and all(isinstance(value, Mapping) for value in values) and not _holds_objects(values[0])
 
 
 def holds_tables(value: Any) -> bool:
-    """Whether a `value` is a dict of tables, as Hugging Face's DatasetDict is, and not one of columns."""
-    if not isinstance(value, Mapping) or not value:
+    """Whether a `value` is a dict of tables, as Hugging Face's DatasetDict is."""
+    if not isinstance(value, Mapping) or not value or not all(map(_may_be_part, value.values())):
         return False
-    for entry in value.values():
-        if not is_table(entry) or (isinstance(entry, Mapping) and not all(map(_is_column, entry.values()))):
-            return False
-    return True
+    # Several keys over plain lists and dicts are the ids of videos, as they are in a JSON file.
+    return _holds_objects(value) or len(value) == 1 or names_parts(value)
 
 
-def is_from(value: Any, library: str, *classes: str) -> bool:
-    """Whether a `value` is of one of these `classes` of a `library`, which is never imported to find out."""
-    module = sys.modules.get(library)
-    return any(isinstance(value, getattr(module, name, ())) for name in classes)
+def names_parts(tables: Mapping[Any, Any]) -> bool:
+    """Whether the keys of some `tables` are such as train and test."""
+    return all(str(key).lower() in PART_NAMES for key in tables)
 
 
-def _is_column(value: Any) -> bool:
-    return hasattr(value, "__len__") and not isinstance(value, str | bytes | set) and getattr(value, "ndim", 1) > 0
+def _holds_objects(value: Mapping[Any, Any]) -> bool:
+    """Whether a dict holds a table of some library's."""
+    return any(is_table(entry) for entry in value.values() if type(entry) not in (list, tuple, dict))
+
+
+def _may_be_part(value: Any) -> bool:
+    if isinstance(value, Mapping):
+        return holds_tables(value) or (bool(value) and all(map(is_column, value.values())))
+    return is_table(value)
 
 
 def _frame_columns(frame: Any) -> list[HeldColumn]:
     """The columns, and then the index where it says something: by its names, or by labels that are text."""
-    columns = [HeldColumn(label, values.array) for label, values in frame.items()]
+    columns = [HeldColumn(label, as_column(values)) for label, values in frame.items()]
     for level, name in enumerate(frame.index.names):
-        labels = frame.index.get_level_values(level)
-        if name is not None and name not in frame.columns:
-            columns.append(HeldColumn(name, labels.array))
-        elif name is None and frame.index.inferred_type == "string":
-            columns.append(HeldColumn(KEY, labels.array))
-    return [HeldColumn(label, _unwrapped(values)) for label, values in columns]
-
-
-def _unwrapped(values: Any) -> Any:
-    """Arrow takes numpy's own arrays faster than pandas' wrapper of them."""
-    return values.__array__() if type(values).__name__ == "NumpyExtensionArray" else values
-
-
-def _dict_columns(table: Mapping[Any, Any], name: str) -> list[HeldColumn]:
-    if table and all(isinstance(values, dict) for values in table.values()):  # as pandas' to_dict gives them
-        return _record_columns(transposed(dict(table)))
-    for label, values in table.items():
-        if not _is_column(values) or isinstance(values, Mapping) or hasattr(values, "columns"):
-            raise InputError(f"{name} (dict): {label!r} holds no column, but a {type(values).__name__}. {_TAKEN}.")
-    if len(set(map(len, table.values()))) > 1:
-        raise InputError(f"{name} (dict): its columns differ in length. Give each a cell for every row.")
-    return [HeldColumn(label, as_column(values)) for label, values in table.items()]
-
-
-def as_column(values: Iterable[Any]) -> Any:
-    """Some `values` as something that is sliced by position."""
-    if is_from(values, "pandas", "Series", "Index"):
-        return _unwrapped(values.array)  # type: ignore[attr-defined]
-    return (
-        values
-        if isinstance(values, pa.Array | pa.ChunkedArray) or is_from(values, "numpy", "ndarray")
-        else list(values)
-    )
+        if name is None and frame.index.inferred_type == "string":
+            columns.append(HeldColumn(KEY, as_column(frame.index)))
+        elif name is not None and name not in frame.columns:
+            columns.append(HeldColumn(name, as_column(frame.index.get_level_values(level))))
+    return columns
 
 
 def _record_columns(records: Sequence[Mapping[Any, Any]]) -> list[HeldColumn]:
