@@ -1,29 +1,39 @@
 """Where a row's video can be watched: a file of the clips folder, or YouTube."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 
-from adverb_mining.clips.clip_names import clips_in
-from adverb_mining.clips.video_files import LocalVideo, VideoFiles
+from adverb_mining.clips.clip_names import list_videos
+from adverb_mining.clips.folder_listing import report_passed_over
+from adverb_mining.clips.video_files import TRIMMED, LocalVideo, VideoFiles, report_refusals
 from adverb_mining.corpora import youtube
+from adverb_mining.dataset.spans import ROUNDING
 
 Row = Mapping[str, Any]
 
 
 class ClipsFolder:
-    """The video files that the review page may serve: those inside `folder`, or none if there is no folder."""
+    """The video files that the review page may serve for its `rows`: those inside `folder`, if there is one."""
 
-    def __init__(self, folder: Path | None) -> None:
+    def __init__(self, folder: Path | None, rows: Collection[Row]) -> None:
         self._folder = folder
-        self.scan()
+        self._clips = [(row["clip_id"], row["youtube_id"]) for row in rows]
+        self._files = VideoFiles(Path(), [], [])
+        if folder:
+            report_passed_over(folder, self.scan())
+            report_refusals(self._files.refusal(*clip) for clip in self._clips if not self._files.matches(*clip))
 
-    def scan(self) -> None:
-        """List the folder again."""
-        self._files = VideoFiles(clips_in(self._folder) if self._folder else {})
+    def scan(self) -> dict[str, str]:
+        """List the folder again, and return why some files are passed over."""
+        if self._folder is None:
+            return {}
+        listing = list_videos(self._folder)
+        self._files = VideoFiles(self._folder, listing.files, self._clips)
+        return listing.passed_over
 
     def find(self, row: Row) -> LocalVideo | None:
         """Return the trimmed clip of a row, or else its whole video."""
@@ -31,9 +41,28 @@ class ClipsFolder:
             return None
         for video in self._files.matches(row["clip_id"], row["youtube_id"]):
             path = video.path.resolve()
-            if path.is_relative_to(self._folder.resolve()) and path.is_file():  # a link may lead out
-                return LocalVideo(path, video.kind)
+            is_inside = path.is_relative_to(self._folder.resolve())  # a link may lead out
+            if is_inside and path.is_file() and not _is_of_another_span(video, row):
+                return video
         return None
+
+    def refusal(self, row: Row) -> str | None:
+        """Return why a row that has no file gets none of those that come close, if there are any."""
+        for video in self._files.matches(row["clip_id"], row["youtube_id"]):
+            if _is_of_another_span(video, row):
+                return f"{video.path} was cut for another span"
+        refusal = self._files.refusal(row["clip_id"], row["youtube_id"])
+        return refusal.reason if refusal else None
+
+
+def _is_of_another_span(video: LocalVideo, row: Row) -> bool:
+    cut = video.file.entry
+    if cut is None or video.kind != TRIMMED:
+        return False
+    for was, now in ((cut.start, row["start_time"]), (cut.end, row["end_time"])):
+        if was is not None and now is not None and abs(was - now) >= ROUNDING:
+            return True
+    return False
 
 
 def span(row: Row) -> tuple[float, float | None]:

@@ -10,6 +10,7 @@ from adverb_mining.audit import media
 from adverb_mining.audit.answer_log import read_all_answers, read_history, record, reviewer_name
 from adverb_mining.audit.answers import Answer, Answers, Changes, make_answer
 from adverb_mining.audit.audit_folder import Audit
+from adverb_mining.clips.folder_listing import GIF
 from adverb_mining.clips.video_files import LocalVideo
 from adverb_mining.errors import InputError
 from adverb_mining.mining.marking import marked
@@ -36,9 +37,9 @@ class ReviewBackend:
         self.audit = audit
         self.id = hashlib.sha256(bytes(audit.folder.resolve()) + "".join(audit.items).encode()).hexdigest()[:16]
         self._show_captions = show_captions
-        self._clips = media.ClipsFolder(clips)
         self._youtube = media.YouTubeLinks(audit.rows)
         self._rows = {row["item"]: row for row in audit.rows.to_pylist()}
+        self._clips = media.ClipsFolder(clips, self._rows.values())
 
     def state(self, reviewer: str | None) -> dict[str, Any]:
         """The sample's items with a reviewer's history or, for no reviewer, with how many each has answered."""
@@ -74,6 +75,8 @@ class ReviewBackend:
             "start": start,
             "end": end,
             "local": video.kind if video else None,
+            "is_gif": video is not None and video.file.suffix == GIF,
+            "refusal": None if video else self._clips.refusal(row),
             "embed": self._youtube.embed_url(row),
             "watch": self._youtube.watch_url(row),
         }

@@ -27,7 +27,7 @@ _CONTENT_SECURITY_POLICY = (
     "style-src 'self'",
     "media-src 'self'",
     "connect-src 'self'",
-    "img-src data:",
+    "img-src 'self' data:",
     "frame-ancestors 'none'",
     "base-uri 'none'",
     "form-action 'self'",

@@ -5,6 +5,7 @@ import json
 import zlib
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -53,6 +54,9 @@ class RunStores:
         stores = [open_store(features)]
         if target_features is not None:
             stores.append(open_store(target_features))
+        for store in stores:
+            if split and store.paths:  # two parts' paths may lay claim to one file
+                store.names.present(chain(*(rows["clip_id"].to_pylist() for rows in split.parts.values())))
         target_corpora = []
         is_pooled = False
         if split and len(split.corpora) > 1:
@@ -99,8 +103,9 @@ class RunStores:
         Where both stores have the id, the target's rows get the target's store, and all others the source's.
         """
         target = len(self.stores) - 1
-        in_source = codes(rows["clip_id"], self.source.clip_ids) >= 0
-        in_target = codes(rows["clip_id"], self.stores[target].clip_ids) >= 0
+        clip_ids = pc.unique(rows["clip_id"]).to_pylist()
+        in_source = codes(rows["clip_id"], self.source.names.present(clip_ids)) >= 0
+        in_target = codes(rows["clip_id"], self.stores[target].names.present(clip_ids)) >= 0
         is_target = np.full(len(rows), part not in (TRAIN, VALIDATION) and not self.is_pooled)
         if self.target_corpora:
             is_target |= codes(rows["corpus"], list(self.target_corpora)) >= 0

@@ -1,108 +1,104 @@
-"""From a clip's id to its file's name, and back. Any id gives a plain, visible file inside the folder."""
+"""From the files of a folder to the ids of their clips."""
 
-import hashlib
-import os
-import re
-from collections.abc import Iterator
+import filecmp
+import logging
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from urllib.parse import quote, unquote
+from urllib.parse import unquote
 
-from adverb_mining.clips.ledger import CLIPS, read_ledger
-from adverb_mining.corpora.video_ids import VIDEO_SUFFIXES
+from adverb_mining.clips.folder_listing import GIF, VIDEO_FORMATS, ListedFile, Listing, first_few
 from adverb_mining.errors import InputError
+from adverb_mining.io.file_stems import file_stem
 
-CLIP_SUFFIX = ".mp4"
-_LONGEST_STEM = 200  # file systems allow 255 bytes
-_HASH_DIGITS = 16
-_HIDDEN_OR_WINDOWS_DEVICE = re.compile(r"\.|(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
-_UNFINISHED = re.compile(r".+\.(temp|part|f\d+)")  # what yt-dlp leaves when it is stopped
+_log = logging.getLogger(__name__)
 
 
-def file_stem(name: str, *, marked: bool = False) -> str:
-    """Return an id in a form that is safe as a file's name, by percent-encoding it.
-
-    Args:
-        name: The id of a clip or a video.
-        marked: Whether to add a mark, `+` and a hash, which sets the name apart where case is ignored. A name that
-            has to be shortened is always marked.
-    """
-    stem = quote(name, safe="")
-    if _HIDDEN_OR_WINDOWS_DEVICE.match(stem):
-        stem = f"%{ord(stem[0]):02X}{stem[1:]}"
-    if _UNFINISHED.fullmatch(stem):
-        stem = stem.replace(".", "%2E")
-    if marked or len(stem) > _LONGEST_STEM:
-        digest = hashlib.sha256(name.encode()).hexdigest()
-        return f"{stem[:_LONGEST_STEM]}+{digest[:_HASH_DIGITS]}"
-    return stem
-
-
-def clip_file_name(clip_id: str, *, marked: bool = False) -> str:
-    """Return the name of the file for a clip's id, `marked` as in `file_stem`."""
-    return file_stem(clip_id, marked=marked) + CLIP_SUFFIX
-
-
-def clips_in(folder: Path, *, skip: Path | None = None) -> dict[str, Path]:
-    """Return each finished video file of a folder and its subfolders but `skip`, by id and in order of id."""
+def list_videos(folder: Path, skip: Path | None = None) -> Listing:
+    """List the finished video files of a `folder` and its subfolders but `skip`."""
     if not folder.is_dir():
         raise InputError(f"{folder}: no such folder. Give one that holds video files.")
-    marked_ids = _ids_of_marked_files(folder)
-    paths = _video_files(folder, skip.resolve() if skip else None)
-    files: dict[str, Path] = {}
-    for path in sorted(paths, key=_preference):
-        clip_id = marked_ids.get(path.name) or _id_of(path.stem)
-        if clip_id in files:
-            _refuse_rivals(files[clip_id], path)
+    return Listing(folder, VIDEO_FORMATS, skip)
+
+
+def clips_in(folder: Path) -> dict[str, Path]:
+    """Return each finished video file of a `folder` and its subfolders, by id and in order of id."""
+    return {clip_id: file.path for clip_id, file in files_by_id(list_videos(folder).files).items()}
+
+
+def name_of(file: ListedFile) -> str:
+    """Return the id that the name of a `file` stands for."""
+    if file.entry:  # only the ledger holds the whole id of a file whose name was shortened
+        return file.entry.id
+    if "+" in file.stem:
+        unmarked = unquote(file.stem.rpartition("+")[0])
+        if unmarked and file_stem(unmarked, marked=True) == file.stem:
+            return unmarked
+    return unquote(file.stem)
+
+
+def is_named_by_id(file: ListedFile) -> bool:
+    """Whether a `file` is named as we name clips: by an exact id, in which a slash or a capital is no accident."""
+    return file.entry is not None or "%2F" in file.stem
+
+
+def files_by_id(files: Iterable[ListedFile]) -> dict[str, ListedFile]:
+    """Give each of the `files` an id, and return them in that order.
+
+    A file's name is its id. If other files have that name too, its subfolders go before it. Copies count once.
+
+    Raises:
+        InputError: Two different files of one name are in one subfolder.
+    """
+    by_name = defaultdict(list)
+    for file in files:
+        by_name[name_of(file)].append(file)
+    by_id = defaultdict(list)
+    qualified = []
+    for name, namesakes in by_name.items():
+        only = one_of_copies(namesakes)
+        if only:
+            by_id[name].append(only)
+        elif len({file.subfolder for file in namesakes}) == 1:
+            by_id[name] += namesakes
         else:
-            files[clip_id] = path
-    return dict(sorted(files.items()))
+            for file in namesakes:
+                by_id[file.subfolder + name].append(file)
+                qualified.append(file.subfolder + name)
+    chosen = {clip_id: _only_file(by_id[clip_id]) for clip_id in sorted(by_id)}
+    if qualified:
+        _log.warning("Different files have one name, so their paths are their clips' ids: %s.", first_few(qualified))
+    return chosen
 
 
-def _ids_of_marked_files(folder: Path) -> dict[str, str]:
-    """Only the ledger holds the whole id of a file whose name was shortened."""
-    ids = {}
-    for entry in read_ledger(folder, CLIPS).values():
-        if entry.file and "+" in entry.file:
-            ids[entry.file] = entry.id
-    return ids
+def unused(files: Iterable[ListedFile], chosen: Mapping[str, ListedFile]) -> dict[str, str]:
+    """Return why those of the `files` that are not among the `chosen` were left out, by their places."""
+    used = set(chosen.values())
+    return {file.place: "another file is taken for its clip" for file in files if file not in used}
 
 
-def _video_files(folder: Path, skip: Path | None) -> Iterator[Path]:
-    for parent, subfolders, names in os.walk(folder):
-        subfolders[:] = [name for name in subfolders if _is_searched(Path(parent, name), skip)]
-        for name in names:
-            if name.startswith("."):
-                continue
-            path = Path(parent, name)
-            if _is_finished_video(path):
-                yield path
+def one_of_copies(files: Sequence[ListedFile]) -> ListedFile | None:
+    """Return the one of some `files` that is nearest the top if all have the same bytes, or else None."""
+    if len(files) == 1:
+        return files[0]
+    first = min(files, key=lambda file: file.subfolder.count("/"))
+    try:
+        return first if all(_is_copy(first.path, file.path) for file in files) else None
+    except OSError:
+        return None
 
 
-def _is_searched(subfolder: Path, skip: Path | None) -> bool:
-    return not subfolder.name.startswith(".") and subfolder.resolve() != skip
+def _is_copy(first: Path, second: Path) -> bool:
+    return first.samefile(second) or filecmp.cmp(first, second, shallow=False)
 
 
-def _is_finished_video(path: Path) -> bool:
-    if path.suffix.lower() not in VIDEO_SUFFIXES or _UNFINISHED.fullmatch(path.stem):
-        return False
-    return path.is_file() and path.stat().st_size > 0
-
-
-def _preference(path: Path) -> tuple[int, int, str]:
-    """Of two files with one id, the one nearer the top of the folder comes first, and then the better format."""
-    return len(path.parts), VIDEO_SUFFIXES.index(path.suffix.lower()), str(path)
-
-
-def _id_of(stem: str) -> str:
-    unmarked = unquote(stem.rpartition("+")[0])
-    if unmarked and file_stem(unmarked, marked=True) == stem:
-        return unmarked
-    return unquote(stem)
-
-
-def _refuse_rivals(first: Path, second: Path) -> None:
-    """Nothing decides between two different videos of one id in subfolders that are equally deep."""
-    if first.parent == second.parent or len(first.parts) != len(second.parts):
-        return
-    if first.stat().st_size != second.stat().st_size:
-        raise InputError(f"{first} and {second}: two videos have one name. Rename one, or give one of the subfolders.")
+def _only_file(files: list[ListedFile]) -> ListedFile:
+    if len(files) == 1:
+        return files[0]
+    # A GIF beside a video of its name is a preview, or what the video was converted from.
+    rivals = [file for file in files if file.suffix != GIF] or files
+    only = one_of_copies(rivals)
+    if only is None:
+        paths = " and ".join(str(file.path) for file in rivals)
+        raise InputError(f"{paths}: two different files are for one clip. Rename or remove one.")
+    return only

@@ -1,41 +1,69 @@
 """Cut clips from videos on disk."""
 
 import math
+from collections.abc import Sequence
 from pathlib import Path
 
-from adverb_mining.clips.clip_names import CLIP_SUFFIX, clips_in
+from adverb_mining.clips.clip_names import list_videos
 from adverb_mining.clips.cutter import Cutter
-from adverb_mining.clips.ffmpeg import file_input
-from adverb_mining.clips.ledger import Entry
+from adverb_mining.clips.ffmpeg import FfmpegInput, file_input, has_frame_after
+from adverb_mining.clips.folder_listing import GIF, report_passed_over
+from adverb_mining.clips.gifs import gif_input
+from adverb_mining.clips.ledger import UNKNOWN_ORIGIN, Entry
+from adverb_mining.clips.origins import fingerprint, same_content
 from adverb_mining.clips.pacing import Pacer
-from adverb_mining.clips.states import FAILED, NO_VIDEO, Failure
+from adverb_mining.clips.states import AMBIGUOUS, FAILED, NO_VIDEO, Failure
 from adverb_mining.clips.verifying import verify_cut
-from adverb_mining.clips.video_files import TRIMMED, WHOLE, LocalVideo, VideoFiles
+from adverb_mining.clips.video_files import TRIMMED, LocalVideo, VideoFiles
 from adverb_mining.errors import InputError, OutputError
+from adverb_mining.io.file_stems import CLIP_SUFFIX
 
 _TRIMMED_SLACK = 2.0
 """By how many seconds a trimmed file may be longer than its span."""
 
 
 class DiskCutter(Cutter):
-    """A `Fetcher` that cuts clips from the files of the folder `videos`."""
+    """A `Fetcher` that cuts the wanted `clips` from the files of the folder `videos`."""
 
     costly = False
     settings = "from disk"
 
-    def __init__(self, videos: Path, out: Path, resolution: int, pacer: Pacer) -> None:
+    def __init__(self, videos: Path, out: Path, clips: Sequence[Entry], resolution: int, pacer: Pacer) -> None:
         super().__init__(resolution, pacer)
         if out.exists() and videos.exists() and out.samefile(videos):
             raise OutputError(f"{out}: is also the folder of `from_`. Give another `out`.")
-        files = clips_in(videos, skip=out)
-        if not files:
+        listing = list_videos(videos, skip=out)
+        report_passed_over(videos, listing.passed_over)
+        if not listing.files:
             raise InputError(f"{videos}: holds no video files. Give `from_` the folder of your videos.")
-        self._files = VideoFiles(files)
+        self._out = out
+        self._files = VideoFiles(videos, listing.files, [(clip.id, _video_name(clip)) for clip in clips])
 
     def check_request(self, wanted: Entry) -> None:
         """Refuse a wanted clip that has a bad span, or no file in the folder."""
         super().check_request(wanted)
         self._file_for(wanted)
+
+    def renewed(self, done: Entry) -> Entry | None:
+        """Return the entry that is `done` with its video's present fingerprint, or None if that is another video."""
+        if done.origin is None:  # it was downloaded, or is the user's
+            return done
+        # An earlier release took the first file of a name, wherever it lay.
+        if done.origin == UNKNOWN_ORIGIN and self._files.is_doubtful(_video_name(done)):
+            return None
+        try:
+            video = self._file_for(done).path
+            origin = fingerprint(video, done.origin)
+        except (Failure, OSError):  # a clip outlives its video
+            return done
+        if origin == done.origin:
+            return done
+        if done.origin == UNKNOWN_ORIGIN:
+            clip = self._out / str(done.file)
+            is_same = clip.exists() and video.stat().st_mtime <= clip.stat().st_mtime
+        else:
+            is_same = same_content(origin, done.origin)
+        return done._replace(origin=origin) if is_same else None
 
     def open(self, video: str | None) -> None:
         """Do nothing for a video. Each clip finds its own file, as some may be there already trimmed."""
@@ -43,24 +71,37 @@ class DiskCutter(Cutter):
     def fetch(self, opened: None, wanted: Entry, partial: Path) -> tuple[Entry, str]:
         """Cut the wanted clip to `partial`, with nothing opened. Return its entry and its suffix."""
         video = self._file_for(wanted)
+        try:
+            wanted = wanted._replace(origin=fingerprint(video.path))
+        except OSError as error:
+            raise Failure(FAILED, f"{video.path} cannot be read ({error.strerror})") from None
+        source = gif_input(video.path) if video.file.suffix == GIF else file_input(video.path)
         if video.kind == TRIMMED:  # as MSR-VTT and VATEX are handed round
-            return self._convert_trimmed(video.path, wanted, partial), CLIP_SUFFIX
-        video_seconds = self._cut([file_input(video.path)], wanted, partial)
+            return self._convert_trimmed(source, video.path.name, wanted, partial), CLIP_SUFFIX
+        video_seconds = self._cut([source], wanted, partial)
         return verify_cut(wanted, partial, video_seconds), CLIP_SUFFIX
 
     def _file_for(self, clip: Entry) -> LocalVideo:
-        # If a row names no video, the file named after the clip is the whole video.
-        video_name = clip.video or clip.id
-        video = self._files.find(clip.id, video_name, prefer=WHOLE)
-        if video is None:
-            raise Failure(NO_VIDEO, f"no file is named after {video_name[:80]!r}")
-        return video
+        video_name = _video_name(clip)
+        matches = self._files.matches(clip.id, video_name)
+        if matches:
+            return matches[-1]  # the whole video, if both are there
+        refusal = self._files.refusal(clip.id, video_name)
+        if refusal:
+            raise Failure(AMBIGUOUS if refusal.is_tie else NO_VIDEO, refusal.reason)
+        raise Failure(NO_VIDEO, f"no file is named after {video_name[:80]!r}")
 
-    def _convert_trimmed(self, path: Path, clip: Entry, partial: Path) -> Entry:
+    def _convert_trimmed(self, source: FfmpegInput, name: str, clip: Entry, partial: Path) -> Entry:
         span_seconds = (clip.end or math.inf) - (clip.start or 0.0)
         from_zero = clip._replace(start=None, end=span_seconds if clip.end else None)
-        file_seconds = self._cut([file_input(path)], from_zero, partial)
-        if file_seconds and file_seconds > span_seconds + _TRIMMED_SLACK:
-            raise Failure(FAILED, f"{path.name} lasts {file_seconds:g} s. If it is the whole video, name it after that")
+        file_seconds = self._cut([source], from_zero, partial)
+        longest = span_seconds + _TRIMMED_SLACK
+        if file_seconds and file_seconds > longest and has_frame_after(source, longest, self._pacer.stopping):
+            raise Failure(FAILED, f"{name} lasts {file_seconds:g} s. If it is the whole video, name it after that")
         verified = verify_cut(from_zero, partial, file_seconds)
         return verified._replace(start=clip.start, end=clip.end)
+
+
+def _video_name(clip: Entry) -> str:
+    """If a row names no video, the file named after the clip is the whole video."""
+    return clip.video or clip.id

@@ -8,9 +8,11 @@ from pathlib import Path
 from threading import Lock
 
 from adverb_mining.clips.ledger import Entry, ledger_log, read_ledger
+from adverb_mining.clips.outdated import OutdatedFiles
 from adverb_mining.errors import OutputError
 from adverb_mining.io.locks import only_run
 from adverb_mining.io.output_folder import sync
+from adverb_mining.io.user_file import sha256
 
 
 class DownloadFolder:
@@ -21,6 +23,7 @@ class DownloadFolder:
         ledger: Its ledger.
         entries: The ledger's latest entry for each id.
         scratch: The hidden subfolder of files that are not whole yet.
+        outdated: The files that were written for another video or span.
     """
 
     def __init__(self, path: Path, kind: str) -> None:
@@ -28,6 +31,7 @@ class DownloadFolder:
         self.ledger = ledger_log(path, kind)
         self.entries = read_ledger(path, kind)
         self.scratch = path / f".{kind}-partial"
+        self.outdated = OutdatedFiles(path, kind)
         self._lock = Lock()
         self._is_compact = False
 
@@ -46,8 +50,9 @@ class DownloadFolder:
         assert entry.file
         sync(partial)
         # The ledger is told first: an entry without its file is fetched again, so a kill in between is harmless.
-        self.record(entry._replace(size=partial.stat().st_size))
+        self.record(entry._replace(size=partial.stat().st_size, sha256=sha256(partial)))
         partial.replace(self.path / entry.file)
+        self.outdated.discard(entry.file)
 
     def record(self, entry: Entry) -> None:
         """Add an entry to the ledger, unless it says nothing new."""

@@ -28,8 +28,8 @@ class Fetcher(Protocol):
     def fits(self, wanted: Entry, path: Path) -> bool:
         """Whether the file that is already at `path` is what is wanted. A Failure means that it is damaged."""
 
-    def origin(self, wanted: Entry) -> str | None:
-        """Return what tells the present source of the wanted file from an earlier one of its name, if anything does."""
+    def renewed(self, done: Entry) -> Entry | None:
+        """Return the entry of a file that is `done`, brought up to date, or None if its source has changed since."""
 
     def open(self, video: str | None) -> Any:
         """Ask for a video, once for all that is wanted of it."""

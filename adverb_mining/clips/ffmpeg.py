@@ -5,7 +5,9 @@ import re
 import shutil
 import subprocess
 from collections.abc import Sequence
+from fractions import Fraction
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from threading import Event
 from typing import NamedTuple
 
@@ -26,6 +28,8 @@ _LOST_DATA = re.compile(r"HTTP error|Impossible to open|partial file|ended prema
 _DURATION = re.compile(r"^\[info\] +Duration: (?:(?P<hours>\d+):(?P<minutes>\d+):(?P<seconds>[\d.]+))?", re.MULTILINE)
 _INTERRUPTED = re.compile(r"received signal \d+\.$|Immediate exit requested$", re.MULTILINE)
 _POLL_SECONDS = 0.1
+_FRAME_SLACK = 0.1
+"""A cut is made of whole frames, so its end can be a little off from the picture's."""
 
 _UNINDEXED_SUFFIXES = (".ts", ".mts", ".m2ts", ".mpg", ".mpeg")
 _UNINDEXED_LEAD = 30.0
@@ -40,6 +44,8 @@ class FfmpegInput(NamedTuple):
     """How many seconds before the span to start decoding, where a seek can land after the keyframe that it needs."""
     begins: float | None = None
     """The video's second at which it begins, if it is only a part of the video. It is then read with no seek."""
+    rate: Fraction | None = None
+    """For a picture that has no frame rate, the one to show it at."""
 
 
 def file_input(path: Path) -> FfmpegInput:
@@ -92,11 +98,21 @@ def cut(
     Raises:
         Failure: ffmpeg failed, or could not read all of the span.
     """
-    command = _START + _reading_options(inputs, start, end) + _writing_options(len(inputs), resolution, target)
+    command = _START + _reading_options(inputs, start, end) + _writing_options(inputs, resolution, target)
     exit_code, log = _run(command, stopping)
     log = log.replace(inputs[0].location, "the video")  # a file's name must not pass for a site's message
     _check_outcome(exit_code, log, target)
     return _stated_seconds(log)
+
+
+def has_frame_after(source: FfmpegInput, second: float, stopping: Event) -> bool:
+    """Whether the picture of a `source` goes on after this `second`. `stopping` ends ffmpeg as soon as it is set."""
+    with TemporaryDirectory() as folder:
+        target = Path(folder, "frame")
+        writing = ["-map", "0:V:0", "-frames:v", "1", "-s", "16x16", "-f", "rawvideo", f"file:{target}"]
+        exit_code, log = _run(_START + _reading_options([source], second + _FRAME_SLACK, None) + writing, stopping)
+        _check_outcome(exit_code, log.replace(source.location, "the video"), target)
+        return target.stat().st_size > 0
 
 
 def _reading_options(inputs: Sequence[FfmpegInput], start: float, end: float | None) -> list[str]:
@@ -119,12 +135,13 @@ def _reading_options(inputs: Sequence[FfmpegInput], start: float, end: float | N
     return options
 
 
-def _writing_options(input_count: int, resolution: int, target: Path) -> list[str]:
+def _writing_options(inputs: Sequence[FfmpegInput], resolution: int, target: Path) -> list[str]:
     shrink = f"min(1,{resolution}/min(iw,ih))" if resolution else "1"
+    pacing = f"fps={inputs[0].rate}," if inputs[0].rate else ""
     # H.264 in browsers needs even sides.
-    options = ["-vf", f"scale='2*round(iw*{shrink}/2)':'2*round(ih*{shrink}/2)'"]
+    options = ["-vf", f"{pacing}scale='2*round(iw*{shrink}/2)':'2*round(ih*{shrink}/2)'"]
     options += _ENCODING
-    options += ["-map", "0:V:0", "-map", f"{input_count - 1}:a:0?"]
+    options += ["-map", "0:V:0", "-map", f"{len(inputs) - 1}:a:0?"]
     options += ["-map_metadata", "-1", "-map_chapters", "-1"]
     options += ["-movflags", "+faststart", "-f", "mp4", f"file:{target.absolute()}"]
     return options

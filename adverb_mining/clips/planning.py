@@ -7,8 +7,10 @@ from adverb_mining.clips import states
 from adverb_mining.clips.download_folder import DownloadFolder
 from adverb_mining.clips.fetcher import Fetcher
 from adverb_mining.clips.ledger import Entry, same_source
+from adverb_mining.clips.outdated import is_ours, is_remnant, is_unchanged
 from adverb_mining.clips.states import Failure
 from adverb_mining.clips.worker_threads import WorkerThreads
+from adverb_mining.io.user_file import sha256
 
 
 class Planner:
@@ -24,6 +26,8 @@ class Planner:
         self._fetcher = fetcher
         self._retry = retry
         self._present: dict[str, str] = {}  # the file that an id already has
+        self._changed: set[str] = set()  # the ids whose video or span is not the ledger's
+        self._renewals: list[Entry] = []
         self._to_record: list[Entry] = []
         self.names: dict[str, list[str]] = {}
         self.unrecorded: dict[str, Entry] = {}
@@ -31,6 +35,11 @@ class Planner:
     def requests_by_video(self, wanted: Sequence[Entry], workers: WorkerThreads) -> list[list[Entry]]:
         """Return which of the wanted entries have to be fetched, once the workers have checked any doubtful files."""
         self._choose_names(wanted)
+        for entry in wanted:
+            self._retire_old_footage(entry)
+        self._folder.record_all(self._renewals)
+        for entry in wanted:
+            self._bring_back(entry)
         doubtful = [[entry] for entry in wanted if self._needs_checking(entry)]
         workers.run("Checking files", lambda group: self._check_file(group[0]), doubtful)
 
@@ -67,13 +76,55 @@ class Planner:
         """The ledger's entry for the same id, or the wanted entry itself if there is none."""
         return self._folder.entries.get(wanted.id, wanted)
 
+    def _retire_old_footage(self, wanted: Entry) -> None:
+        """Take a file of ours out of the folder if its video or span has changed, even if no new one can be had."""
+        earlier = self._earlier(wanted)
+        if not earlier.file:
+            return
+        renewed = self._renewed(earlier, wanted)
+        if renewed:
+            if renewed != earlier:
+                self._renewals.append(renewed)
+            return
+        self._changed.add(wanted.id)
+        path = self._folder.path / earlier.file
+        is_moved = self._present.get(wanted.id) == earlier.file and is_ours(earlier, path)
+        if not earlier.sha256 and is_unchanged(earlier, path):
+            earlier = earlier._replace(sha256=sha256(path))
+        if earlier.state in states.ON_DISK:
+            # These two lines keep the old footage from the features, if the file stays or the run is killed.
+            self._folder.outdated.note(earlier)
+            self._folder.record(earlier._replace(state=states.IN_THE_WAY))
+        if is_moved:
+            self._folder.outdated.put_aside(path.name)
+            self._present.pop(wanted.id, None)
+
+    def _bring_back(self, wanted: Entry) -> None:
+        """Take a file into the folder again if what it was written for is asked for once more."""
+        if wanted.id in self._present:
+            return
+        kept = self._folder.outdated.kept(wanted.id)
+        renewed = self._renewed(kept, wanted) if kept else None
+        if renewed and renewed.file and renewed.file in self.names[wanted.id]:
+            self._folder.record(renewed)
+            self._folder.outdated.bring_back(renewed.file)
+            self._present[wanted.id] = renewed.file
+            self._changed.discard(wanted.id)
+
+    def _renewed(self, done: Entry, wanted: Entry) -> Entry | None:
+        if not same_source(done, wanted):
+            return None
+        if done.video != wanted.video:  # only its spelling differs
+            done = done._replace(video=wanted.video)
+        return self._fetcher.renewed(done)
+
     def _needs_checking(self, wanted: Entry) -> bool:
         """Whether an entry has a file that is not as the ledger says it was written."""
         name = self._present.get(wanted.id)
         if name is None:
             return False
         earlier = self._earlier(wanted)
-        if earlier.file != name or not same_source(earlier, wanted):
+        if earlier.file != name or earlier.state not in states.ON_DISK or wanted.id in self._changed:
             return True
         try:
             return (self._folder.path / name).stat().st_size != earlier.size
@@ -85,23 +136,24 @@ class Planner:
         name = self._present[wanted.id]
         path = self._folder.path / name
         earlier = self._earlier(wanted)
-        is_ours = earlier.file == name
+        is_listed = earlier.file == name
         try:
-            if is_ours and not same_source(earlier, wanted):
-                detail = f"{name} was fetched for another video or span"
+            if is_listed and wanted.id in self._changed and is_unchanged(earlier, path):
+                detail = f"{name} is of another video or span"
             elif self._fetcher.fits(wanted, path):
-                self._folder.record(wanted._replace(state=states.DONE, file=name, size=path.stat().st_size))
+                size = path.stat().st_size
+                self._folder.record(wanted._replace(state=states.DONE, file=name, size=size, sha256=sha256(path)))
                 return
             else:
                 detail = f"{name} has another length"
         except Failure as failure:
-            if is_ours and path.is_file():
+            if is_listed and is_remnant(earlier, path):
                 path.unlink()
                 del self._present[wanted.id]
                 return
             detail = f"{name}: {failure.detail}"
         blocked = wanted._replace(state=states.IN_THE_WAY, detail=detail)
-        if is_ours:
+        if is_listed:
             self.unrecorded[wanted.id] = blocked
         else:
             self._folder.record(blocked)
@@ -109,7 +161,7 @@ class Planner:
     def _request(self, wanted: Entry) -> Entry | None:
         """Return what to ask for, with the attempts so far, unless asking cannot help."""
         earlier = self._earlier(wanted)
-        if earlier.state in states.ON_DISK or not same_source(earlier, wanted):
+        if earlier.file or not same_source(earlier, wanted):
             earlier = wanted
         try:
             self._fetcher.check_request(wanted)

@@ -6,9 +6,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
-from adverb_mining.clips.clip_names import CLIP_SUFFIX
 from adverb_mining.clips.cutter import Cutter
-from adverb_mining.clips.ffmpeg import FfmpegInput, cut, lead_for
+from adverb_mining.clips.ffmpeg import FfmpegInput, lead_for
 from adverb_mining.clips.hls import Playlist, SegmentReader, read_playlists
 from adverb_mining.clips.ledger import Entry
 from adverb_mining.clips.pacing import Pacer
@@ -17,6 +16,7 @@ from adverb_mining.clips.remote_files import RemoteFile, SeekableFile, Stream
 from adverb_mining.clips.site import Site
 from adverb_mining.clips.verifying import check_starts_inside, verify_cut
 from adverb_mining.clips.visit import Visit
+from adverb_mining.io.file_stems import CLIP_SUFFIX
 
 _SEEKABLE = "[protocol~='^(https?|m3u8|m3u8_native)$']"
 _SITE_ROUNDING = 1.0
@@ -79,7 +79,7 @@ class SiteCutter(Cutter):
         return verify_cut(wanted, partial, video_seconds), CLIP_SUFFIX
 
     def _cut_remote(self, visit: Visit, video: RemoteVideo, clip: Entry, partial: Path, scratch: Path) -> float | None:
-        """Write a clip's span to `partial`, and return the length of the video if it states one."""
+        """Write a clip's span to `partial`, and return where the video ends, if that is known."""
         start = clip.start or 0.0
         picture = video.sources[0]
         listed_seconds = picture.segments[-1].end if isinstance(picture, Playlist) else None
@@ -88,8 +88,7 @@ class SiteCutter(Cutter):
             inputs = []
             for number, source in enumerate(video.sources):
                 inputs.append(_input(visit, relay, source, clip, scratch / str(number)))
-            stated_seconds = cut(inputs, start, clip.end, partial, self._resolution, visit.ended)
-        return listed_seconds or stated_seconds
+            return self._cut(inputs, clip, partial, listed_seconds, visit.ended)
 
 
 def _sources(visit: Visit, streams: list[Stream]) -> list[Stream | Playlist]:

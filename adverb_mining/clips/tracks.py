@@ -5,7 +5,6 @@ import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from adverb_mining.clips.clip_names import file_stem
 from adverb_mining.clips.failures import failure_from
 from adverb_mining.clips.ledger import SUBTITLES, Entry
 from adverb_mining.clips.site import Site
@@ -13,6 +12,7 @@ from adverb_mining.clips.states import DONE, FAILED, NO_SUBTITLES, RATE_LIMITED,
 from adverb_mining.corpora.cues import json3_events
 from adverb_mining.defaults import SUBTITLE_KINDS
 from adverb_mining.errors import InputError
+from adverb_mining.io.file_stems import file_stem
 from adverb_mining.io.user_file import File
 
 MAX_BYTES = 1 << 27
@@ -78,8 +78,9 @@ class TrackFetcher:
         _check_whole(path, path.suffix)
         return True
 
-    def origin(self, wanted: Entry) -> None:
-        """Return nothing for a wanted file, since a site does not say when a track has changed."""
+    def renewed(self, done: Entry) -> Entry:
+        """Return the entry that is `done` as it is, since a site does not say when a track has changed."""
+        return done
 
     def open(self, video: str | None) -> ChosenTrack:
         """Ask the site for a video's tracks, and choose one."""

@@ -1,7 +1,8 @@
 """Decide whether a file is the clip that was asked for, by decoding all of it. All times are in seconds."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import av
 
@@ -43,6 +44,30 @@ def decoded_length(path: Path) -> DecodedLength:
     return DecodedLength(seconds, max(_TOLERANCE_IN_FRAMES * frame_seconds, _LEAST_TOLERANCE))
 
 
+def picture_outlasted(path: Path, expected_seconds: float | None) -> float | None:
+    """Return how long a fresh cut's picture lasts by its header, or None unless its sound goes on without it.
+
+    Args:
+        path: The file that ffmpeg wrote.
+        expected_seconds: How long the cut should be. If the sound falls short of that too, the video is damaged.
+    """
+    try:
+        with path.open("rb") as file, av.open(file, format="mp4") as container:
+            picture = _stated_end(container.streams.video)
+            sound = _stated_end(container.streams.audio)
+    except (av.FFmpegError, OSError):
+        return None
+    is_sound_whole = sound >= (expected_seconds or 0.0) - _SOUND_AFTER_PICTURE
+    return picture if is_sound_whole and sound - picture > _LEAST_TOLERANCE else None
+
+
+def _stated_end(streams: Sequence[Any]) -> float:
+    if not streams or not streams[0].duration:
+        return 0.0
+    stream = streams[0]
+    return float(((stream.start_time or 0) + stream.duration) * stream.time_base)
+
+
 def check_starts_inside(start: float, video_seconds: float | None, margin: float) -> None:
     """Raise a Failure unless `start` is more than `margin` before the end of a video that lasts `video_seconds`."""
     if video_seconds and start + margin >= video_seconds:
@@ -55,7 +80,7 @@ def verify_cut(clip: Entry, path: Path, video_seconds: float | None) -> Entry:
     Args:
         clip: What was asked for.
         path: The file that ffmpeg wrote.
-        video_seconds: The length that the whole video states, if any.
+        video_seconds: Where the whole video ends, if that is known.
     """
     start = clip.start or 0.0
     margin = _SHORTEST_REMAINDER if _overruns(clip, video_seconds) else 0.0

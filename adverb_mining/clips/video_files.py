@@ -1,20 +1,23 @@
 """Find the file that shows a clip, in a folder of trimmed clips, of whole videos, or of both."""
 
+import logging
 import re
-from collections.abc import Mapping
-from pathlib import Path, PurePosixPath
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import unquote
 
-from adverb_mining.corpora.youtube import without_address
+from adverb_mining.clips.clip_names import is_named_by_id, name_of
+from adverb_mining.clips.folder_listing import ListedFile
+from adverb_mining.clips.path_index import PathIndex, Refusal, one_file
+from adverb_mining.clips.video_path import VideoPath
 
 TRIMMED = "clip"
 WHOLE = "video"
 EITHER = "either"
 
-# yt-dlp saves `Title [id].mp4`, and ActivityNet's archives hold `v_id.mp4`.
-_ID_INSIDE_NAME = re.compile(r"\[([^][]+)\]$|^v_(.+)")
 _VIDEO_AND_SPAN = re.compile(r"(.+)_([0-9]+(?:\.[0-9]+)?)_([0-9]+(?:\.[0-9]+)?)")
+_log = logging.getLogger(__name__)
 
 
 class NamedSpan(NamedTuple):
@@ -36,61 +39,89 @@ def span_named_by(clip_id: str) -> NamedSpan | None:
 class LocalVideo(NamedTuple):
     """A file that shows a clip."""
 
-    path: Path
+    file: ListedFile
     kind: str
     """TRIMMED to the clip's span, the WHOLE video, or EITHER if the clip and its video have one name."""
 
+    @property
+    def path(self) -> Path:
+        """Where the file is."""
+        return self.file.path
+
 
 class VideoFiles:
-    """The video files of a folder, under every name that they answer to.
+    """The files of a folder that show the clips of a table.
 
     Args:
-        files: The files by id, as `clips_in` lists them.
+        folder: The folder.
+        files: Its video files.
+        clips: Each clip's id, with the id, address or path of its video if that is known.
     """
 
-    def __init__(self, files: Mapping[str, Path]) -> None:
-        # Where names clash, the later and more exact kind of name wins.
-        self._by_name: dict[str, Path] = {}
-        for name, path in files.items():
-            match = _ID_INSIDE_NAME.search(name)
-            if match:
-                self._by_name[match[1] or match[2]] = path
-        for path in files.values():
-            self._by_name[path.name] = path
-        self._by_name.update(files)
+    def __init__(self, folder: Path, files: Iterable[ListedFile], clips: Collection[tuple[str, str | None]]) -> None:
+        cut = defaultdict(list)
+        others = []
+        for file in files:
+            if is_named_by_id(file):
+                cut[name_of(file)].append(file)
+            else:
+                others.append(file)
+        self._cut = {clip_id: one_file(clip_id, cut[clip_id]) for clip_id in cut}
+        self._index = PathIndex(folder, others)
+        self._videos = self._index.find(video for _, video in clips if video)
+        self._clips = self._index.find(clip_id for clip_id, video in clips if self._needs_own_file(clip_id, video))
 
-    def find(self, clip_id: str, video: str | None, *, prefer: str = TRIMMED) -> LocalVideo | None:
-        """Return the file that shows a clip, if there is one.
+    def _needs_own_file(self, clip_id: str, video: str | None) -> bool:
+        return clip_id not in self._cut and not self._is_named_after(clip_id, video)
 
-        Args:
-            clip_id: The clip's id, which a trimmed file is named after.
-            video: The id, address or path of its video, if that is known.
-            prefer: The kind to take if the folder holds both, TRIMMED or WHOLE.
-        """
-        matches = self.matches(clip_id, video)
-        for match in matches:
-            if match.kind == prefer:
-                return match
-        return matches[0] if matches else None
+    def _is_named_after(self, clip_id: str, video: str | None) -> bool:
+        """Whether a clip's id is only its video's name, whose path then says better which file is meant."""
+        if video is None or video not in self._videos:
+            return False
+        return clip_id == video or VideoPath.of(clip_id).stem == VideoPath.of(video).stem
+
+    def trimmed(self, clip_id: str) -> ListedFile | Refusal | None:
+        """Return the file that is named after `clip_id`, or why those that come close are not taken."""
+        return self._cut.get(clip_id) or self._clips.get(clip_id)
+
+    def whole(self, video: str) -> ListedFile | Refusal | None:
+        """Return the file that is named after `video`, or why those that come close are not taken."""
+        found = self._videos.get(video)
+        cut = self._cut.get(video)
+        if found is None and isinstance(cut, ListedFile) and not _has_span(cut):
+            return cut
+        return found
 
     def matches(self, clip_id: str, video: str | None) -> list[LocalVideo]:
         """Return the file named after `clip_id` and then the one named after `video`, of those that exist."""
-        trimmed = self._by_name.get(clip_id)
-        whole = self._whole_video(video) if video else None
-        if trimmed and trimmed == whole:
-            return [LocalVideo(trimmed, EITHER)]
+        trimmed = self.trimmed(clip_id)
+        whole = self.whole(video) if video else None
         matches = []
-        if trimmed:
+        if isinstance(trimmed, ListedFile) and trimmed != whole:
             matches.append(LocalVideo(trimmed, TRIMMED))
-        if whole:
-            matches.append(LocalVideo(whole, WHOLE))
+        if isinstance(whole, ListedFile):
+            is_either = trimmed == whole or (trimmed is None and self._is_named_after(clip_id, video))
+            matches.append(LocalVideo(whole, EITHER if is_either else WHOLE))
         return matches
 
-    def _whole_video(self, video: str) -> Path | None:
-        name = without_address(video)
-        path = self._by_name.get(name) or self._by_name.get(name.removeprefix("v_"))
-        if path:
-            return path
-        without_query = name.partition("?")[0]
-        file_name = PurePosixPath(unquote(without_query)).name
-        return self._by_name.get(file_name)
+    def refusal(self, clip_id: str, video: str | None) -> Refusal | None:
+        """Return why the files that come close to `video`, or else to `clip_id`, are not taken, if there are any."""
+        for found in (self._videos.get(video or ""), self.trimmed(clip_id)):
+            if isinstance(found, Refusal):
+                return found
+        return None
+
+    def is_doubtful(self, video: str) -> bool:
+        """Whether the name that `video` ends with is not enough to tell its file."""
+        return self._index.count_namesakes(video) > 1 or isinstance(self._videos.get(video), Refusal)
+
+
+def report_refusals(refusals: Iterable[Refusal | None]) -> None:
+    """Log the first of some `refusals`, with their number."""
+    reasons = [refusal.reason for refusal in refusals if refusal]
+    if reasons:
+        _log.warning("Clips for which no file is surely the right one: %s. For one, %s.", len(reasons), reasons[0])
+
+
+def _has_span(file: ListedFile) -> bool:
+    return bool(file.entry and (file.entry.start or file.entry.end))

@@ -5,7 +5,7 @@ import pyarrow.compute as pc
 
 from adverb_mining.errors import InputError
 
-_ROUNDING = 1.0
+ROUNDING = 1.0
 """ActivityNet's ids cut times to whole seconds, so spans that differ by less are one clip's."""
 
 
@@ -25,7 +25,7 @@ def clip_spans(rows: pa.Table, place: object, advice: str = "") -> pa.Table:
         least = pc.struct_field(clips[f"{name}_min_max"], "min")
         most = pc.struct_field(clips[f"{name}_min_max"], "max")
         if pa.types.is_floating(least.type):
-            differs = pc.greater_equal(pc.subtract(most, least), _ROUNDING)
+            differs = pc.greater_equal(pc.subtract(most, least), ROUNDING)
         else:
             differs = pc.not_equal(least, most)
         clip = pc.index(differs, True).as_py()

@@ -5,7 +5,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from adverb_mining.clips.clip_names import clips_in
+from adverb_mining.clips.clip_names import list_videos
+from adverb_mining.clips.folder_listing import Listing, report_passed_over
 from adverb_mining.errors import InputError
 from adverb_mining.io.output_file import ResultKind, refuse_one_name
 from adverb_mining.io.tables.spreadsheet import write_csv
@@ -25,7 +26,7 @@ class SearchFiles:
     concepts_file: Path | None
     page_file: Path | None
     final_page: Path
-    videos: dict[str, Path]
+    videos: Listing | None
 
     def write(self, ranking: Ranking, top: int) -> None:
         """Write the ranking. The page shows only its `top` clips."""
@@ -53,7 +54,9 @@ def staged_files(
     if clips and not html:
         raise InputError("`clips` is for the page. Give `html` too, or leave it out.")
     refuse_one_name(out, concepts_out)
-    videos = clips_in(Path(clips).expanduser()) if clips else {}
+    videos = list_videos(Path(clips).expanduser()) if clips else None
+    if videos:
+        report_passed_over(videos.folder, videos.passed_over)
     inputs = [Path(scores).expanduser()] if scores else []
     with (
         _RANKED_CLIPS.staged(out, inputs) as clips_file,

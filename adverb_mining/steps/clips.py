@@ -70,7 +70,7 @@ def download_clips(
     warn_of_open_ends(clips)
     if from_:
         pacer = Pacer(per_hour=0, pause=0)
-        cutter = DiskCutter(Path(from_).expanduser(), folder, resolution, pacer)
+        cutter = DiskCutter(Path(from_).expanduser(), folder, clips, resolution, pacer)
         return fetch_all(clips, folder, cutter, options, pacer, progress)
     from adverb_mining.clips.site import Site
     from adverb_mining.clips.site_cutter import SiteCutter, stream_choice

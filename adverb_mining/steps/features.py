@@ -9,7 +9,7 @@ from adverb_mining.io.executors import Workers
 from adverb_mining.io.output_folder import check_writable
 from adverb_mining.progress import Progress, silent
 from adverb_mining.resources import Source
-from adverb_mining.video.clips_to_store import extract_to_store, videos_to_extract
+from adverb_mining.video.clips_to_store import clips_to_extract, extract_to_store
 from adverb_mining.video.encoder_files import find_encoder
 from adverb_mining.video.extraction import ExtractionJob, require_libraries
 from adverb_mining.video.importing import find_feature_files, import_to_store, source_folders
@@ -36,7 +36,7 @@ def features(
     The store keeps the clips that it has, and only new or changed ones are extracted. A run that was killed resumes.
 
     Args:
-        clips: A folder of videos. A file's name is its clip id.
+        clips: A folder of videos. A file's name is its clip id, after its subfolders if another file has it too.
         out: The feature store, which is made or added to.
         streams: Any of "appearance" and "motion", as a list or as text with commas.
         views: The views to make besides the plain one: any of "weak", "strong" and "fast", or "all".
@@ -52,7 +52,7 @@ def features(
         The store, how many clips were added, and the fault of each clip that was left out.
 
     Raises:
-        InputError: An option or the encoder cannot be used, or every clip is broken.
+        InputError: An option or the encoder cannot be used, two files are for one clip, or every clip is broken.
         OutputError: The store holds features made with other settings, and `replace` is not set.
         DownloadError: Hugging Face did not give the encoder.
     """
@@ -61,7 +61,7 @@ def features(
     views = chosen_names("views", views, VIEWS, always=["plain"])
     require_libraries(streams)
     pool = Workers(workers, scheduler)
-    videos = videos_to_extract(Path(clips).expanduser())
+    videos = clips_to_extract(Path(clips).expanduser(), folder)
     check_writable(folder, KIND)
     encoder_files = find_encoder(encoder, progress) if "appearance" in streams else None
     job = ExtractionJob(streams, views, encoder_files, seed, device)

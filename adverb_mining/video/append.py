@@ -1,7 +1,7 @@
 """Add clips to a store. Those that it holds already stay, since their videos may be gone for good."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -23,9 +23,12 @@ class StoreAppender:
         self._refuse_foreign_files()  # said now, and not after hours of work
         self._earlier: FeatureStore | None = None
         self._sources: dict[str, str] = {}
+        self._paths: dict[str, str] = {}
+        self._dropped: set[str] = set()
         if update.earlier and not replace:
             self._earlier = open_store(update.folder)
             self._sources = dict(self._earlier.sources)
+            self._paths = dict(self._earlier.paths)
             earlier_settings = self._earlier.record.get("settings", {})
             for name, value in record["settings"].items():
                 self._require_same(name, earlier_settings.get(name), value)
@@ -33,6 +36,42 @@ class StoreAppender:
     def holds(self, clip_id: str, checksum: str) -> bool:
         """Whether the store has the clip with this id, made from a file with this checksum."""
         return self._sources.get(clip_id) == checksum
+
+    def drop(self, old_footage: Mapping[str, Collection[str | None]]) -> list[str]:
+        """Leave clips out of the next `add`, and return their ids.
+
+        Args:
+            old_footage: For each id, the checksums of the files whose vectors must go. None stands for any file.
+        """
+        for clip_id, checksums in old_footage.items():
+            if clip_id in self._sources and (self._sources[clip_id] in checksums or None in checksums):
+                self._dropped.add(clip_id)
+        return sorted(self._dropped)
+
+    def move(self, clip_ids: Iterable[str], paths: Mapping[str, str]) -> bool:
+        """Note for the next `add` where the files of these clips now are, and return whether any has moved.
+
+        Args:
+            clip_ids: The clips that a folder has.
+            paths: Their files' places, for those that answer to one.
+        """
+        earlier = self._paths
+        taken = set(paths.values())
+        self._paths = {clip_id: place for clip_id, place in earlier.items() if place not in taken}
+        for clip_id in clip_ids:
+            self._paths.pop(clip_id, None)
+        self._paths.update(paths)
+        return any(self._paths.get(clip_id) != place for clip_id, place in earlier.items())
+
+    def rewrite(self) -> None:
+        """Write the store again with no new clip, for the sake of those that were dropped or moved."""
+        assert self._earlier is not None
+        if len(self._dropped) == len(self._earlier):
+            raise OutputError(
+                f"{self._update.folder}: all its clips are of an earlier video or span, and none has been cut again. "
+                "Run 'adverb-mining download clips', or delete this store."
+            )
+        self.add([], self._earlier.streams, {})
 
     def add(
         self, clips: Iterable[tuple[str, Vectors]], streams: Mapping[str, int], checksums: Mapping[str, str]
@@ -47,7 +86,7 @@ class StoreAppender:
         if self._earlier is not None:
             self._require_same("widths", self._earlier.streams, streams)
         merged = self._among_earlier_clips(self._noting_sources(clips, checksums))
-        publish_store(self._update, merged, streams, self._record, self._sources)
+        publish_store(self._update, merged, streams, self._record, self._sources, self._paths)
 
     def _noting_sources(
         self, clips: Iterable[tuple[str, Vectors]], checksums: Mapping[str, str]
@@ -66,7 +105,7 @@ class StoreAppender:
         if store is None:
             yield from clips
             return
-        earlier_ids = deque(sorted(store.clip_ids))
+        earlier_ids = deque(sorted(set(store.clip_ids) - self._dropped))
         for clip_id, vectors in clips:
             while earlier_ids and earlier_ids[0] <= clip_id:
                 earlier_id = earlier_ids.popleft()

@@ -2,8 +2,11 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
-from adverb_mining.clips.clip_names import clips_in
+from adverb_mining.clips.clip_names import files_by_id, list_videos, unused
+from adverb_mining.clips.folder_listing import ListedFile, report_passed_over
+from adverb_mining.clips.outdated import old_footage
 from adverb_mining.errors import InputError
 from adverb_mining.io.executors import Workers
 from adverb_mining.io.user_file import sha256
@@ -13,21 +16,39 @@ from adverb_mining.video.extraction import ExtractionJob
 from adverb_mining.video.finished_clips import FinishedClips
 from adverb_mining.video.run_report import StoredFeatures, require_a_sound_clip, with_progress
 from adverb_mining.video.scheduling import extract_on_workers
-from adverb_mining.video.store import open_store
+from adverb_mining.video.store import is_store, open_store
 from adverb_mining.video.store_files import Vectors
+from adverb_mining.video.stored_names import paths_to_store
 
 
-def videos_to_extract(folder: Path) -> dict[str, Path]:
-    """Return the video files of a folder by clip id, or raise an error if it has none."""
-    videos = clips_in(folder)
-    if not videos:
+class ClipsToExtract(NamedTuple):
+    """What a folder has for a store."""
+
+    files: dict[str, ListedFile]
+    """Each clip's file, in order of id."""
+    passed_over: dict[str, str]
+    """Why each other file is not used, by its place in the folder."""
+    old_footage: dict[str, set[str | None]]
+    """The checksums of the files that its clips had for an earlier video or span."""
+
+
+def clips_to_extract(folder: Path, out: Path) -> ClipsToExtract:
+    """List the clips of a `folder` for the store `out`. Raise an error if it neither has nor had any."""
+    listing = list_videos(folder, skip=out)
+    files = files_by_id(listing.files)
+    passed_over = listing.passed_over | unused(listing.files, files)
+    report_passed_over(folder, passed_over)
+    outdated: dict[str, set[str | None]] = {}
+    for download in listing.downloads:
+        outdated |= old_footage(download)
+    if not files and not (outdated and is_store(out)):
         raise InputError(f"{folder}: has no video file. To fill it, run 'adverb-mining download clips'.")
-    return videos
+    return ClipsToExtract(files, passed_over, outdated)
 
 
 def extract_to_store(
     job: ExtractionJob,
-    videos: dict[str, Path],
+    clips: ClipsToExtract,
     folder: Path,
     *,
     replace: bool,
@@ -35,17 +56,18 @@ def extract_to_store(
     on_cluster: bool,
     progress: Progress,
 ) -> StoredFeatures:
-    """Extract the clips that are new or have changed, and add them to the store.
+    """Extract the clips that are new or have changed, add them to the store, and take old footage out of it.
 
     Args:
         job: What to extract.
-        videos: Each clip's file, in order of id.
+        clips: The folder's clips.
         folder: The store's folder.
         replace: Whether to discard the clips that the store has.
         workers: Where the clips are extracted.
         on_cluster: Whether the workers are a cluster's.
         progress: Told of each clip as it is checked, extracted and stored.
     """
+    videos = {clip_id: file.path for clip_id, file in clips.files.items()}
     with appending(folder, job.record(), replace) as appender:
         checksums, broken = _checksums(videos, progress)
         finished = FinishedClips(folder, job, checksums)
@@ -62,15 +84,21 @@ def extract_to_store(
                 else:
                     finished.save(clip_id, result)
                 progress("Extracting", done, len(checksums))
-        require_a_sound_clip(broken, len(videos))
 
-        to_store = [clip_id for clip_id in new_ids if clip_id not in broken]
+        sound = checksums.keys() - broken.keys()
+        dropped = appender.drop({clip_id: old for clip_id, old in clips.old_footage.items() if clip_id not in sound})
+        if not dropped and videos:
+            require_a_sound_clip(broken, len(videos))
+        has_moved = appender.move(sound, paths_to_store({clip_id: clips.files[clip_id] for clip_id in sound}))
+        to_store = [clip_id for clip_id in new_ids if clip_id in sound]
         if to_store:
             streams = finished.load(to_store[0]).streams
             appender.add(_loaded(finished, to_store, progress), streams, checksums)
+        elif dropped or has_moved:
+            appender.rewrite()
         finished.clear()
         added = len(videos) - len(broken) - resumed
-        return StoredFeatures(open_store(folder), added, resumed, broken)
+        return StoredFeatures(open_store(folder), added, resumed, broken, clips.passed_over, dropped)
 
 
 def _checksums(videos: dict[str, Path], progress: Progress) -> tuple[dict[str, str], dict[str, str]]:

@@ -11,6 +11,7 @@ import numpy as np
 from av.video.reformatter import Interpolation, VideoReformatter
 from numpy.typing import NDArray
 
+from adverb_mining.clips.gifs import shown_ticks
 from adverb_mining.video.broken_clip import BrokenClip
 
 _LONGEST_HOURS = 2
@@ -108,7 +109,8 @@ def read_frames(video: Path | bytes) -> Iterator[Frame]:
     """
     try:
         with _opened(video) as file, av.open(file, "r", container_options=_CONTAINERS) as container:
-            yield from _frames(container, _video_stream(container))
+            frames = _gif_frames if container.format.name == "gif" else _frames
+            yield from frames(container, _video_stream(container))
     except (av.FFmpegError, OSError) as error:
         raise BrokenClip(f"cannot be decoded ({error.strerror})") from None
 
@@ -125,6 +127,20 @@ def _video_stream(container: Any) -> Any:
         raise BrokenClip("has a video codec that FFmpeg does not know")
     stream.codec_context.thread_count = 1  # clips are spread over the cores instead
     return stream
+
+
+def _gif_frames(container: Any, stream: Any) -> Iterator[Frame]:
+    geometry = None
+    ticks = 0
+    for decoded in container.decode(stream):
+        geometry = geometry or DisplayGeometry(decoded, float(stream.sample_aspect_ratio or 1))
+        start = float(ticks * stream.time_base)
+        ticks += shown_ticks(decoded.duration)
+        end = float(ticks * stream.time_base)
+        _check_length(end)
+        yield Frame(start, end, geometry, decoded)
+    if geometry is None:
+        raise BrokenClip("has no frames")
 
 
 def _frames(container: Any, stream: Any) -> Iterator[Frame]:
@@ -153,16 +169,29 @@ def _frames(container: Any, stream: Any) -> Iterator[Frame]:
     end = start + last_duration
     _check_length(end)
     # A clip that ends early but has all its packets only holds its last frame for long.
-    if end + _MAY_BE_MISSING_SECONDS < stated_seconds and not _has_every_packet(container, stream):
+    if end + _MAY_BE_MISSING_SECONDS < stated_seconds and not _is_whole(container, stream, stated_seconds):
         raise BrokenClip(f"is cut short: {end:.1f} of its {stated_seconds:.1f} seconds decode")
     yield Frame(start, end, geometry, current)
 
 
-def _has_every_packet(container: Any, stream: Any) -> bool:
-    """Whether the header counts the frames, and there is a whole packet for each."""
-    if stream.frames <= 0:
-        return False
+def _is_whole(container: Any, stream: Any, stated_seconds: float) -> bool:
     container.seek(0)
+    if stream.frames > 0:
+        return _has_every_packet(container, stream)
+    # In WMV, every stream states the length of the longest.
+    return _sound_seconds(container) + _MAY_BE_MISSING_SECONDS >= stated_seconds
+
+
+def _sound_seconds(container: Any) -> float:
+    if not container.streams.audio:
+        return 0.0
+    packets = container.demux(container.streams.audio)
+    times = [float(packet.pts * packet.time_base) for packet in packets if packet.pts is not None]
+    return max(times) - min(times) if times else 0.0
+
+
+def _has_every_packet(container: Any, stream: Any) -> bool:
+    """Whether there is a whole packet for each frame that the header counts."""
     whole_packets = 0
     for packet in container.demux(stream):
         if packet.size and not packet.is_corrupt:

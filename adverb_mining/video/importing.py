@@ -1,17 +1,15 @@
 """Import features made elsewhere: the authors' I3D files, later papers' S3D files, or one NumPy file for each clip."""
 
-import filecmp
-import logging
-import os
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import unquote
 
 import numpy as np
 from numpy.typing import NDArray
 
+from adverb_mining.clips.clip_names import files_by_id
+from adverb_mining.clips.folder_listing import ListedFile, Listing, report_passed_over
 from adverb_mining.defaults import EXTRA_AXES
 from adverb_mining.errors import InputError, OutputError
 from adverb_mining.progress import Progress
@@ -22,9 +20,9 @@ from adverb_mining.video.numpy_files import HeldArray, read_vectors
 from adverb_mining.video.run_report import StoredFeatures, require_a_sound_clip, with_progress
 from adverb_mining.video.store import is_store, open_store
 from adverb_mining.video.store_files import Vectors
+from adverb_mining.video.stored_names import paths_to_store
 from adverb_mining.video.torch_files import clips_in_files
 
-_log = logging.getLogger(__name__)
 _ENDINGS = {"appearance": "_rgb", "motion": "_flow"}
 _ONLY_STREAM = "features"
 _TORCH_SUFFIX = ".pth"
@@ -41,6 +39,9 @@ class FeatureFiles:
     """Each clip's file for each stream, in order of id."""
     streams: tuple[str, ...]
     extra_axis: str
+    paths: Mapping[str, str]
+    """The place in its folder that each clip answers to."""
+    passed_over: dict[str, str]
 
     def usual_widths(self) -> dict[str, int]:
         """Return each stream's width in most of the first clips, or nothing if no clip can be read."""
@@ -106,23 +107,36 @@ def find_feature_files(folders: Iterable[Path], streams: tuple[str, ...] | None,
     """
     if extra_axis not in EXTRA_AXES:
         raise InputError(f"`extra_axis` is {extra_axis!r}. Give {' or '.join(EXTRA_AXES)}.")
-    paths = []
+    files = []
+    passed_over: dict[str, str] = {}
     for folder in folders:
-        paths.extend(_array_files(folder))
-    torch_paths = [path for path in paths if _is_torch_file(path)]
-    if len(torch_paths) not in (0, len(paths)):
+        found, others = _array_files(folder)
+        report_passed_over(folder, others)
+        files += found
+        passed_over |= others
+    torch_paths = [file.path for file in files if file.suffix == _TORCH_SUFFIX]
+    if len(torch_paths) not in (0, len(files)):
         raise InputError(f"{torch_paths[0]}: cannot share a store with NumPy files. Import each kind on its own.")
-    paired_paths = [path for path in paths if _stream_of(path) != _ONLY_STREAM]
     # The majority decides: with one file a clip an id may happen to end in _flow, and pairs may have a stray file.
-    in_pairs = 2 * len(paired_paths) > len(paths)
+    in_pairs = 2 * sum(_stream_of(file) != _ONLY_STREAM for file in files) > len(files)
     if streams and not in_pairs:
-        raise InputError(f"{paths[0].parent}: its files are not named _rgb and _flow. Leave out `streams`.")
+        raise InputError(f"{files[0].path.parent}: its files are not named _rgb and _flow. Leave out `streams`.")
     if torch_paths:
         held = clips_in_files(dict.fromkeys(torch_paths))
         held_clips = {clip_id: {_ONLY_STREAM: held[clip_id]} for clip_id in sorted(held)}
-        return FeatureFiles(held_clips, (_ONLY_STREAM,), extra_axis)
-    clips = _by_clip(paired_paths if in_pairs else paths, in_pairs)
-    return FeatureFiles(clips, streams or _streams_present(clips), extra_axis)
+        return FeatureFiles(held_clips, (_ONLY_STREAM,), extra_axis, {}, passed_over)
+    by_stream = {_ONLY_STREAM: files}
+    if in_pairs:
+        by_stream = _by_stream(files)
+        passed_over |= _strays(files)
+    clips: dict[str, dict[str, Path]] = defaultdict(dict)
+    paths: dict[str, str] = {}
+    for stream, stream_files in by_stream.items():
+        chosen = files_by_id(stream_files)
+        paths |= paths_to_store({clip_id: file._replace(ending=".npy") for clip_id, file in chosen.items()})
+        for clip_id, file in chosen.items():
+            clips[clip_id][stream] = file.path
+    return FeatureFiles(dict(sorted(clips.items())), streams or tuple(by_stream), extra_axis, paths, passed_over)
 
 
 def import_to_store(files: FeatureFiles, folder: Path, *, replace: bool, progress: Progress) -> StoredFeatures:
@@ -148,80 +162,53 @@ def import_to_store(files: FeatureFiles, folder: Path, *, replace: bool, progres
 
     record = {"settings": {"command": "import-features", "extra_axis": files.extra_axis}}
     with appending(folder, record, replace) as appender:
+        appender.move(files.clips, files.paths)
         appender.add(sound_clips(), widths, checksums={})
-        return StoredFeatures(open_store(folder), added=len(files.clips) - len(broken), resumed=0, broken=broken)
+        added = len(files.clips) - len(broken)
+        return StoredFeatures(open_store(folder), added, 0, broken, files.passed_over, removed=[])
 
 
-def _array_files(folder: Path) -> list[Path]:
-    if _is_torch_file(folder) and folder.is_file():
-        return [folder]
+def _array_files(folder: Path) -> tuple[list[ListedFile], dict[str, str]]:
+    """Return the files to read of a folder, and why each other one is passed over."""
+    if folder.suffix.lower() == _TORCH_SUFFIX and folder.is_file():
+        return [ListedFile(folder.parent, "", folder.stem, folder.suffix)], {}
     if not folder.is_dir():
         raise InputError(
             f"{folder}: not a folder. Give a .pth file or a folder of .npz or .npy files, and unpack any archive first."
         )
-    paths = []
-    for parent, subfolders, names in os.walk(folder):
-        subfolders[:] = _visible(subfolders)
-        if is_store(parent):
-            continue
-        for name in _visible(names):
-            if name.lower().endswith(_SUFFIXES):
-                paths.append(Path(parent, name))
-    if not paths:
+    listing = Listing(folder, _SUFFIXES)
+    if not listing.files:
         fault = "is a feature store already" if is_store(folder) else "has no .npz or .npy file"
         raise InputError(f"{folder}: {fault}. Give a folder with a file for each clip, or with train.pth and test.pth.")
-    return _of_one_kind(paths)
+    # Clips' own files may lie beside a model's weights, and S3D's files beside a .npy file of words.
+    torch_files = [file for file in listing.files if file.suffix == _TORCH_SUFFIX]
+    numpy_files = [file for file in listing.files if file.suffix != _TORCH_SUFFIX]
+    if not numpy_files or any(file.stem in _S3D_PARTS for file in torch_files):
+        return torch_files, listing.passed_over | {file.place: "beside S3D files" for file in numpy_files}
+    return numpy_files, listing.passed_over | {file.place: "beside NumPy files" for file in torch_files}
 
 
-def _of_one_kind(paths: list[Path]) -> list[Path]:
-    """Clips' own files may lie beside a model's weights, and S3D's files beside a .npy file of words."""
-    torch_paths = [path for path in paths if _is_torch_file(path)]
-    numpy_paths = [path for path in paths if not _is_torch_file(path)]
-    if not torch_paths or not numpy_paths:
-        return paths
-    if any(path.stem in _S3D_PARTS for path in torch_paths):
-        _log.warning("%s: not read, as it lies beside S3D files. Files like it: %d", numpy_paths[0], len(numpy_paths))
-        return torch_paths
-    _log.warning("%s: not read, as it lies beside NumPy files. Files like it: %d", torch_paths[0], len(torch_paths))
-    return numpy_paths
-
-
-def _is_torch_file(path: Path) -> bool:
-    return path.suffix.lower() == _TORCH_SUFFIX
-
-
-def _visible(names: list[str]) -> list[str]:
-    return sorted(name for name in names if not name.startswith("."))
-
-
-def _stream_of(path: Path) -> str:
-    stem = path.stem
+def _stream_of(file: ListedFile) -> str:
     for stream, ending in _ENDINGS.items():
-        if stem.endswith(ending):
+        if file.stem.endswith(ending):
             return stream
     return _ONLY_STREAM
 
 
-def _by_clip(paths: list[Path], in_pairs: bool) -> dict[str, dict[str, Path]]:
-    """Return each clip's file for each stream, in order of id."""
-    clips: dict[str, dict[str, Path]] = {}
-    for path in paths:
-        if in_pairs:
-            stream = _stream_of(path)
-            name = path.stem.removesuffix(_ENDINGS[stream])
-        else:
-            stream = _ONLY_STREAM
-            name = path.stem
-        # Files made from our clips are named as they are, with odd characters percent-encoded.
-        files = clips.setdefault(unquote(name), {})
-        first = files.setdefault(stream, path)
-        if first != path and not filecmp.cmp(first, path, shallow=False):
-            raise InputError(f"{first} and {path}: two different files are for one clip. Remove one.")
-    return dict(sorted(clips.items()))
+def _by_stream(files: list[ListedFile]) -> dict[str, list[ListedFile]]:
+    """Return the files of each stream that has any, with the stream's ending counted as a part of the suffix."""
+    by_stream = defaultdict(list)
+    for stream, ending in _ENDINGS.items():
+        for file in files:
+            if file.stem.endswith(ending):
+                by_stream[stream].append(
+                    file._replace(stem=file.stem.removesuffix(ending), ending=ending + file.ending)
+                )
+    return by_stream
 
 
-def _streams_present(clips: dict[str, dict[str, Path]]) -> tuple[str, ...]:
-    present: set[str] = set()
-    for files in clips.values():
-        present.update(files)
-    return tuple(stream for stream in (*_ENDINGS, _ONLY_STREAM) if stream in present)
+def _strays(files: list[ListedFile]) -> dict[str, str]:
+    """Name the files among pairs that are of neither stream, and return why they are passed over."""
+    strays = {file.place: "named neither _rgb nor _flow" for file in files if _stream_of(file) == _ONLY_STREAM}
+    report_passed_over(files[0].folder, strays)
+    return strays

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from adverb_mining.errors import InputError
+from adverb_mining.io.reprs import Records, Result
 from adverb_mining.progress import Progress
 from adverb_mining.video.store import FeatureStore
 
 
 @dataclass(frozen=True)
-class StoredFeatures:
+class StoredFeatures(Result):
     """The result of `features` or `import_features`.
 
     Attributes:
@@ -18,12 +19,25 @@ class StoredFeatures:
         added: How many clips this run extracted or imported.
         resumed: How many clips of the input an earlier run had done.
         broken: For each clip that could not be read, by id, its file and what is wrong with it.
+        passed_over: Why each file of the input that is no clip was not used, by its path within its folder.
+        removed: The clips that were taken out of the store, as their video or span changed and they have no new file.
     """
 
     store: FeatureStore
     added: int
     resumed: int
     broken: dict[str, str]
+    passed_over: dict[str, str]
+    removed: list[str]
+
+    def __fspath__(self) -> str:
+        return str(self.folder)
+
+    def _tables(self) -> dict[str, Records]:
+        return {
+            "broken": [{"clip_id": clip_id, "reason": reason} for clip_id, reason in self.broken.items()],
+            "passed_over": [{"file": place, "reason": reason} for place, reason in self.passed_over.items()],
+        }
 
     @property
     def folder(self) -> Path:

@@ -14,6 +14,7 @@ from adverb_mining.io.output_folder import read_manifest, updating
 from adverb_mining.io.reprs import Result
 from adverb_mining.resources import Source
 from adverb_mining.video.store_files import DTYPE, INDEX_FILE, KIND, VIEW_FILES, Vectors, publish_store
+from adverb_mining.video.stored_names import StoredNames
 
 
 class FeatureStore(Result):
@@ -32,6 +33,7 @@ class FeatureStore(Result):
         views: The views that it has, of plain, weak, strong and fast.
         record: How the vectors were made.
         sources: The SHA-256 of the video that each clip's vectors came from, where that is known.
+        paths: The path of each clip's file within its folder, if the user named it. The clip answers to that too.
     """
 
     def __init__(self, folder: Path, manifest: dict[str, Any]) -> None:
@@ -46,7 +48,8 @@ class FeatureStore(Result):
         index = json.loads((folder / INDEX_FILE).read_bytes())
         self.clip_ids: list[str] = index["clip_ids"]
         self.sources: dict[str, str] = index["sources"]
-        self._positions = {clip_id: position for position, clip_id in enumerate(self.clip_ids)}
+        self.paths: dict[str, str] = index.get("paths", {})
+        self.names = StoredNames(folder, self.clip_ids, self.paths)
         self._lengths: dict[str, NDArray[np.int64]] = {}
         self._starts: dict[str, NDArray[np.int64]] = {}
         self._vectors: dict[str, NDArray[np.float32]] = {}
@@ -62,7 +65,7 @@ class FeatureStore(Result):
         self._starts[view] = np.cumsum(lengths) - lengths
 
     def __contains__(self, clip_id: object) -> bool:
-        return clip_id in self._positions
+        return isinstance(clip_id, str) and bool(self.names.present([clip_id]))
 
     def __len__(self) -> int:
         return len(self.clip_ids)
@@ -117,10 +120,7 @@ class FeatureStore(Result):
         Raises:
             InputError: The store lacks one of the clips, or the view.
         """
-        try:
-            positions = np.fromiter((self._positions[clip_id] for clip_id in clip_ids), np.int64)
-        except KeyError as error:
-            raise InputError(f"{self.folder}: has no clip {error}. To add it, run 'adverb-mining features'.") from None
+        positions = np.array(self.names.positions_of(clip_ids), np.int64)
         self._require_view(view)
         return self._starts[view][positions], self._lengths[view][positions]
 

@@ -31,6 +31,7 @@ def publish_store(
     streams: Mapping[str, int],
     record: Mapping[str, Any],
     sources: Mapping[str, str],
+    paths: Mapping[str, str] | None = None,
 ) -> None:
     """Write a store's files, and swap them into its folder.
 
@@ -40,10 +41,13 @@ def publish_store(
         streams: Each stream's width.
         record: How the vectors were made.
         sources: The checksum of each clip's file, where it is known. It is read after the last clip.
+        paths: The place of each clip's file in its folder, where the user named it.
     """
     clip_ids, lengths = _write_views(update, clips, sum(streams.values()))
     known_sources = {clip_id: sources[clip_id] for clip_id in clip_ids if clip_id in sources}
     index = {"clip_ids": clip_ids, "lengths": lengths, "sources": known_sources}
+    if paths:
+        index["paths"] = {clip_id: paths[clip_id] for clip_id in clip_ids if clip_id in paths}
     update.stage(INDEX_FILE).write_text(json.dumps(index), encoding="utf-8")
     update.publish({"clips": len(clip_ids), "streams": dict(streams), "views": list(lengths), "record": dict(record)})
 

@@ -251,4 +251,4 @@ def test_a_video_may_be_named_as_for_a_download(video, tmp_path):
     assert links(row).watch_url(row) == "https://www.youtube.com/watch?v=dQw4w9WgXcQ&t=7s"
     assert "/embed/dQw4w9WgXcQ?" in links(row).embed_url(row)
     (tmp_path / "v_dQw4w9WgXcQ.mp4").write_bytes(b"video")
-    assert ClipsFolder(tmp_path).find(row).kind == "video"
+    assert ClipsFolder(tmp_path, [row]).find(row).kind == "video"

@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 import sys
 
@@ -7,9 +8,10 @@ from hypothesis import strategies as st
 
 from adverb_mining import InputError
 from adverb_mining.clips.addresses import page_address
-from adverb_mining.clips.clip_names import clip_file_name, clips_in
+from adverb_mining.clips.clip_names import clips_in
 from adverb_mining.clips.states import Failure
 from adverb_mining.corpora.youtube import without_address
+from adverb_mining.io.file_stems import clip_file_name
 
 
 @pytest.mark.parametrize(
@@ -36,16 +38,25 @@ def test_any_id_is_found_again(tmp_path_factory, ids):
     assert list(clips_in(folder)) == sorted(ids)
 
 
+def fill(folder, *places):
+    for place in places:
+        (folder / place).parent.mkdir(parents=True, exist_ok=True)
+        (folder / place).write_text(place)
+
+
 def test_only_finished_videos_are_listed(tmp_path):
-    wanted = {"a": "a.mp4", "b c": "b c.MOV", "100%": "100%.webm", "d": "sub/d.mkv"}
-    for name in (*wanted.values(), "a.webm", "._a.mp4", ".x/e.mp4", "f.mp4.part", "g.f137.mp4", "notes.txt"):
-        (tmp_path / name).parent.mkdir(exist_ok=True)
-        (tmp_path / name).write_bytes(b"x")
+    wanted = {"a": "a.mp4", "b c": "b c.MOV", "100%": "100%.webm", "d": "sub/d.mkv", "h": "h.gif"}
+    fill(tmp_path, *wanted.values(), "a.gif", "._a.mp4", ".x/e.mp4", "f.mp4.part", "g.f137.mp4", "notes.txt")
     (tmp_path / "empty.mp4").touch()
     assert clips_in(tmp_path) == {clip_id: tmp_path / name for clip_id, name in wanted.items()}
-    (tmp_path / "other").mkdir()
-    (tmp_path / "other/d.mp4").write_bytes(b"another video")
-    with pytest.raises(InputError, match="two videos have one name"):
+
+
+def test_files_of_one_name_are_told_apart_by_their_folders_or_refused(tmp_path):
+    fill(tmp_path, "take1.mp4", "day2/take1.mp4", "day3/take1.mp4", "day3/take2.mp4")
+    shutil.copy(tmp_path / "day3/take2.mp4", tmp_path / "day2")
+    assert list(clips_in(tmp_path)) == ["day2/take1", "day3/take1", "take1", "take2"]
+    fill(tmp_path, "day2/take1.mov")
+    with pytest.raises(InputError, match=r"day2/take1.mov and .*day2/take1.mp4: two different files"):
         clips_in(tmp_path)
 
 

@@ -17,7 +17,7 @@ from needs import need
 from video_site import ffmpeg, frame_numbers
 
 from adverb_mining import download_subtitles
-from adverb_mining.clips import site_cutter, visit
+from adverb_mining.clips import visit
 from adverb_mining.clips.relay import running_relay
 from adverb_mining.clips.site import Site
 from adverb_mining.clips.states import Stopped
@@ -256,7 +256,7 @@ def test_a_trickle_is_broken_off_and_left_to_be_tried_again(site, video, downloa
 def test_the_deadline_spares_a_slow_encoder_and_a_steady_stream(site, video, download, monkeypatch):
     monkeypatch.setattr(visit, "PATIENCE_SECONDS", 0.6)
     monkeypatch.setattr(visit, "SLOWEST_BYTES_A_SECOND", 100)
-    cut = site_cutter.cut
+    cut = cutter.cut
 
     def slow_cut(*arguments):
         time.sleep(1)
@@ -266,7 +266,7 @@ def test_the_deadline_spares_a_slow_encoder_and_a_steady_stream(site, video, dow
         time.sleep(0.1)
         send(request, site.files[STREAM])
 
-    monkeypatch.setattr(site_cutter, "cut", slow_cut)
+    monkeypatch.setattr(cutter, "cut", slow_cut)
     site.add(A, video)
     site.pages[A]["formats"][0]["downloader_options"] = {"http_chunk_size": len(site.files[STREAM]) // 12}
     site.refusals[STREAM] = [slow_answer] * 99

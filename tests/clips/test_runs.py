@@ -213,7 +213,8 @@ def test_a_deleted_or_damaged_clip_is_fetched_again_and_a_lost_ledger_is_rebuilt
 
 
 def test_no_other_file_is_replaced(site, fetch, video, out):
-    fetch(("moved", A, 1, 2))
+    fetch(("moved", A, 1, 2)).ledger.unlink()
+    fetch(("moved", A, 1, 2))  # with no ledger, the file counts as the user's
     shutil.copy(video, out / "long.mp4")
     (out / "text.mp4").write_text("mine")
     before = {path: path.read_bytes() for path in out.glob("*.mp4")}
@@ -242,7 +243,7 @@ def test_the_ledger_is_a_table_that_survives_a_torn_line_and_refuses_a_later_ver
     ledger.write_text(whole + whole[:30])
     assert fetch(("one", A, 1, 1.4), ("two", None, 0, 1)).new == 0
     assert pd.read_json(ledger, lines=True)[["id", "state"]].values.tolist() == [["one", "done"], ["two", "no-address"]]
-    ledger.write_text(whole.replace('"format_version": 1', '"format_version": 2'))
+    ledger.write_text(whole.replace('"format_version": 2', '"format_version": 3'))
     with pytest.raises(InputError, match="later version"):
         fetch()
     ledger.write_text("oops\n" + whole)

@@ -9,7 +9,7 @@ from video_site import frame_numbers, write_clips
 
 import adverb_mining
 from adverb_mining.audit.media import ClipsFolder
-from adverb_mining.clips.video_files import EITHER, TRIMMED, WHOLE, VideoFiles
+from adverb_mining.clips.video_files import EITHER, TRIMMED, WHOLE
 
 VIDEO = "-bbbbbbbbbb"
 CLIP = f"{VIDEO}_000001_000009"
@@ -26,8 +26,10 @@ def cut_clip(videos):
     return adverb_mining.download_clips(annotations, videos.parent / "out", from_=videos)
 
 
-def reviewed_file(videos):
-    return ClipsFolder(videos).find({"clip_id": CLIP, "youtube_id": f"https://youtu.be/{VIDEO}"})
+def reviewed_file(videos, **cells):
+    row = {"clip_id": CLIP, "youtube_id": f"https://youtu.be/{VIDEO}", "start_time": 1.0, "end_time": 9.0} | cells
+    found = ClipsFolder(videos, [row]).find(row)
+    return found and (found.path, found.kind)
 
 
 def searched_players(videos, clip_id=CLIP):
@@ -86,4 +88,32 @@ def test_the_search_page_reads_the_span_of_any_video_from_the_id(video, videos):
 @pytest.mark.parametrize("video_name", ["talk", "D:/my videos/talk.mp4"])
 def test_a_file_named_after_both_the_clip_and_its_video_may_be_either(tmp_path, video_name):
     path = tmp_path / "talk.mp4"
-    assert VideoFiles({"talk": path}).find("talk", video_name) == (path, EITHER)
+    path.write_text("video")
+    assert reviewed_file(tmp_path, clip_id="talk", youtube_id=video_name) == (path, EITHER)
+
+
+def test_all_three_go_by_the_folder_that_a_row_names(video, videos):
+    (videos / "take1.mp4").write_text("another video")
+    shutil.copy(video, videos / "train/take1.mp4")
+    clips = [("take1", "train/take1.mp4", 1, 1.2), ("lost", "test/take1.mp4", 1, 1.2)]
+    fetched = adverb_mining.download_clips(write_clips(videos.parent / "a.csv", clips), videos / "out", from_=videos)
+    assert [entry.state for entry in fetched.entries] == ["done", "no-video"]
+    assert frame_numbers(fetched.files["take1"])[0] == 25
+    assert reviewed_file(videos, clip_id="take1", youtube_id="train/take1.mp4", start_time=5.0) == (
+        videos / "train/take1.mp4",
+        WHOLE,
+    )
+    shutil.rmtree(videos / "out")
+    assert reviewed_file(videos, clip_id="take1", youtube_id="train/take1.mp4") == (videos / "train/take1.mp4", EITHER)
+    assert reviewed_file(videos, clip_id="take1", youtube_id="test/take1.mp4") is None
+    assert searched_players(videos, "train/take1.mp4_1_2") == [("videos/train/take1.mp4#t=1,2", False)]
+    assert searched_players(videos, "test/take1.mp4_1_2") == []
+
+
+def test_all_three_refuse_a_tie_and_name_both_files(videos, caplog):
+    for suffix in (".mp4", ".mov"):
+        (videos / f"{VIDEO}{suffix}").write_text(suffix)
+    [entry] = cut_clip(videos).entries
+    assert (entry.state, reviewed_file(videos), searched_players(videos)) == ("ambiguous", None, [])
+    for said in (entry.detail, caplog.messages[0], (videos.parent / "a.html").read_text()):
+        assert f"{VIDEO}.mp4" in said and f"{VIDEO}.mov" in said

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from video_site import numbered_video
 
 import adverb_mining
-from adverb_mining.clips.clip_names import clip_file_name
+from adverb_mining.io.file_stems import clip_file_name
 
 PLAYS = "=a/b #1"
 OLD_FORMATS = ["avi", "ts", "wmv", "flv", "mpg"]

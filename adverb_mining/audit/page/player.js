@@ -2,6 +2,7 @@
 
 import { byId, make } from "/dom.js";
 import { LocalVideo } from "/local_video.js";
+import { address } from "/server.js";
 import { YouTubeVideo } from "/youtube_video.js";
 
 export class Player {
@@ -21,13 +22,15 @@ export class Player {
 
   show(row) {
     this.#row = row;
-    if (row.local) this.#showLocal();
+    if (row.is_gif) this.#showGif();
+    else if (row.local) this.#showLocal();
+    else if (row.refusal) this.#showWithoutFile(`This row has no local file: ${row.refusal}.`);
     else if (row.embed) this.#showYouTube("This row has no local file.");
     else this.#showText("This row has no local file and no YouTube id.");
   }
 
   prepare(row) {
-    if (!row.local || this.#ahead?.row.item === row.item) return;
+    if (!row.local || row.is_gif || this.#ahead?.row.item === row.item) return;
     this.#ahead?.release();
     this.#ahead = new LocalVideo(row);
   }
@@ -61,10 +64,7 @@ export class Player {
     video.onProgress = (share) => {
       if (!this.#seek.matches(":active")) this.#seek.value = share;
     };
-    video.onUnplayable = (reason) => {
-      if (this.#row.embed) this.#showYouTube(reason);
-      else this.#showText(reason);
-    };
+    video.onUnplayable = (reason) => this.#showWithoutFile(reason);
     video.onCutOff = () => {
       this.#showText("The video stopped arriving from the server. It plays again when the server is back.");
       this.#isCutOff = true;
@@ -72,6 +72,25 @@ export class Player {
     this.#put(video, video.element);
     video.setMuted(this.muted);
     video.play();
+  }
+
+  // A browser shows a GIF only as a picture, which can be neither paused nor sought in.
+  #showGif() {
+    const { item, start, end } = this.#row;
+    const picture = make("img", { alt: "This row's GIF", src: address(`/videos/${item}`) });
+    picture.onerror = () => {
+      if (picture.isConnected) this.#showWithoutFile("The local GIF is damaged or gone, or the server has stopped.");
+    };
+    this.#put(null, picture);
+    if (this.#row.local !== "clip" && (start || end)) {
+      const span = `from ${start} s to ${end ? `${end} s` : "the end"}`;
+      setNotice(`The whole GIF plays. This row is of its span ${span}, which "download clips --from" cuts out.`, true);
+    }
+  }
+
+  #showWithoutFile(reason) {
+    if (this.#row.embed) this.#showYouTube(reason);
+    else this.#showText(reason);
   }
 
   #takeAhead() {
