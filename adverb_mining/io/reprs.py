@@ -21,9 +21,10 @@ _FACT_WIDTH = 80
 _LIST_WIDTH = 56
 _CELL_WIDTH = 300
 _SHOWN_ITEMS = 5
-_SHOWN_ROWS = 20
+_SHOWN_ROWS = 40
 _SHOWN_COLUMNS = 20
 _SHOWN_TABLES = 8
+_SHOWN_NOTES = 8
 # Without these classes, Jupyter typesets the text between two dollar signs as a formula.
 _NO_FORMULAS = "tex2jax_ignore mathjax_ignore"
 
@@ -72,8 +73,10 @@ class Result:
             blocks.append(_html_table(title, records))
         if len(tables) > _SHOWN_TABLES:
             blocks.append(f"<p>{len(tables) - _SHOWN_TABLES:,} more tables are not shown.</p>")
-        if notes:
-            blocks.append(_html_table("notes", [{"note": note} for note in notes]))
+        for note in notes[:_SHOWN_NOTES]:
+            blocks.append(f"<p>{_escaped(note)}</p>")
+        if len(notes) > _SHOWN_NOTES:
+            blocks.append(f"<p>{len(notes) - _SHOWN_NOTES:,} more notes are not shown.</p>")
         return f'<div class="{_NO_FORMULAS}">{"".join(blocks)}</div>'
 
 
@@ -126,7 +129,7 @@ def _brief(value: Any) -> str:
     if isinstance(value, np.generic):
         return _brief(value.item())
     if isinstance(value, float):
-        return f"{value:.3f}"
+        return f"{value:.1e}" if 0 < abs(value) < 0.001 else f"{value:.3f}"
     if isinstance(value, str | Path):
         return repr(_shortened(str(value), _CELL_WIDTH))
     if isinstance(value, Mapping):
@@ -166,18 +169,21 @@ def _html_table(title: str, records: Records) -> str:
         title += f": the first {len(shown)} of {len(records):,} rows"
     if len(shown[0]) > len(columns):
         title += f" ({len(columns)} of {len(shown[0]):,} columns)"
-    header = "".join(_cell("th", column, shown[0][column]) for column in columns)
+    alignments = {}
+    for column in columns:
+        is_numeric = any(isinstance(record.get(column), int | float) for record in shown)
+        alignments[column] = "right" if is_numeric else "left"
+    header = "".join(_cell("th", column, alignments[column]) for column in columns)
     lines = []
     for record in shown:
-        cells = "".join(_cell("td", record.get(column)) for column in columns)
+        cells = "".join(_cell("td", record.get(column), alignments[column]) for column in columns)
         lines.append(f"<tr>{cells}</tr>")
     heading = f"<p><i>{_escaped(title)}</i></p>"
     return f"{heading}<table><thead><tr>{header}</tr></thead><tbody>{''.join(lines)}</tbody></table>"
 
 
-def _cell(tag: str, value: Any, aligned_like: Any = None) -> str:
-    is_number = isinstance(value, int | float) or isinstance(aligned_like, int | float)
-    return f'<{tag} style="text-align: {"right" if is_number else "left"}">{_escaped(value)}</{tag}>'
+def _cell(tag: str, value: Any, alignment: str = "left") -> str:
+    return f'<{tag} style="text-align: {alignment}">{_escaped(value)}</{tag}>'
 
 
 def _escaped(value: Any) -> str:
