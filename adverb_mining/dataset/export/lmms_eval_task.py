@@ -11,8 +11,8 @@ import importlib.util
 import json
 import logging
 import os
-import time
 from collections import defaultdict
+from datetime import datetime
 from functools import cache, partial
 from pathlib import Path
 from statistics import fmean
@@ -39,7 +39,7 @@ def process_docs(dataset: Any) -> Any:
         )
     if len(present) < len(dataset):
         _log.warning(
-            "%s of %s questions are not asked, as %s lacks their clips. Give 'adverb-mining evaluate' --skip-missing.",
+            "%s of %s questions are not asked, as %s lacks their clips.",
             len(dataset) - len(present),
             len(dataset),
             _clips_folder(),
@@ -97,8 +97,8 @@ def _credit(outcomes: list[bool | None]) -> float:
 def _write_answers(results: list[dict[str, Any]], path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     if path.exists():  # it may be another model's, and have taken hours
-        written = time.strftime("%Y%m%d-%H%M%S", time.localtime(path.stat().st_mtime))
-        path.rename(path.with_name(f"answers-{written}.jsonl"))
+        written = datetime.fromtimestamp(path.stat().st_mtime)
+        path.rename(path.with_name(f"answers-{written:%Y%m%d-%H%M%S-%f}.jsonl"))
     lines = [json.dumps({"id": result["id"], "answer": result["reply"]}) + "\n" for result in results]
     path.write_text("".join(lines), encoding="utf-8")
     _log.warning("The answers for 'adverb-mining evaluate' are in %s", path)
@@ -118,8 +118,9 @@ def _clip_names(folder: Path) -> set[str]:
 def _find_clip(doc: dict[str, Any]) -> Path | None:
     """Of ids that differ only in case, all but the first to be fetched have a marked name."""
     folder = _clips_folder()
-    for marked in (True, False):
-        name = _sibling("file_stems").clip_file_name(doc["clip_id"], marked=marked)
+    clip_id = str(doc["clip_id"])  # `datasets` reads ids that look like dates as dates, but never the file's name
+    file_name = _sibling("file_stems").clip_file_name
+    for name in (file_name(clip_id, marked=True), doc["clip_file"], file_name(clip_id)):
         if name in _clip_names(folder):
             return folder / name
     return None

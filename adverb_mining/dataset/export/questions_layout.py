@@ -114,7 +114,7 @@ def _report_left_out(parts: list[AskedPart], source: Path) -> None:
             "A split's folder may give its pairs in an antonyms.csv, with the columns adverb and antonym."
         )
     if left_out:
-        _log.warning("Left out %s rows whose adverb has no antonym: %s", f"{left_out.total():,}", adverbs)
+        _log.warning("Rows left out, as their adverb has no antonym: %s, of %s.", f"{left_out.total():,}", adverbs)
 
 
 def _copy_wording(path: Path, update: Update) -> None:

@@ -84,6 +84,7 @@ class QuestionWording:
         name = self._listed_name(action)
         listed = (phrases.actions[name] for phrases in self._sections(adverb, split) if name in phrases.actions)
         clause = next(listed, None) or phrasal_clause(name, self._clauses) or self._template("unlisted", adverb, split)
+        clause = clause.removesuffix(".")
         if "{adverb}" not in clause:
             clause += " {adverb}"
         return _filled(clause, verb=inflected(name, self._clauses), adverb=filler)
@@ -109,8 +110,8 @@ def load_wording(path: Source | None = None) -> QuestionWording:
     paths = [BUNDLED]
     if path is not None:
         paths.insert(0, Path(path).expanduser())
-    if paths[0].is_dir():
-        raise InputError(f"{paths[0]}: is a folder. Give `wording` a file, such as {paths[0] / BUNDLED.name}.")
+    if not paths[0].is_file():
+        raise InputError(f"{paths[0]}: not a file. Give `wording` a copy of {BUNDLED}, or of some of its lines.")
     return QuestionWording(paths[0], [read_wording_file(file) for file in paths])
 
 

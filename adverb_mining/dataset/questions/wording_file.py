@@ -74,8 +74,7 @@ def _phrases(table: dict[str, Any], place: str, settings: Collection[str] = _SET
             raise InputError(f"{place}: {name} is not a setting. Choose from {', '.join(settings)}.")
         if name in _PLACEHOLDERS:
             phrases.templates[name] = _template(name, value, place)
-    for action, clause in _texts(table.get("actions", {}), ["adverb"], f"{place}, actions").items():
-        phrases.actions[action] = clause.removesuffix(".")
+    phrases.actions = _texts(table.get("actions", {}), ["adverb"], f"{place}, actions")
     phrases.adverbs = _texts(table.get("adverbs", {}), [], f"{place}, adverbs")
     return phrases
 
