@@ -63,7 +63,10 @@ def model_results(folder):
     yield api.results("runs")
     yield api.predict("runs/one", toy.rows("test")["clip_id"].tolist(), action="cook")
     yield api.load_split(toy.split)
-    yield api.StoredFeatures(api.open_store(toy.features), 1, 0, {f"{MARKUP}{number}": MARKUP for number in range(99)})
+    Path("arrays").mkdir()
+    np.save("arrays/clip.npy", np.ones((3, 4)))
+    stored = api.import_features("arrays", folder / "imported")
+    yield dataclasses.replace(stored, broken={f"{MARKUP}{number}": MARKUP for number in range(1000)})
     clip_ids = [f"{MARKUP}{number}" for number in range(1000)]
     index = api.Index(clip_ids, ["cook", "run"], np.random.default_rng(0).random((1000, 2)), str(toy.glove))
     yield from (index, index.search("cook"))

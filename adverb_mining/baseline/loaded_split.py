@@ -44,7 +44,7 @@ class LoadedSplit(Result):
 
     Attributes:
         name: The split's name.
-        task: Its task, such as "seen".
+        task: Its task, such as "contrast".
         notes: What a user has to know of it, such as that its test videos are in training too.
     """
 
