@@ -29,7 +29,8 @@ _ANSWER = "answer"
 _REPLY = "prediction"
 """Where a table has both, `answer` is the key that came with the questions."""
 _REPLY_NAMES = ("pred", "response", "reply", "output", "completion", "generated_text", "model_answer", "model_output")
-_FIELDS = {_ID: ("id", "qid", KEY), _REPLY: _REPLY_NAMES, _ANSWER: ()}
+_ID_NAMES = ("id", "qid", KEY, "accuracy.id")  # the last is in the log of lmms-eval
+_FIELDS = {_ID: _ID_NAMES, _REPLY: _REPLY_NAMES, _ANSWER: ()}
 _UNREADABLE = -1
 _SHOWN_REPLIES = 10
 

@@ -100,7 +100,7 @@ def test_replies_as_models_give_them_in_any_table(toy, questions, tmp_path):
     table.to_parquet(tmp_path / "answers.parquet")
     by_id = dict(zip(table["ID"], table["Answer"], strict=True))
     (tmp_path / "answers.json").write_text(json.dumps(by_id))
-    for source in [*tmp_path.iterdir(), table, table.to_dict("records")]:
+    for source in [*tmp_path.iterdir(), table, table.to_dict("records"), by_id]:
         result = adverb_mining.evaluate(toy.split, predictions=source)
         assert (result.paired_accuracy, result.replies.unreadable) == (1, 0)
 
@@ -108,6 +108,14 @@ def test_replies_as_models_give_them_in_any_table(toy, questions, tmp_path):
 @pytest.mark.parametrize("column", ["prediction", "response", "model_output"])
 def test_replies_beside_the_key_are_scored_and_not_the_key(toy, questions, column):
     assert adverb_mining.evaluate(toy.split, predictions=questions.assign(**{column: "A"})).paired_accuracy == 0.5
+
+
+def test_the_samples_log_of_lmms_eval_is_read(toy, questions):
+    log = []
+    for number, line in enumerate(questions.itertuples()):
+        result = {"id": line.id, "reply": "A", "is_right": line.answer == "A"}
+        log.append({"doc_id": number, "target": line.answer, "filtered_resps": "A", "accuracy": result})
+    assert adverb_mining.evaluate(toy.split, predictions=log).replies.chose_a == len(questions)
 
 
 def test_unreadable_replies_are_counted_and_shown(cli, toy, questions, tmp_path):

@@ -135,7 +135,7 @@ def _mentions(text: str, pattern: re.Pattern[str]) -> list[_Mention]:
 def _opening(text: str, pattern: re.Pattern[str]) -> list[_Mention]:
     """The mentions that the first line begins with, as in "B. slowly" or "A or B"."""
     line = text.strip().partition("\n")[0]
-    opening = []
+    opening: list[_Mention] = []
     position = 0
     for mention in _all_mentions(line, pattern):
         if not _BETWEEN_MENTIONS.fullmatch(line, position, mention.start):
