@@ -4,6 +4,8 @@ There nearly every video holds the only row of some pair, so reserving videos le
 from a plain draw instead, and keeps each small change that brings the parts nearer to their shares or loses fewer rows.
 """
 
+import hashlib
+
 import numpy as np
 from numpy.random import RandomState
 
@@ -146,15 +148,20 @@ class _Search:
         if not len(self._movable):
             return
         cost = self._judge.cost(self.parts(self._cells))
+        # A small corpus has few different parts to try, and meets each many times.
+        known_costs: dict[bytes, float] = {}
         for trial in range(np.clip(_TRIAL_CELLS // len(self._cells), _FEWEST_TRIALS, _MOST_TRIALS)):
             if trial % _TRIALS_BETWEEN_LOOKS == 0:
                 to_mend = self._judge.units_to_mend(self.parts(self._cells))
             role = self._role.copy()
             is_held = self._is_held.copy()
             self._change(to_mend)
-            new_cost = self._judge.cost(self.parts(self._cells))
-            if new_cost <= cost:
-                cost = new_cost
+            parts = self.parts(self._cells)
+            key = hashlib.sha256(np.packbits(list(parts.values())).tobytes()).digest()
+            if key not in known_costs:
+                known_costs[key] = self._judge.cost(parts)
+            if known_costs[key] <= cost:
+                cost = known_costs[key]
             else:
                 self._role = role
                 self._is_held = is_held
