@@ -12,12 +12,14 @@ from adverb_mining.audit.audit_manifest import Design, KnownLabels, SampledPart
 from adverb_mining.audit.corrections import known_labels
 from adverb_mining.audit.sampling import Population
 from adverb_mining.dataset.annotations import Annotations
+from adverb_mining.dataset.part_files import held_parts
 from adverb_mining.dataset.resplitting import read_with_records
 from adverb_mining.dataset.splits.checked import folders_to_check
 from adverb_mining.dataset.splits.split import Split
 from adverb_mining.dataset.splits.split_folder import read_split
 from adverb_mining.errors import InputError
 from adverb_mining.io.reprs import Result
+from adverb_mining.io.tables.inputs import Input, is_folder
 from adverb_mining.schema import PARTS, TEST, UNLABELLED
 from adverb_mining.vocabulary.antonyms import only_paired
 
@@ -52,7 +54,7 @@ class SamplingFrame:
     part: SampledPart | None = None
 
 
-def read_frame(paths: list[Path], split: str | None, part: str | None, corpus: str | None) -> SamplingFrame:
+def read_frame(paths: list[Input], split: str | None, part: str | None, corpus: str | None) -> SamplingFrame:
     """Read the rows to draw from.
 
     Args:
@@ -96,9 +98,9 @@ def draw_audit(frame: SamplingFrame, design: Design, folder: Path) -> Sampled:
     )
 
 
-def _named_split(paths: list[Path], name: str | None) -> Split:
+def _named_split(paths: list[Input], name: str | None) -> Split:
     """The split of this name in a folder. Without a name, the folder must hold only one."""
-    if len(paths) > 1 or not paths[0].is_dir():
+    if len(paths) > 1 or not (is_folder(paths[0]) or held_parts(paths[0])):
         raise InputError(f"{paths[-1]}: not a folder of splits. With `split` or `part`, give one dataset.")
     folders = folders_to_check(paths[0])
     if name is None and len(folders) > 1:

@@ -19,6 +19,7 @@ from adverb_mining.dataset.codes import Codes, encode, grouped
 from adverb_mining.dataset.scoring.labels import ACTION
 from adverb_mining.errors import InputError
 from adverb_mining.io.reprs import Result, data_frame
+from adverb_mining.io.tables.inputs import Input, on_disk
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -57,7 +58,7 @@ class PredictionRequest:
 
     clip_ids: list[str]
     action: str | None
-    rows: Path | None
+    rows: Input | None
     out: Path | None
     top: int | None
     min_confidence: float | None
@@ -84,8 +85,7 @@ def make_predictions(run: SavedRun, loader: FeatureLoader, request: PredictionRe
     predictions, descriptions = _predict_rows(run, rows, clips, request.top or usual_top)
     pseudo_labels = select_pseudo_labels(run, rows, predictions, request.min_confidence)
     if request.out:
-        inputs = [request.rows] if request.rows else []
-        write_pseudo_labels(run, pseudo_labels, request.out, inputs)
+        write_pseudo_labels(run, pseudo_labels, request.out, on_disk([request.rows]))
     return Predictions(predictions.drop_columns("row"), descriptions, pseudo_labels, rows_without_features, request.out)
 
 

@@ -10,18 +10,20 @@ from adverb_mining.dataset.annotation_files import corpus_name
 from adverb_mining.dataset.annotation_tables import read_rows
 from adverb_mining.dataset.annotations import joined
 from adverb_mining.dataset.codes import encode
+from adverb_mining.dataset.part_files import held_parts
 from adverb_mining.dataset.scoring.labels import ACTION
 from adverb_mining.dataset.splits.split_folder import read_split
 from adverb_mining.errors import InputError
+from adverb_mining.io.tables.inputs import Input
 from adverb_mining.schema import ACTIONS_ONLY, UNLABELLED, padded
 
 
-def read_requested_rows(path: Path) -> pa.Table:
+def read_requested_rows(path: Input) -> pa.Table:
     """Return the rows of the table at `path`, or the action-only rows of the split there."""
-    if path.is_dir():
+    if isinstance(path, Path) and path.is_dir():
         rows = read_split(path).parts[UNLABELLED]
     else:
-        rows = read_rows(path, corpus_name(path), labelled=False)
+        rows = read_rows(held_parts(path).get(UNLABELLED, path), corpus_name(path), labelled=False)
     if not len(rows):
         raise InputError(f"{path}: has no action-only rows. Give a table with the columns clip_id and action.")
     return rows.select(ACTIONS_ONLY.names)

@@ -107,8 +107,8 @@ def _reversal_error(rows: Rows, earlier: int, later: int) -> InputError:
     voter = rows.get("voter")[later].as_py()
     item = rows.get("item")[later].as_py()
     return InputError(
-        f"{rows.file}, {rows.unit} {rows.numbers[later]}: {voter[:60]!r} voted the other way on {item[:60]!r} in "
-        f"{rows.unit} {rows.numbers[earlier]}. Delete one of the two."
+        f"{rows.file}, {rows.place(rows.numbers[later])}: {voter[:60]!r} voted the other way on {item[:60]!r} in "
+        f"{rows.place(rows.numbers[earlier])}. Delete one of the two."
     )
 
 

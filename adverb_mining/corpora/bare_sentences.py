@@ -28,7 +28,7 @@ _SLASH = re.compile(r"[/\\]")
 _SLASHED_WORDS = ("n/a", "and/or")
 
 
-def with_sentences(sources: TableSource) -> TableSource:
+def with_sentences(sources: TableSource) -> TableSource | MemoryTable:
     """Return some `sources` with their sentences gathered into one table, in which each keeps its position."""
     if isinstance(sources, str):
         sources = [sources]
@@ -50,7 +50,7 @@ def with_sentences(sources: TableSource) -> TableSource:
     return [*others, MemoryTable(_NAME, type(sources).__name__, [HeldColumn(CAPTION, listed)])]
 
 
-def _of_column(column: Any) -> TableSource:
+def _of_column(column: Any) -> TableSource | MemoryTable:
     """A Series or an array holds either sentences or paths."""
     if getattr(column, "ndim", 1) != 1:
         return column

@@ -39,7 +39,7 @@ def download(corpus: str, *, progress: Progress = silent) -> list[Path]:
     return fetch(CORPORA[corpus].remotes, cache_folder() / corpus, progress)
 
 
-def locate(sources: TableSource, progress: Progress = silent) -> Located:
+def locate(sources: TableSource | MemoryTable, progress: Progress = silent) -> Located:
     """Return the files of `sources`. A bare corpus name is downloaded, with `progress`; `./name` is a folder."""
     located: Located = {}
     # Paths first, so that a mistyped one is reported before any download starts.

@@ -19,6 +19,9 @@ from adverb_mining.dataset.spelling import with_one_spelling
 from adverb_mining.errors import InputError
 from adverb_mining.io.output_folder import read_manifest
 from adverb_mining.io.tables.columns import Columns
+from adverb_mining.io.tables.inputs import Input, on_disk
+from adverb_mining.io.tables.memory import MemoryTable
+from adverb_mining.io.tables.opening import open_table
 from adverb_mining.io.tables.reader import read_whole
 from adverb_mining.io.user_file import File
 from adverb_mining.provenance import Provenance
@@ -60,12 +63,12 @@ def write_annotations(annotations: Annotations, path: Path) -> None:
 
 
 def read_annotations(
-    paths: Sequence[Path], clusters: Source | None = None, options: TableOptions = NO_OPTIONS
+    paths: Sequence[Input], clusters: Source | None = None, options: TableOptions = NO_OPTIONS
 ) -> list[Annotations]:
     """Read datasets' folders, the authors' folders, and tables. Each corpus may come only once.
 
     Args:
-        paths: The folders and files.
+        paths: The folders, files and tables in memory.
         clusters: A folder of tables whose antonyms and kinds replace those that the annotations carry.
         options: What the user has said of the columns and the encoding.
     """
@@ -83,30 +86,30 @@ def read_annotations(
     return [replace(corpus, rows=rows) for corpus, rows in zip(corpora.values(), tables, strict=True)]
 
 
-def _corpora_in(path: Path, clusters: Source | None, options: TableOptions) -> list[Annotations]:
+def _corpora_in(path: Input, clusters: Source | None, options: TableOptions) -> list[Annotations]:
     rows = read_rows(path, corpus_name(path), options)
     antonyms = _antonyms_of(path, rows, clusters)
-    stored_kinds = None if clusters else metadata_of(File(path)).get(_KINDS_KEY)
+    stored_kinds = None if clusters else metadata_of(open_table(path)).get(_KINDS_KEY)
     kinds = json.loads(stored_kinds) if stored_kinds else load_kinds(antonyms, clusters)
     names = sorted(pc.unique(rows["corpus"]).to_pylist())
     if len(names) == 1:
         return [Annotations(names[0], rows, antonyms, kinds=kinds)]
     if not names:  # an empty file of ours has no row to name its corpus, but is named exactly after it
-        names = [path.stem if _ANTONYMS_KEY in metadata_of(File(path)) else corpus_name(path)]
+        names = [path.stem if _ANTONYMS_KEY in metadata_of(open_table(path)) else corpus_name(path)]
     return [Annotations(name, rows.filter(pc.equal(rows["corpus"], name)), antonyms, kinds=kinds) for name in names]
 
 
-def all_annotation_files(paths: Sequence[Path]) -> list[Path]:
+def all_annotation_files(paths: Sequence[Input]) -> list[Input]:
     """The files of annotations that several `paths` stand for."""
-    files = []
+    files: list[Input] = []
     for path in paths:
         files += annotation_files(path)
     return files
 
 
-def annotation_files(path: Path) -> list[Path]:
-    """The files of annotations in the folder `path`, or else the file itself."""
-    if not path.is_dir():
+def annotation_files(path: Input) -> Sequence[Input]:
+    """The files of annotations in the folder `path`, or else the file or the table in memory itself."""
+    if isinstance(path, MemoryTable) or not path.is_dir():
         return [path]
     read_manifest(path)  # undoes a write that was cut short
     for pattern in _PLACES:
@@ -119,10 +122,10 @@ def annotation_files(path: Path) -> list[Path]:
     raise InputError(f"{path}: no annotations here. Give a dataset's folder, or a table such as a CSV file.")
 
 
-def recorded_provenance(files: Sequence[Path]) -> dict[str, Provenance]:
+def recorded_provenance(files: Sequence[Input]) -> dict[str, Provenance]:
     """How each corpus was made, for those of the `files` that lie in a dataset's folder."""
     recorded = {}
-    for file in files:
+    for file in on_disk(files):
         manifest = read_manifest(file.resolve().parent.parent) or {}
         record = manifest.get("corpora", {}).get(file.name.removesuffix(".parquet"))
         if record is not None:
@@ -130,10 +133,11 @@ def recorded_provenance(files: Sequence[Path]) -> dict[str, Provenance]:
     return recorded
 
 
-def corpus_name(path: Path) -> str:
+def corpus_name(path: Input) -> str:
     """The corpus of the file at `path`, for rows that name none. The authors' `VATEX_Adverbs/` is vatex."""
-    stem = File(path).stem
-    text = path.resolve().parent.name if stem == "annotations" else stem
+    text = open_table(path).stem
+    if isinstance(path, Path) and text == "annotations":
+        text = path.resolve().parent.name
     return slug(text).removesuffix("-adverbs") or "annotations"
 
 
@@ -147,15 +151,21 @@ def read_antonyms(file: File) -> dict[str, str]:
     return {antonym: adverb for adverb, antonym in stated.items()} | stated
 
 
-def _antonyms_of(path: Path, rows: pa.Table, clusters: Source | None) -> dict[str, str]:
+def _antonyms_of(path: Input, rows: pa.Table, clusters: Source | None) -> dict[str, str]:
     if not clusters:
-        stored = metadata_of(File(path)).get(_ANTONYMS_KEY)
+        stored = metadata_of(open_table(path)).get(_ANTONYMS_KEY)
         if stored:
             return json.loads(stored)
+    if not clusters and isinstance(path, Path):
         for name in ("adverbs.csv", "antonyms.csv"):
             beside = path.with_name(name)
             if beside.is_file() and beside != path and "antonym" in File(beside).head.lower():
                 return read_antonyms(File(beside))
+    return usual_antonyms(rows, clusters)
+
+
+def usual_antonyms(rows: pa.Table, clusters: Source | None = None) -> dict[str, str]:
+    """The antonyms for `rows` that come with none, from the bundled tables or those of `clusters`."""
     antonyms = load_recipe("paper", clusters).vocabulary.antonyms
     unknown = set(pc.unique(rows["clustered_adverb"]).to_pylist()) - antonyms.keys()
     if unknown:  # the rows may be of the pairs that only a recipe has

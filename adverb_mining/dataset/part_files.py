@@ -1,9 +1,12 @@
-"""Find the files of a split's parts in a folder."""
+"""Find the files of a split's parts in a folder, or its tables in memory."""
 
 import re
 from pathlib import Path
 from typing import NamedTuple
 
+from adverb_mining.errors import InputError
+from adverb_mining.io.tables.inputs import Input
+from adverb_mining.io.tables.memory import MemoryTable
 from adverb_mining.io.tables.reader import READERS
 from adverb_mining.io.user_file import File
 from adverb_mining.schema import PART_NAMES, PARTS, TEST, TRAIN
@@ -41,6 +44,18 @@ def part_files(folder: Path) -> dict[str, PartFiles]:
         used = exact[part][:1] or longer[part] or in_folders.get(part, [])
         files[part] = PartFiles(used, [path for path in exact[part] + longer[part] if path not in used])
     return files
+
+
+def held_parts(source: Input) -> dict[str, MemoryTable]:
+    """The tables of a `source` in memory whose names are those of a split's parts, by part."""
+    parts: dict[str, MemoryTable] = {}
+    for table in source.parts if isinstance(source, MemoryTable) else ():
+        part = PART_NAMES.get(table.name.lower())
+        if part in parts:
+            raise InputError(f"{source}: both {parts[part].name} and {table.name} are its {part} part. Give one.")
+        if part:
+            parts[part] = table
+    return parts
 
 
 def tables_in(folder: Path) -> list[Path]:

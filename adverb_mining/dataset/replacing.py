@@ -11,6 +11,8 @@ from adverb_mining.dataset.annotation_tables import read_rows
 from adverb_mining.dataset.annotations import Annotations
 from adverb_mining.errors import OutputError
 from adverb_mining.io.output_folder import read_manifest
+from adverb_mining.io.tables.inputs import Input
+from adverb_mining.io.tables.memory import MemoryTable
 from adverb_mining.provenance import Provenance
 
 
@@ -22,8 +24,10 @@ def source_digest(source: Path, folder: Path) -> str:
     return hashlib.sha256(os.fsencode(Path(way).as_posix())).hexdigest()
 
 
-def refuse_overlap(folder: Path, source: Path) -> None:
+def refuse_overlap(folder: Path, source: Input) -> None:
     """Raise an error if the `folder` for a result is its `source`, lies inside it, or holds it."""
+    if isinstance(source, MemoryTable):
+        return
     # Inside the input, the result would be read as more splits the next time.
     if folder.resolve().is_relative_to(source.resolve()) or source.resolve().is_relative_to(folder.resolve()):
         raise OutputError(f"{folder}: overlaps the input {source}, which is kept as it is. Give another `out`.")

@@ -21,6 +21,7 @@ from adverb_mining.dataset.filters import drop_rare_adverbs
 from adverb_mining.dataset.other_captions import read_other_captions
 from adverb_mining.dataset.verdict_column import JUDGED_WRONG, is_wrong
 from adverb_mining.errors import InputError, OutputError
+from adverb_mining.io.tables.inputs import Input, on_disk
 from adverb_mining.provenance import Stage
 from adverb_mining.resources import Source
 
@@ -28,7 +29,7 @@ _log = logging.getLogger(__name__)
 
 
 def read_for_splitting(
-    paths: Sequence[Path], folder: Path, clusters: Source | None, options: TableOptions
+    paths: Sequence[Input], folder: Path, clusters: Source | None, options: TableOptions
 ) -> tuple[list[Annotations], dict[str, Annotations]]:
     """Read corpora, each with all that its dataset knows of it.
 
@@ -48,9 +49,9 @@ def read_for_splitting(
         _drop_wrong_rows(corpus)
         _require_antonyms(corpus)
         target = folder / annotations_name(corpus.corpus)
-        homes = list(files)
+        homes = on_disk(files)
         if target.exists():
-            if not any(map(target.samefile, files)) and not read_annotations([target])[0].rows.equals(corpus.rows):
+            if not any(map(target.samefile, homes)) and not read_annotations([target])[0].rows.equals(corpus.rows):
                 raise OutputError(f"{target}: holds other annotations, which would be lost. Give another `out`.")
             in_place[corpus.corpus] = corpus
             homes.append(target)
@@ -58,12 +59,12 @@ def read_for_splitting(
     return corpora, in_place
 
 
-def read_with_records(paths: Sequence[Path]) -> list[Annotations]:
+def read_with_records(paths: Sequence[Input]) -> list[Annotations]:
     """Read the corpora in `paths`, each with the provenance and the rows set aside that its dataset has."""
     files = all_annotation_files(paths)
     corpora = read_annotations(files)
     for corpus in corpora:
-        _add_records(corpus, files, clusters=None)
+        _add_records(corpus, on_disk(files), clusters=None)
     return corpora
 
 

@@ -24,9 +24,9 @@ class CodedCaptions:
 
     def words_at(self, places: Places, offset: int) -> Codes:
         """Return the code at that `offset` from each of the `places`, or EDGE if it lies beyond the caption."""
-        neighbours = np.clip(places + offset, 0, len(self.codes) - 1)
-        same_caption = self.caption_of[neighbours] == self.caption_of[places]
-        return np.where(same_caption, self.codes[neighbours], EDGE)
+        neighbours = places + offset
+        same_caption = self.caption_of.take(neighbours, mode="clip") == self.caption_of[places]
+        return np.where(same_caption, self.codes.take(neighbours, mode="clip"), EDGE)
 
     def locate(self, places: Sequence[int] | Places) -> Iterator[tuple[int, int]]:
         """Yield, for each of the `places`, the number of its caption and its position among that caption's words."""
@@ -46,7 +46,7 @@ class Surroundings:
     def fitting(self, slot: Mask) -> Places:
         """Return the numbers of the places whose own word fits a `slot`."""
         if id(slot) not in self._fitting:
-            self._fitting[id(slot)] = np.flatnonzero(slot.take(self.words_at(0)))
+            self._fitting[id(slot)] = slot.take(self.words_at(0)).nonzero()[0]
         return self._fitting[id(slot)]
 
 

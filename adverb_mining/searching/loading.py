@@ -1,9 +1,9 @@
 """Make an index from a table of scores, or from a trained run."""
 
 from dataclasses import replace
-from pathlib import Path
 
 from adverb_mining.errors import InputError
+from adverb_mining.io.tables.inputs import Input
 from adverb_mining.progress import Progress
 from adverb_mining.resources import Source
 from adverb_mining.searching.index import Index
@@ -11,7 +11,7 @@ from adverb_mining.searching.score_table import read_scores
 from adverb_mining.vocabulary.word_lists import Vocabulary
 
 
-def check_sources(scores: Source | None, run: Source | None, features: Source | None) -> None:
+def check_sources(scores: Input | None, run: Source | None, features: Source | None) -> None:
     """Raise an error unless there is either a table of scores, or a run with or without features."""
     if bool(scores) == bool(run):
         raise InputError("Give either `scores` with a table, or `run` with a folder that 'adverb-mining train' wrote.")
@@ -19,15 +19,15 @@ def check_sources(scores: Source | None, run: Source | None, features: Source | 
         raise InputError("`features` is for scoring clips with a run. Leave it out, or give `run` for `scores`.")
 
 
-def index_of_table(scores: Source, word_vectors: Source | None, vocabulary: Vocabulary) -> Index:
+def index_of_table(scores: Input, word_vectors: Source | None, vocabulary: Vocabulary) -> Index:
     """Return the index whose concepts are a table's columns.
 
     Args:
-        scores: The table's file.
+        scores: The table.
         word_vectors: A GloVe text file or a Hugging Face encoder, or None for the default encoder.
         vocabulary: The clusters that adverbs are matched by.
     """
-    table = read_scores(Path(scores).expanduser())
+    table = read_scores(scores)
     source = str(word_vectors) if word_vectors else None
     return Index(table.clip_ids, table.concepts, table.scores, source, vocabulary=vocabulary)
 

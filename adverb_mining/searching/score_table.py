@@ -4,7 +4,6 @@ import logging
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -15,12 +14,14 @@ from numpy.typing import NDArray
 from adverb_mining.corpora.column_names import BARE_ID, CLIP, CLIP_NAMES, VIDEO_IDS
 from adverb_mining.errors import InputError
 from adverb_mining.io.tables.columns import KEY, Column, Columns, named
+from adverb_mining.io.tables.inputs import Input
+from adverb_mining.io.tables.opening import open_table
 from adverb_mining.io.tables.reader import read_batches
 from adverb_mining.io.tables.rows import Rows
 from adverb_mining.io.tables.values import identifiers, numbers, without_gaps
 from adverb_mining.io.user_file import File
 
-_ROW_NUMBERS = re.compile(r"|Unnamed: \d+|__index_level_\d+__|index|#")
+_ROW_NUMBERS = re.compile(r"|Unnamed: \d+|__index_level_\d+__|index|#|\(key\)")
 _SUMMARY_ROW = r"(?i)^((grand |sub ?)?totals?|sums?|average|avg|mean|median|min|max|std|count|overall)\W*$"
 _log = logging.getLogger(__name__)
 
@@ -60,9 +61,9 @@ class _ScoreColumns(Columns):
 _COLUMNS = _ScoreColumns({CLIP: (*CLIP_NAMES[CLIP], *VIDEO_IDS, BARE_ID, KEY)}, [[CLIP]], all_scores=True)
 
 
-def read_scores(path: Path) -> ScoreTable:
-    """Read the table at `path`, which must have one row for each clip."""
-    table = _joined(map(_scores_of, read_batches(File(path), _COLUMNS)))
+def read_scores(path: Input) -> ScoreTable:
+    """Read the table at `path` or in memory, which must have one row for each clip."""
+    table = _joined(map(_scores_of, read_batches(open_table(path), _COLUMNS)))
     if not len(table.clip_ids):
         raise InputError(f"{path}: holds no clips. Give it one row a clip.")
     counts = table.clip_ids.value_counts()

@@ -5,7 +5,6 @@ Each function imports what only it needs, so that none waits for another's libra
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,9 +13,11 @@ from adverb_mining.audit.answer_log import read_answers
 from adverb_mining.audit.audit_folder import KIND, read_audit
 from adverb_mining.audit.audit_manifest import Design
 from adverb_mining.io.output_folder import check_writable
-from adverb_mining.io.user_file import File
+from adverb_mining.io.path_arguments import checks_paths
+from adverb_mining.io.tables.inputs import as_input, as_inputs
+from adverb_mining.io.tables.opening import open_table
 from adverb_mining.progress import Progress, silent
-from adverb_mining.resources import Source, as_paths
+from adverb_mining.resources import Source, TableSource
 
 if TYPE_CHECKING:
     from adverb_mining.audit.applying.verified_folder import Verified
@@ -26,8 +27,9 @@ if TYPE_CHECKING:
     from adverb_mining.audit.sheet import Imported, Sheet
 
 
+@checks_paths
 def audit_sample(
-    annotations: Source | Sequence[Source],
+    annotations: TableSource,
     out: Source,
     *,
     count: int | None = None,
@@ -45,7 +47,7 @@ def audit_sample(
     Drawing more rows into the same folder, with the same design and seed, keeps its answers.
 
     Args:
-        annotations: A folder that `build` wrote, a folder of the published release, or one or more table files.
+        annotations: A folder that `build` wrote, a folder of the published release, or tables on disk or in memory.
         out: The folder for the sample, and later for the answers.
         count: The number of rows to draw. If neither this nor `margin` is given, it is 200, or all of a part.
         margin: Draw the fewest rows whose 95% interval would have this half-width, such as 0.05.
@@ -69,9 +71,10 @@ def audit_sample(
     design = Design(count, margin, expected_precision, stratify, allocation, seed)
     folder = Path(out).expanduser()
     check_writable(folder, KIND)
-    return draw_audit(read_frame(as_paths(annotations), split, part, corpus), design, folder)
+    return draw_audit(read_frame(as_inputs(annotations, "annotations"), split, part, corpus), design, folder)
 
 
+@checks_paths
 def audit_review(
     audit: Source,
     *,
@@ -103,6 +106,7 @@ def audit_review(
     return start_review(backend, reviewer, port)
 
 
+@checks_paths
 def audit_export(audit: Source, out: Source, *, reviewer: str | None = None, show_captions: bool = False) -> Sheet:
     """Write the sample as a CSV with columns for the answer, the right words and a note, to fill in with a spreadsheet.
 
@@ -125,14 +129,15 @@ def audit_export(audit: Source, out: Source, *, reviewer: str | None = None, sho
     return export_sheet(sample, answers, out, show_captions)
 
 
+@checks_paths
 def audit_import(
-    audit: Source, sheet: Source, *, reviewer: str, replace: bool = False, encoding: str = defaults.ENCODING
+    audit: Source, sheet: TableSource, *, reviewer: str, replace: bool = False, encoding: str = defaults.ENCODING
 ) -> Imported:
     """Record the answers of a filled-in sheet. An empty cell changes nothing.
 
     Args:
         audit: The folder that `audit_sample` wrote.
-        sheet: A CSV file or a workbook with the columns item and answer, such as the one that `audit_export` wrote.
+        sheet: A table with the columns item and answer, on disk or in memory, such as the one from `audit_export`.
         reviewer: Whose answers these are.
         replace: Let the sheet change this reviewer's earlier answers.
         encoding: The encoding of a sheet that is saved as text.
@@ -145,9 +150,10 @@ def audit_import(
     """
     from adverb_mining.audit.sheet import import_sheet
 
-    return import_sheet(read_audit(audit), File(Path(sheet).expanduser(), encoding=encoding), reviewer, replace)
+    return import_sheet(read_audit(audit), open_table(sheet, "sheet", encoding), reviewer, replace)
 
 
+@checks_paths
 def audit_report(audit: Source, *, out: Source | None = None) -> AuditReport:
     """Estimate precision with 95% intervals, and measure the reviewers' agreement.
 
@@ -169,8 +175,9 @@ def audit_report(audit: Source, *, out: Source | None = None) -> AuditReport:
     return report
 
 
+@checks_paths
 def audit_apply(
-    audit: Source, dataset: Source, out: Source, *, verified_test: bool = False, progress: Progress = silent
+    audit: Source, dataset: TableSource, out: Source, *, verified_test: bool = False, progress: Progress = silent
 ) -> Verified:
     """Write a dataset without the rows that were judged wrong, with the corrections made and each row's verdict.
 
@@ -194,4 +201,4 @@ def audit_apply(
     from adverb_mining.audit.findings import read_findings
 
     findings = read_findings(read_audit(audit))
-    return apply_audit(findings, Path(dataset).expanduser(), Path(out).expanduser(), verified_test, progress)
+    return apply_audit(findings, as_input(dataset, "annotations"), Path(out).expanduser(), verified_test, progress)

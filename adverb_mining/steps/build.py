@@ -14,6 +14,7 @@ from adverb_mining.dataset.splits.plan import SplitPlan
 from adverb_mining.errors import InputError
 from adverb_mining.io.executors import Workers
 from adverb_mining.io.output_folder import WORK, check_writable
+from adverb_mining.io.path_arguments import checks_paths
 from adverb_mining.mining.runner import open_runner
 from adverb_mining.mining.shards import make_job
 from adverb_mining.progress import Progress, silent
@@ -22,6 +23,7 @@ from adverb_mining.video.present_clips import present_clips
 from adverb_mining.vocabulary.kinds import load_kinds
 
 
+@checks_paths
 def build(
     sources: TableSource,
     out: Source,

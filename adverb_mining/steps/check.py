@@ -14,12 +14,13 @@ from adverb_mining.dataset.splits.split import Split
 from adverb_mining.dataset.splits.split_folder import read_split
 from adverb_mining.dataset.splits.waivers import without_waived
 from adverb_mining.errors import InputError
+from adverb_mining.io.tables.inputs import Input, as_input
 from adverb_mining.progress import Progress, silent
-from adverb_mining.resources import Source
+from adverb_mining.resources import TableSource
 
 
 def check(
-    folder: Source,
+    folder: TableSource,
     *,
     task: str | None = None,
     columns: Mapping[str, str] | None = None,
@@ -29,7 +30,8 @@ def check(
     """Run a build's checks on one split, or on every split under a folder. A broken promise raises nothing.
 
     Args:
-        folder: A split's folder, a dataset, or any folder with splits up to four levels down.
+        folder: A split's folder, a dataset, or any folder with splits up to four levels down. Or a split in
+            memory: a DatasetDict, or a dict such as {"train": table, "test": table}.
         task: Whose promises to check, in place of the task that the split records or that its name suggests.
         columns: The columns of the parts' tables, as for `build`.
         encoding: The encoding of their text.
@@ -39,7 +41,7 @@ def check(
         The verdict on each promise of each split, and what it gives to models that never see the video.
     """
     options = TableOptions(columns, encoding)
-    folders = folders_to_check(Path(folder).expanduser())
+    folders = folders_to_check(as_input(folder, "split"))
     splits = []
     for name, path in folders.items():
         splits.append(_check_split(read_split(path, task, for_checks=True, options=options), name, path))
@@ -47,7 +49,8 @@ def check(
     return Checked(splits)
 
 
-def _check_split(split: Split, name: str, folder: Path) -> CheckedSplit:
+def _check_split(split: Split, name: str, source: Input) -> CheckedSplit:
+    folder = source if isinstance(source, Path) else None
     not_checked = unchecked(split)
     try:
         scores = {prior: evaluate_prior(split, prior) for prior in defaults.PRIORS}

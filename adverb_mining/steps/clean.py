@@ -10,13 +10,16 @@ from adverb_mining.dataset.cleaning.cleaned_corpora import clean_corpora
 from adverb_mining.dataset.cleaning.cleaned_folder import Cleaned, CleanedFolder
 from adverb_mining.dataset.cleaning.cleaned_splits import clean_splits
 from adverb_mining.dataset.cleaning.originals import read_originals
+from adverb_mining.io.path_arguments import checks_paths
+from adverb_mining.io.tables.inputs import as_input
 from adverb_mining.mining.shards import make_job
 from adverb_mining.progress import Progress, silent
-from adverb_mining.resources import Source
+from adverb_mining.resources import Source, TableSource
 
 
+@checks_paths
 def clean(
-    splits: Source,
+    splits: TableSource,
     out: Source,
     *,
     task: str | None = None,
@@ -36,6 +39,7 @@ def clean(
 
     Args:
         splits: What `download_published` wrote, a split's folder, or any folder with splits up to four levels down.
+            Or a split in memory, as for `check`.
         out: The folder for the cleaned dataset.
         task: The splits' task, in place of the one that each records or that its name suggests.
         recipe: The recipe that must find a row's action and adverb in its caption.
@@ -55,7 +59,7 @@ def clean(
         InputError: A split cannot be read, or none has both training and test rows left.
         OutputError: `out` overlaps the input, or holds a build, the release or the cleaned splits of another source.
     """
-    source = Path(splits).expanduser()
+    source = as_input(splits, "split")
     folder = CleanedFolder(Path(out).expanduser(), source, replace)
     job = make_job(recipe, clusters, model, keep_rejected=True)
     originals = read_originals(source, task, TableOptions(columns, encoding), progress)

@@ -12,6 +12,7 @@ from adverb_mining.corpora.locating import locate
 from adverb_mining.corpora.sources import read_corpora
 from adverb_mining.errors import InputError
 from adverb_mining.io.executors import Workers
+from adverb_mining.io.path_arguments import checks_paths
 from adverb_mining.mining.shards import make_job
 from adverb_mining.mining.suggestions.census import Census
 from adverb_mining.mining.suggestions.missing_words import missing_words
@@ -23,6 +24,7 @@ from adverb_mining.resources import Source, TableSource
 from adverb_mining.vocabulary.copying import copy_tables
 
 
+@checks_paths
 def copy_clusters(out: Source) -> list[Path]:
     """Write the bundled tables to a folder, to edit and then pass as `clusters`.
 
@@ -38,6 +40,7 @@ def copy_clusters(out: Source) -> list[Path]:
     return copy_tables(Path(out).expanduser())
 
 
+@checks_paths
 def suggest_clusters(
     sources: TableSource,
     *,

@@ -1,6 +1,6 @@
 """What two sets of annotations share, and why they differ."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 
 from adverb_mining import defaults
@@ -12,16 +12,19 @@ from adverb_mining.dataset.comparison.pairing import pair_sets
 from adverb_mining.dataset.comparison.recorded_job import MiningHints
 from adverb_mining.dataset.comparison.source_captions import CaptionFinder
 from adverb_mining.io.output_file import write_table
+from adverb_mining.io.path_arguments import checks_paths
+from adverb_mining.io.tables.inputs import as_inputs, is_given
 from adverb_mining.progress import Progress, silent
-from adverb_mining.resources import Source
+from adverb_mining.resources import Source, TableSource
 
 
+@checks_paths
 def compare(
-    a: Source,
-    b: Source,
+    a: TableSource,
+    b: TableSource,
     out: Source | None = None,
     *,
-    captions: Source | Iterable[Source] = (),
+    captions: TableSource = (),
     recipe: str | None = None,
     clusters: Source | None = None,
     model: Source | None = None,
@@ -33,7 +36,7 @@ def compare(
     """Count the annotations that two sets share, and say why each set lacks the others.
 
     Args:
-        a: A set of annotations: a dataset's folder, a folder of the authors' release, or a table.
+        a: A set of annotations: a dataset's folder, a folder of the authors' release, or a table on disk or in memory.
         b: The set to compare it with.
         out: A .csv or .parquet file for every annotation that only one set has.
         captions: The sources that a set was built from, if they are not the cached or the sample's.
@@ -53,8 +56,8 @@ def compare(
         OutputError: `out` is a file that is not an earlier result.
     """
     path = DIFFERENCES_FILE.path(out) if out else None
-    sets = pair_sets(a, b)
-    located = locate(captions, progress) if captions else {}
+    sets = pair_sets(as_inputs(a, "a"), as_inputs(b, "b"))
+    located = locate(captions, progress) if is_given(captions) else {}
     finder = CaptionFinder(located, TableOptions(columns, encoding), sets.differing_clips())
     inputs = [*sets.files, *all_files(located)]
     with DIFFERENCES_FILE.staged(path, inputs) as staged:

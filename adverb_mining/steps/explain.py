@@ -1,11 +1,13 @@
 """Show how one sentence is mined."""
 
 from adverb_mining import defaults
+from adverb_mining.io.path_arguments import checks_paths
 from adverb_mining.mining.explanation import Explanation, explain_sentence, usable_sentence
 from adverb_mining.mining.shards import make_job
 from adverb_mining.resources import Source
 
 
+@checks_paths
 def explain(
     sentence: str,
     *,

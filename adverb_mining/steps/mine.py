@@ -9,6 +9,7 @@ from adverb_mining.corpora.clip_columns import TableOptions
 from adverb_mining.corpora.locating import all_files, locate, total_bytes
 from adverb_mining.corpora.sources import read_corpora
 from adverb_mining.io.executors import Workers
+from adverb_mining.io.path_arguments import checks_paths
 from adverb_mining.mining.mentions_file import MENTIONS_FILE, Mined, collect_mentions
 from adverb_mining.mining.runner import open_runner
 from adverb_mining.mining.shards import make_job
@@ -16,6 +17,7 @@ from adverb_mining.progress import Progress, silent
 from adverb_mining.resources import Source, TableSource
 
 
+@checks_paths
 def mine(
     sources: TableSource,
     out: Source | None = None,

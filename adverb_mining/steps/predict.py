@@ -1,22 +1,24 @@
 """A trained run and clips to adverbs, descriptions and pseudo-labels."""
 
 from collections.abc import Iterable
-from pathlib import Path
 
 from adverb_mining import defaults
 from adverb_mining.baseline.predictions import PredictionRequest, Predictions, make_predictions
 from adverb_mining.baseline.pseudo_labels import PSEUDO_LABELS
 from adverb_mining.baseline.saved_run import load_run
 from adverb_mining.baseline.threads import limited_threads
-from adverb_mining.resources import Source
+from adverb_mining.io.path_arguments import checks_paths
+from adverb_mining.io.tables.inputs import as_input
+from adverb_mining.resources import Source, TableSource
 
 
+@checks_paths
 def predict(
     run: Source,
     clips: str | Iterable[str] = (),
     *,
     action: str | None = None,
-    rows: Source | None = None,
+    rows: TableSource | None = None,
     features: Source | None = None,
     out: Source | None = None,
     top: int | None = None,
@@ -52,7 +54,7 @@ def predict(
     request = PredictionRequest(
         clip_ids=[clips] if isinstance(clips, str) else list(clips),
         action=action,
-        rows=Path(rows).expanduser() if rows else None,
+        rows=None if rows is None else as_input(rows, "rows"),
         out=PSEUDO_LABELS.path(out) if out else None,
         top=top,
         min_confidence=min_confidence,

@@ -8,10 +8,12 @@ from adverb_mining.dataset.dataset_folder import Dataset
 from adverb_mining.dataset.published.conversion import convert_release
 from adverb_mining.dataset.published.release import copy_release, download_release
 from adverb_mining.dataset.published.release_folder import check_release_folder, write_release
+from adverb_mining.io.path_arguments import checks_paths
 from adverb_mining.progress import Progress, silent
 from adverb_mining.resources import Source
 
 
+@checks_paths
 def download_published(
     source: Source | None = None, out: Source = defaults.PUBLISHED_FOLDER, *, progress: Progress = silent
 ) -> Dataset:

@@ -7,9 +7,11 @@ from adverb_mining.baseline.summary.finished_runs import read_runs
 from adverb_mining.baseline.summary.summarising import summarise
 from adverb_mining.baseline.summary.tables import ResultTables
 from adverb_mining.errors import InputError
+from adverb_mining.io.path_arguments import checks_paths
 from adverb_mining.resources import Source, as_paths
 
 
+@checks_paths
 def results(
     runs: Source | Sequence[Source],
     *,

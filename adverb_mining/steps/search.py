@@ -1,18 +1,23 @@
 """A sentence to a ranking of clips."""
 
+import os
+
 from adverb_mining import defaults
 from adverb_mining.errors import InputError
+from adverb_mining.io.path_arguments import checks_paths
+from adverb_mining.io.tables.inputs import as_input
 from adverb_mining.progress import Progress, silent
-from adverb_mining.resources import Source
+from adverb_mining.resources import Source, TableSource
 from adverb_mining.searching.index import Index, Ranking, check_sentence
 from adverb_mining.searching.loading import check_sources, index_of_run, index_of_table
 from adverb_mining.searching.result_files import staged_files
 from adverb_mining.vocabulary.recipe import load_recipe
 
 
+@checks_paths
 def search_index(
     *,
-    scores: Source | None = None,
+    scores: TableSource | None = None,
     run: Source | None = None,
     features: Source | None = None,
     word_vectors: Source | None = None,
@@ -24,7 +29,7 @@ def search_index(
     """Load a table of scores, or score clips with a trained run, for any number of searches.
 
     Args:
-        scores: A CSV, TSV, JSON or Parquet table: clip_id, then a column a concept. Give this or `run`.
+        scores: A table on disk or in memory: clip_id, then a column a concept. Give this or `run`.
         run: A folder that `train` wrote. Its actions and action-adverb pairs are the concepts.
         features: The feature store whose clips the run scores. By default, the one that it was trained with.
         word_vectors: A GloVe text file or a Hugging Face encoder. By default, the run's, or a small encoder.
@@ -36,19 +41,21 @@ def search_index(
     Returns:
         An index, whose `search` method ranks the clips by a sentence.
     """
-    check_sources(scores, run, features)
+    table = None if scores is None else as_input(scores, "scores")
+    check_sources(table, run, features)
     vocabulary = load_recipe(clusters=clusters).vocabulary
-    if scores:
-        return index_of_table(scores, word_vectors, vocabulary)
+    if table:
+        return index_of_table(table, word_vectors, vocabulary)
     assert run
     return index_of_run(run, features, word_vectors, vocabulary, device=device, threads=threads, progress=progress)
 
 
+@checks_paths
 def search(
     sentence: str,
     *,
     index: Index | None = None,
-    scores: Source | None = None,
+    scores: TableSource | None = None,
     run: Source | None = None,
     features: Source | None = None,
     out: Source | None = None,
@@ -90,9 +97,10 @@ def search(
         NoConceptFits: No concept is close enough to the sentence. Nothing is written.
     """
     check_sentence(sentence)
-    if index is not None and any((scores, run, features, word_vectors, clusters)):
+    if index is not None and (scores is not None or any((run, features, word_vectors, clusters))):
         raise InputError("An index has its scores and word vectors already. Give those to search_index.")
-    with staged_files(out=out, concepts_out=concepts_out, html=html, clips=clips, scores=scores) as files:
+    scores_file = scores if isinstance(scores, str | os.PathLike) else None
+    with staged_files(out=out, concepts_out=concepts_out, html=html, clips=clips, scores=scores_file) as files:
         if index is None:
             index = search_index(
                 scores=scores,

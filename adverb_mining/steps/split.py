@@ -10,13 +10,16 @@ from adverb_mining.dataset.resplitting import after_restriction, read_for_splitt
 from adverb_mining.dataset.splits.plan import SplitPlan
 from adverb_mining.errors import InputError
 from adverb_mining.io.output_folder import check_writable, read_manifest
+from adverb_mining.io.path_arguments import checks_paths
+from adverb_mining.io.tables.inputs import as_inputs
 from adverb_mining.progress import Progress, silent
-from adverb_mining.resources import Source, as_paths
+from adverb_mining.resources import Source, TableSource
 from adverb_mining.video.present_clips import present_clips
 
 
+@checks_paths
 def split(
-    annotations: Source | Iterable[Source],
+    annotations: TableSource,
     out: Source | None = None,
     *,
     only_clips: Source | None = None,
@@ -31,7 +34,8 @@ def split(
     """Split annotations, and write the splits to a dataset's folder.
 
     Args:
-        annotations: A dataset's folder, the authors' files, or any tables of clips, actions and adverbs.
+        annotations: A dataset's folder, the authors' files, or any tables of clips, actions and adverbs,
+            as files or in memory. A dict such as {"kitchen": table} names the corpus of rows that name none.
         out: Where the splits go, with the annotations that their row ids refer to. By default, the dataset given.
         only_clips: A clips folder or feature store. Other clips stay out of the splits.
             Each corpus of the result has their number under "missing_clips".
@@ -46,10 +50,13 @@ def split(
     Returns:
         What this run wrote.
     """
-    paths = as_paths(annotations)
-    if out is None and (len(paths) > 1 or not read_manifest(paths[0])):
+    paths = as_inputs(annotations, "annotations")
+    if out:
+        folder = Path(out).expanduser()
+    elif len(paths) == 1 and isinstance(paths[0], Path) and read_manifest(paths[0]):
+        folder = paths[0]
+    else:
         raise InputError(f"{paths[0]}: not a dataset's folder. Say where the splits go, with `out`.")
-    folder = Path(out or paths[0]).expanduser()
     check_writable(folder, KIND)
     plan = SplitPlan.of(definitions, seed, kinds)
     corpora, in_place = read_for_splitting(paths, folder, clusters, TableOptions(columns, encoding))

@@ -17,11 +17,13 @@ from adverb_mining.baseline.training_run import Trained, check_same_run, train_i
 from adverb_mining.baseline.word_vectors import absolute_name
 from adverb_mining.dataset.splits.split_folder import read_split
 from adverb_mining.extras import require_extra
+from adverb_mining.io.path_arguments import checks_paths
 from adverb_mining.progress import Progress, silent
 from adverb_mining.resources import Source
 
 
 @lists_settings
+@checks_paths
 def train(
     split: Source,
     features: Source,

@@ -13,15 +13,16 @@ from adverb_mining.dataset.cleaning.draft import Draft
 from adverb_mining.dataset.cleaning.originals import read_originals, with_hidden_columns
 from adverb_mining.dataset.dataset_folder import KIND, read_dataset_manifest
 from adverb_mining.dataset.manifest import DatasetManifest, SplitEntry
-from adverb_mining.dataset.part_files import split_folders
+from adverb_mining.dataset.part_files import held_parts, split_folders
 from adverb_mining.dataset.resplitting import read_with_records
 from adverb_mining.dataset.splits.promises import check_promises
 from adverb_mining.dataset.splits.split import Split
 from adverb_mining.dataset.splits.split_folder import read_split
 from adverb_mining.dataset.splits.waivers import without_waived
 from adverb_mining.io.output_folder import read_manifest
+from adverb_mining.io.tables.inputs import Input
 from adverb_mining.progress import Progress
-from adverb_mining.schema import UNLABELLED
+from adverb_mining.schema import TEST, TRAIN, UNLABELLED
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class AuditedDataset:
         splits: Its splits. Their unlabelled parts have all columns, with the adverbs that are known.
     """
 
-    path: Path
+    path: Input
     manifest: DatasetManifest
     corpora: list[Annotations]
     splits: list[Split]
@@ -57,11 +58,11 @@ class AuditedDataset:
         return antonyms
 
 
-def read_audited(path: Path, progress: Progress) -> AuditedDataset:
+def read_audited(path: Input, progress: Progress) -> AuditedDataset:
     """Read the dataset, the folders of splits or the tables at `path`, and tell `progress` of each split."""
-    if read_manifest(path, KIND):
+    if isinstance(path, Path) and read_manifest(path, KIND):
         return _read_dataset(path, progress)
-    if path.is_dir() and split_folders(path):
+    if held_parts(path).keys() >= {TRAIN, TEST} or (isinstance(path, Path) and split_folders(path)):
         return _read_splits_alone(path, progress)
     return AuditedDataset(path, DatasetManifest(), read_with_records([path]), [])
 
@@ -80,7 +81,7 @@ def _read_dataset(path: Path, progress: Progress) -> AuditedDataset:
     return AuditedDataset(path, manifest, corpora, splits)
 
 
-def _read_splits_alone(path: Path, progress: Progress) -> AuditedDataset:
+def _read_splits_alone(path: Input, progress: Progress) -> AuditedDataset:
     """Splits that come without a dataset, as other papers' do. Their rows stand for the annotations."""
     originals = read_originals(path, None, NO_OPTIONS, progress)
     labelled = originals.rows.filter(originals.rows["clustered_adverb"].is_valid())

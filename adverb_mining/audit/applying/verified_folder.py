@@ -15,6 +15,7 @@ from adverb_mining.audit.applying.verified_splits import verify_splits
 from adverb_mining.audit.corrections import known_labels
 from adverb_mining.audit.findings import Findings
 from adverb_mining.audit.verdicts import UNANSWERED
+from adverb_mining.corpora.clip_columns import NO_OPTIONS
 from adverb_mining.dataset.cleaning.cleaned_folder import DROPPED_FILE, Cleaned
 from adverb_mining.dataset.dataset_folder import CHANGES_FILE, KIND, publish_dataset, stage_corpus
 from adverb_mining.dataset.manifest import AppliedAudit, DatasetManifest, SplitEntry
@@ -22,6 +23,8 @@ from adverb_mining.dataset.replacing import refuse_overlap, source_digest
 from adverb_mining.dataset.splits.split_folder import write_split
 from adverb_mining.errors import OutputError
 from adverb_mining.io.output_folder import check_writable, read_manifest, updating
+from adverb_mining.io.tables.inputs import Input
+from adverb_mining.io.tables.memory import content_digest
 from adverb_mining.io.tables.spreadsheet import write_csv
 from adverb_mining.progress import Progress
 
@@ -56,7 +59,7 @@ class Verified(Cleaned):
         return super()._facts() | {"judged": self.judged, "changes": self.changes, "notes": self.notes}
 
 
-def apply_audit(findings: Findings, source: Path, folder: Path, verified_test: bool, progress: Progress) -> Verified:
+def apply_audit(findings: Findings, source: Input, folder: Path, verified_test: bool, progress: Progress) -> Verified:
     """Write a dataset with the verdicts of an audit, in place of what that audit gave before.
 
     Args:
@@ -66,7 +69,11 @@ def apply_audit(findings: Findings, source: Path, folder: Path, verified_test: b
         verified_test: Whether test keeps only the rows that were judged right.
         progress: Is told of each split.
     """
-    applied = AppliedAudit(audit=source_digest(findings.audit.folder, folder), source=source_digest(source, folder))
+    if isinstance(source, Path):
+        digest = source_digest(source, folder)
+    else:
+        digest = content_digest(source.tables, NO_OPTIONS.annotation_columns(labelled=False))
+    applied = AppliedAudit(audit=source_digest(findings.audit.folder, folder), source=digest)
     refuse_overlap(folder, source)
     check_writable(folder, KIND)
     _refuse_another_result(read_manifest(folder), folder, applied)

@@ -17,6 +17,7 @@ from adverb_mining.dataset.replacing import refuse_overlap, source_digest
 from adverb_mining.dataset.splits.split_folder import write_split
 from adverb_mining.errors import OutputError
 from adverb_mining.io.output_folder import check_writable, read_manifest, updating
+from adverb_mining.io.tables.inputs import Input
 from adverb_mining.io.tables.spreadsheet import write_csv
 from adverb_mining.provenance import Cleaning
 
@@ -47,13 +48,13 @@ class CleanedFolder:
 
     Args:
         folder: Where they go.
-        source: The folder of the splits that are cleaned.
+        source: The folder of the splits that are cleaned, or the split in memory.
         replace: Whether they may replace splits that were cleaned from another source.
     """
 
-    def __init__(self, folder: Path, source: Path, replace: bool) -> None:
+    def __init__(self, folder: Path, source: Input, replace: bool) -> None:
         self._folder = folder
-        self._source = source.resolve()
+        self._source = source.resolve() if isinstance(source, Path) else source
         self._replace = replace
         refuse_overlap(folder, source)
         check_writable(folder, KIND)
@@ -61,8 +62,9 @@ class CleanedFolder:
 
     def record(self, originals: Originals, recipe: str) -> Cleaning:
         """Return the record of cleaning these `originals` with a `recipe`, if that would lose no other result."""
-        source = source_digest(self._source, self._folder)
-        cleaning = Cleaning(folder=self._source.name, source=source, rows_sha256=originals.digest(), recipe=recipe)
+        digest = originals.digest()
+        source = source_digest(self._source, self._folder) if isinstance(self._source, Path) else digest
+        cleaning = Cleaning(folder=self._source.name, source=source, rows_sha256=digest, recipe=recipe)
         self._refuse_another_source(read_manifest(self._folder), cleaning)
         return cleaning
 

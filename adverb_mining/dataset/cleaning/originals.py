@@ -2,7 +2,6 @@
 
 import hashlib
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -18,6 +17,9 @@ from adverb_mining.dataset.splits.checked import folders_to_check
 from adverb_mining.dataset.splits.split import Split
 from adverb_mining.dataset.splits.split_folder import read_split
 from adverb_mining.io.output_folder import read_manifest
+from adverb_mining.io.tables.inputs import Input
+from adverb_mining.io.tables.memory import MemoryTable
+from adverb_mining.io.tables.opening import open_table
 from adverb_mining.progress import Progress
 from adverb_mining.provenance import Provenance
 from adverb_mining.schema import ANNOTATIONS, UNLABELLED, padded, with_columns
@@ -46,11 +48,11 @@ class Originals:
         return digest.hexdigest()
 
 
-def read_originals(root: Path, task: str | None, options: TableOptions, progress: Progress) -> Originals:
+def read_originals(root: Input, task: str | None, options: TableOptions, progress: Progress) -> Originals:
     """Read the split in a folder, or all those under it.
 
     Args:
-        root: The folder.
+        root: The folder, or a split in memory.
         task: The splits' task, if it is not the one that they record or that their names suggest.
         options: What the user has said of the columns and the encoding.
         progress: Is told of each split.
@@ -71,7 +73,8 @@ def read_originals(root: Path, task: str | None, options: TableOptions, progress
         _describe_corpora(splits[folder], folder, corpora)
         progress("Reading splits", len(splits), len(folders))
 
-    names = name_splits({folder: split.task for folder, split in splits.items()}, root)
+    tasks = {open_table(folder).path: split.task for folder, split in splits.items()}
+    names = name_splits(tasks, open_table(root).path)
     named = [replace(split, name=name) for split, name in zip(splits.values(), names, strict=True)]
     return Originals(named, pool.rows(), corpora)
 
@@ -103,9 +106,9 @@ class _RowPool:
         return pa.concat_tables(self._tables)
 
 
-def _dataset_annotations(root: Path) -> list[Annotations]:
+def _dataset_annotations(root: Input) -> list[Annotations]:
     """The corpora of a dataset's folder, which may have rows that are in no split. Any other folder has none."""
-    if not read_manifest(root, KIND):
+    if isinstance(root, MemoryTable) or not read_manifest(root, KIND):
         return []
     provenances = read_dataset_manifest(root).corpora
     paths = [root / annotations_name(name) for name in provenances]
@@ -138,7 +141,7 @@ def _with_usable_corpus(rows: pa.Table) -> pa.Table:
     return with_columns(rows, corpus=translated(rows["corpus"], names))
 
 
-def _describe_corpora(split: Split, folder: Path, corpora: dict[str, Annotations]) -> None:
+def _describe_corpora(split: Split, folder: Input, corpora: dict[str, Annotations]) -> None:
     """Add to `corpora` what a split says of those that its rows are of."""
     rows = pa.concat_tables(split.parts.values())
     for name in pc.unique(rows["corpus"]).to_pylist():
@@ -153,8 +156,10 @@ def _describe_corpora(split: Split, folder: Path, corpora: dict[str, Annotations
         corpus.kinds = kinds | corpus.kinds
 
 
-def provenance_beside(corpus: str, folder: Path) -> Provenance:
+def provenance_beside(corpus: str, folder: Input) -> Provenance:
     """Whose work a `corpus` is and who judged it, if the split's `folder` lies in a dataset, but not its sizes."""
+    if isinstance(folder, MemoryTable):
+        return Provenance()
     path = folder.resolve().parent.parent / annotations_name(corpus)
     recorded = recorded_provenance([path]).get(corpus)
     if recorded is None:

@@ -8,12 +8,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from adverb_mining.corpora.known import in_order
-from adverb_mining.dataset.annotation_files import annotation_files, read_annotations, recorded_provenance
+from adverb_mining.dataset.annotation_files import all_annotation_files, read_annotations, recorded_provenance
 from adverb_mining.dataset.annotations import Annotations
 from adverb_mining.dataset.comparison.differences import Difference, find_difference
 from adverb_mining.errors import InputError
+from adverb_mining.io.tables.inputs import Input, on_disk
 from adverb_mining.provenance import Provenance
-from adverb_mining.resources import Source
 
 
 class CorpusPair(NamedTuple):
@@ -42,23 +42,24 @@ class PairedSets:
         return pc.unique(pa.concat_tables(tables)["clip_id"])
 
 
-def pair_sets(a: Source, b: Source) -> PairedSets:
-    """Read the sets `a` and `b`, each a folder or a table, and compare the corpora that both have."""
-    files_a = annotation_files(Path(a).expanduser())
-    files_b = annotation_files(Path(b).expanduser())
+def pair_sets(a: list[Input], b: list[Input]) -> PairedSets:
+    """Read the sets `a` and `b`, each of folders or tables, and compare the corpora that both have."""
+    files_a = all_annotation_files(a)
+    files_b = all_annotation_files(b)
     corpora_a = _read_set(files_a)
     corpora_b = _read_set(files_b)
     pairs = []
     for corpus_a, corpus_b in _counterparts(corpora_a, corpora_b):
         pairs.append(CorpusPair(corpus_a, corpus_b, find_difference(corpus_a.rows, corpus_b.rows)))
     if not pairs:
-        raise InputError(f"{a} and {b} share no corpus and no clip. Give two sets of annotations of the same clips.")
+        both = f"{a[0]} and {b[0]}"
+        raise InputError(f"{both} share no corpus and no clip. Give two sets of annotations of the same clips.")
     notes = _note_unpaired(corpora_a, {pair.a.corpus for pair in pairs}, "A")
     notes += _note_unpaired(corpora_b, {pair.b.corpus for pair in pairs}, "B")
-    return PairedSets(pairs, files_a + files_b, notes)
+    return PairedSets(pairs, on_disk(files_a + files_b), notes)
 
 
-def _read_set(files: list[Path]) -> list[Annotations]:
+def _read_set(files: list[Input]) -> list[Annotations]:
     corpora = read_annotations(files)
     recorded = recorded_provenance(files)
     for corpus in corpora:

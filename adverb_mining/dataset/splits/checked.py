@@ -1,5 +1,6 @@
 """Which splits a folder holds, and what checking them has found."""
 
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -8,6 +9,8 @@ from adverb_mining.dataset.part_files import split_folders
 from adverb_mining.dataset.splits.verdict import Verdict
 from adverb_mining.io.output_folder import read_manifest
 from adverb_mining.io.reprs import Result, data_frame
+from adverb_mining.io.tables.inputs import Input
+from adverb_mining.io.tables.memory import MemoryTable
 from adverb_mining.schema import FORMAT_VERSION
 
 if TYPE_CHECKING:
@@ -20,7 +23,7 @@ class CheckedSplit:
 
     Attributes:
         name: Its path within the folder that was checked.
-        folder: Its folder.
+        folder: Its folder, or None for a split in memory.
         task: The task whose promises were checked.
         rows: The number of rows in each part.
         verdicts: The verdict on each promise.
@@ -33,7 +36,7 @@ class CheckedSplit:
     """
 
     name: str
-    folder: Path
+    folder: Path | None
     task: str
     rows: dict[str, int]
     verdicts: list[Verdict]
@@ -66,7 +69,10 @@ class Checked(Result):
 
     def as_json(self) -> dict[str, Any]:
         """The result as the command prints it in JSON."""
-        splits = [asdict(split) | {"folder": str(split.folder), "passed": not split.broken} for split in self.splits]
+        splits = []
+        for split in self.splits:
+            folder = str(split.folder) if split.folder else None
+            splits.append(asdict(split) | {"folder": folder, "passed": not split.broken})
         return {"format_version": FORMAT_VERSION, "passed": self.passed, "splits": splits}
 
     def to_pandas(self) -> "pd.DataFrame":
@@ -87,8 +93,10 @@ class Checked(Result):
         return {"passed": self.passed, "broken": broken, "splits": splits}
 
 
-def folders_to_check(root: Path) -> dict[str, Path]:
-    """The folder of each split at or under `root`, by name."""
+def folders_to_check(root: Input) -> Mapping[str, Input]:
+    """The folder of each split at or under `root`, by name. A split in memory stands for its own."""
+    if isinstance(root, MemoryTable):
+        return {root.name: root}
     # A dataset's own list counts too, so that a split whose files are gone is an error and not passed over.
     manifest = read_manifest(root) or {}
     listed = [name for name in manifest.get("splits", ()) if f"splits/{name}/split.json" in manifest["files"]]

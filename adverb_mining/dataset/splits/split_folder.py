@@ -14,16 +14,25 @@ import pyarrow.parquet as pq
 from pydantic import ValidationError
 
 from adverb_mining.corpora.clip_columns import NO_OPTIONS, TableOptions
-from adverb_mining.dataset.annotation_files import annotations_name, read_antonyms, set_aside_name
+from adverb_mining.dataset.annotation_files import annotations_name, read_antonyms, set_aside_name, usual_antonyms
 from adverb_mining.dataset.annotation_tables import read_rows
 from adverb_mining.dataset.annotations import joined
-from adverb_mining.dataset.part_files import ANTONYMS, holds_split, part_files, split_folders, tables_in, withholds_test
+from adverb_mining.dataset.part_files import (
+    ANTONYMS,
+    held_parts,
+    holds_split,
+    part_files,
+    split_folders,
+    tables_in,
+    withholds_test,
+)
 from adverb_mining.dataset.spelling import with_one_spelling
 from adverb_mining.dataset.splits.split import CONTRAST, SEEN, UNSEEN_COMPOSITIONS, UNSEEN_DOMAINS, Split, SplitRecord
 from adverb_mining.defaults import TASKS
 from adverb_mining.errors import InputError
 from adverb_mining.io.output_folder import read_manifest, write_json
 from adverb_mining.io.tables.columns import MissingColumns
+from adverb_mining.io.tables.memory import MemoryTable
 from adverb_mining.io.user_file import File
 from adverb_mining.io.versions import refuse_later_version
 from adverb_mining.resources import Source
@@ -31,6 +40,7 @@ from adverb_mining.schema import (
     ACTIONS_ONLY,
     ANNOTATIONS,
     FORMAT_VERSION,
+    PARTS,
     TEST,
     TRAIN,
     UNLABELLED,
@@ -61,32 +71,44 @@ def write_split(split: Split, seed: int | None, stage: Callable[[str], Path]) ->
 
 
 def read_split(
-    folder: Source, task: str | None = None, *, for_checks: bool = False, options: TableOptions = NO_OPTIONS
+    folder: Source | MemoryTable,
+    task: str | None = None,
+    *,
+    for_checks: bool = False,
+    options: TableOptions = NO_OPTIONS,
 ) -> Split:
     """Read a folder that holds the tables `train` and `test`.
 
     Args:
-        folder: The split's folder.
+        folder: The split's folder, or its parts in memory.
         task: Its task. By default it is the one that split.json records, or else it is inferred.
         for_checks: Whether to look up the unlabelled rows' adverbs in the dataset, and to read further files that
             begin with a part's name. Training must do neither.
         options: What the user has said of the columns and the encoding.
     """
-    folder = Path(folder).expanduser()
     if task not in (None, *TASKS):
         raise InputError(f"No task is named {task!r}. Choose from {', '.join(TASKS)}.")
-    _require_split(folder)
-    record = _read_record(folder / RECORD)
-    antonyms = record.antonyms or _read_antonyms(folder)
-    parts, unread = _read_parts(folder, options, for_checks)
+    if isinstance(folder, MemoryTable):
+        name = folder.name
+        path = None
+        record = SplitRecord()
+        parts, unread = _read_held_parts(folder, options)
+        antonyms = usual_antonyms(pa.concat_tables(parts.values()))
+    else:
+        path = Path(folder).expanduser()
+        name = path.resolve().name
+        _require_split(path)
+        record = _read_record(path / RECORD)
+        antonyms = record.antonyms or _read_antonyms(path)
+        parts, unread = _read_parts(path, options, for_checks)
     parts = dict(zip(parts, with_one_spelling(list(parts.values()), antonyms), strict=True))
     hidden = parts[UNLABELLED]
     if hidden["clustered_adverb"].null_count:
-        hidden = _join_back(hidden, folder) if for_checks else None
+        hidden = _join_back(hidden, path) if for_checks and path else None
     parts[UNLABELLED] = unlabelled_part(parts[UNLABELLED])
     return Split(
-        folder.resolve().name,
-        task or record.task or infer_task(folder.resolve(), parts),
+        name,
+        task or record.task or infer_task(path.resolve() if path else Path(name), parts),
         parts,
         antonyms,
         corpora=record.corpora or _corpora_in(parts),
@@ -163,6 +185,20 @@ def _read_parts(folder: Path, options: TableOptions, every_file: bool) -> tuple[
     if names and not every_file:
         _log.info("%s: not read, as no part of the split: %s", folder, ", ".join(names))
     return parts, names
+
+
+def _read_held_parts(split: MemoryTable, options: TableOptions) -> tuple[dict[str, pa.Table], list[str]]:
+    """As `_read_parts`, for a split in memory."""
+    tables = held_parts(split)
+    if TRAIN not in tables or TEST not in tables:
+        raise InputError(
+            f"{split}: not a split. Give a split's folder, a DatasetDict, or a dict with a table for each of train and "
+            "test, and for validation and unlabelled if there are any."
+        )
+    parts = dict.fromkeys(PARTS, ANNOTATIONS.empty_table())
+    for part, table in tables.items():
+        parts[part] = read_rows(table, split.name, options, labelled=part != UNLABELLED)
+    return parts, [table.name for table in split.parts if table not in tables.values()]
 
 
 def _with_new_clips(rows: pa.Table, more: pa.Table) -> pa.Table:

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+import pyarrow as pa
+
 from adverb_mining.io.tables.memory import MemoryTable
 from adverb_mining.io.tables.memory_cells import is_from
 from adverb_mining.io.tables.opening import holds_tables, in_memory, is_table, names_parts
@@ -14,7 +16,7 @@ Input = Path | MemoryTable
 """A file, a folder, or a table in memory."""
 
 
-def as_input(source: TableSource, name: str) -> Input:
+def as_input(source: TableSource | MemoryTable, name: str) -> Input:
     """Return one `source` as a path, or as a table in memory of this `name`."""
     return Path(source).expanduser() if isinstance(source, str | os.PathLike) else in_memory(source, name)
 
@@ -24,9 +26,11 @@ def as_inputs(sources: TableSource, name: str) -> list[Input]:
     return [as_input(source, name) for source in each_source(sources, name)]
 
 
-def each_source(sources: TableSource, name: str) -> list[Source | MemoryTable]:
+def each_source(sources: TableSource | MemoryTable, name: str) -> list[Source | MemoryTable]:
     """As `as_inputs`, but each of the `sources` that is text stays text. A dict of tables gives each its `name`."""
-    listed: Any = list(sources) if isinstance(sources, Iterator) else sources
+    listed: Any = list(sources) if isinstance(sources, Iterator) and not is_table(sources) else sources
+    if isinstance(listed, pa.Array | pa.ChunkedArray):
+        listed = listed.to_pylist()
     if is_table(listed) or isinstance(listed, str | bytes) or not isinstance(listed, Iterable):
         listed = [listed]
     each: list[Source | MemoryTable] = []
@@ -40,6 +44,11 @@ def each_source(sources: TableSource, name: str) -> list[Source | MemoryTable]:
             unnamed += 1
             each.append(in_memory(source, name if unnamed == 1 else f"{name}-{unnamed}"))
     return each
+
+
+def is_given(source: TableSource | None) -> bool:
+    """Whether an optional `source` is there. A table has no truth value."""
+    return bool(source) if source is None or isinstance(source, str | list | tuple) else True
 
 
 def on_disk(inputs: Iterable[object]) -> list[Path]:

@@ -21,7 +21,7 @@ _STREAMED_ROWS = 100
 _TAKEN = "Give a path, a pandas or Arrow table, a Hugging Face dataset, a dict of columns or a list of dicts"
 
 
-def open_table(source: TableSource, name: str, encoding: str | None = None) -> File:
+def open_table(source: TableSource | MemoryTable, name: str = "table", encoding: str | None = None) -> File:
     """Return one table as `read_whole` and `read_batches` take it.
 
     Args:
