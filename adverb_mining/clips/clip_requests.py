@@ -20,6 +20,9 @@ from adverb_mining.dataset.spans import clip_spans
 from adverb_mining.dataset.splits.split_folder import read_split
 from adverb_mining.errors import InputError
 from adverb_mining.io.tables.columns import MissingColumns
+from adverb_mining.io.tables.inputs import Input, on_disk
+from adverb_mining.io.tables.memory import MemoryTable
+from adverb_mining.io.tables.opening import open_table
 from adverb_mining.io.tables.reader import read_whole
 from adverb_mining.io.tables.spreadsheet import unguarded
 from adverb_mining.io.tables.values import flag_destroyed
@@ -35,7 +38,7 @@ _PADDING = ' \t\xa0",;'
 _log = logging.getLogger(__name__)
 
 
-def wanted_clips(paths: Sequence[Path]) -> list[Entry]:
+def wanted_clips(paths: Sequence[Input]) -> list[Entry]:
     """Return one waiting entry for each clip of the datasets, splits or tables at `paths`, in their order."""
     tables = []
     for path in paths:
@@ -57,11 +60,14 @@ def warn_of_open_ends(clips: Sequence[Entry]) -> None:
         _log.warning("Clips with no end_time run to the end of their video: %s of %s.", count, len(clips))
 
 
-def _annotation_tables(path: Path) -> Iterator[pa.Table]:
+def _annotation_tables(path: Input) -> Iterator[pa.Table]:
+    if isinstance(path, MemoryTable):
+        yield read_rows(path, corpus_name(path), labelled=False)
+        return
     if holds_split(path):
         yield from read_split(path).parts.values()
         return
-    files = annotation_files(path)
+    files = on_disk(annotation_files(path))
     for file in files + _set_aside_files(path, files):
         yield read_rows(file, corpus_name(file), labelled=False)
 
@@ -74,7 +80,7 @@ def _set_aside_files(folder: Path, annotations: Sequence[Path]) -> list[Path]:
     return [file for file in files if file.is_file()]
 
 
-def wanted_videos(sources: Sequence[Source]) -> list[str]:
+def wanted_videos(sources: Sequence[Source | MemoryTable]) -> list[str]:
     """Return each video that the sources name, once and in their order.
 
     Args:
@@ -88,12 +94,12 @@ def wanted_videos(sources: Sequence[Source]) -> list[str]:
     return list(dict.fromkeys(videos))
 
 
-def _videos_of(source: Source) -> Iterator[str]:
+def _videos_of(source: Source | MemoryTable) -> Iterator[str]:
     if isinstance(source, str) and _is_one_video(source):
         yield source
         return
-    for path in annotation_files(Path(source).expanduser()):
-        file = File(path)
+    tables = source.tables if isinstance(source, MemoryTable) else annotation_files(Path(source).expanduser())
+    for file in map(open_table, tables):
         try:
             rows = read_whole(file, NO_OPTIONS.video_list_columns())
         except MissingColumns as no_table:
@@ -115,7 +121,7 @@ def _is_one_video(source: str) -> bool:
 
 def _listed_videos(file: File, no_table: MissingColumns) -> Iterator[str]:
     """Read a list with no header, as yt-dlp's batch file is. For what looks more like a table, raise `no_table`."""
-    if file.suffix not in _LIST_SUFFIXES:
+    if isinstance(file, MemoryTable) or file.suffix not in _LIST_SUFFIXES:
         raise no_table
     for number, line in enumerate(file.text().splitlines(), 1):
         video = _COMMENT.sub("", line).strip(_PADDING)

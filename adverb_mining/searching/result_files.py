@@ -1,5 +1,6 @@
 """The files that a search writes: the ranked clips, the concepts used, and the page."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ from adverb_mining.clips.folder_listing import Listing, report_passed_over
 from adverb_mining.errors import InputError
 from adverb_mining.io.output_file import ResultKind, refuse_one_name
 from adverb_mining.io.tables.spreadsheet import write_csv
-from adverb_mining.resources import Source
+from adverb_mining.resources import Source, TableSource
 from adverb_mining.searching.index import CLIP_COLUMNS, CONCEPT_COLUMNS, Ranking
 from adverb_mining.searching.results_page import RESULTS_PAGE, write_page
 
@@ -40,7 +41,12 @@ class SearchFiles:
 
 @contextmanager
 def staged_files(
-    *, out: Source | None, concepts_out: Source | None, html: Source | None, clips: Source | None, scores: Source | None
+    *,
+    out: Source | None,
+    concepts_out: Source | None,
+    html: Source | None,
+    clips: Source | None,
+    scores: TableSource | None,
 ) -> Iterator[SearchFiles]:
     """Check the results' paths before the long work. The files get their names only if the block succeeds.
 
@@ -57,7 +63,7 @@ def staged_files(
     videos = list_videos(Path(clips).expanduser()) if clips else None
     if videos:
         report_passed_over(videos.folder, videos.passed_over)
-    inputs = [Path(scores).expanduser()] if scores else []
+    inputs = [Path(scores).expanduser()] if isinstance(scores, str | os.PathLike) else []
     with (
         _RANKED_CLIPS.staged(out, inputs) as clips_file,
         _CONCEPTS_USED.staged(concepts_out, inputs, "concepts_out") as concepts_file,

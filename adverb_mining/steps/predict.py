@@ -7,8 +7,10 @@ from adverb_mining.baseline.predictions import PredictionRequest, Predictions, m
 from adverb_mining.baseline.pseudo_labels import PSEUDO_LABELS
 from adverb_mining.baseline.saved_run import load_run
 from adverb_mining.baseline.threads import limited_threads
+from adverb_mining.errors import InputError
 from adverb_mining.io.path_arguments import checks_paths
 from adverb_mining.io.tables.inputs import as_input
+from adverb_mining.io.tables.opening import is_table
 from adverb_mining.resources import Source, TableSource
 
 
@@ -34,7 +36,8 @@ def predict(
         run: The folder of a finished run.
         clips: One or more clip ids. With none, every clip of the store is taken.
         action: What is done in the clips.
-        rows: In place of `clips` and `action`, a table with clip_id and action, or a split for its action-only part.
+        rows: In place of `clips` and `action`, a table with clip_id and action, on disk or in memory, or a split for
+            its action-only part.
         features: The feature store. By default, the run's own.
         out: A .parquet or .csv file for the pseudo-labels.
         top: The number of predictions for each clip. By default 3, or with `out` the run's `picks`, or 1.
@@ -51,8 +54,10 @@ def predict(
         InputError: If the options conflict, or an input cannot be used.
         OutputError: If `out` has another suffix, or is a file that `predict` did not write.
     """
+    if is_table(clips):
+        raise InputError("`clips` takes clip ids. Give a table as `rows`.")
     request = PredictionRequest(
-        clip_ids=[clips] if isinstance(clips, str) else list(clips),
+        clip_ids=[clips] if isinstance(clips, str) else list(map(str, clips)),
         action=action,
         rows=None if rows is None else as_input(rows, "rows"),
         out=PSEUDO_LABELS.path(out) if out else None,

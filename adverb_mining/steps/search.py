@@ -1,7 +1,5 @@
 """A sentence to a ranking of clips."""
 
-import os
-
 from adverb_mining import defaults
 from adverb_mining.errors import InputError
 from adverb_mining.io.path_arguments import checks_paths
@@ -99,8 +97,7 @@ def search(
     check_sentence(sentence)
     if index is not None and (scores is not None or any((run, features, word_vectors, clusters))):
         raise InputError("An index has its scores and word vectors already. Give those to search_index.")
-    scores_file = scores if isinstance(scores, str | os.PathLike) else None
-    with staged_files(out=out, concepts_out=concepts_out, html=html, clips=clips, scores=scores_file) as files:
+    with staged_files(out=out, concepts_out=concepts_out, html=html, clips=clips, scores=scores) as files:
         if index is None:
             index = search_index(
                 scores=scores,
