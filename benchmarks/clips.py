@@ -28,35 +28,52 @@ VIDEO_SECONDS = 600
 SPANS = [(63.4, 73.4), (401.7, 411.7)]
 SPAN_SECONDS = 10
 CHUNK_BYTES = 1 << 16
+THROTTLED_BYTES_A_SECOND = 32 << 10
+CASES = {"mp4": "whole.mp4", "throttled": "throttled/whole.mp4", "hls": "ts.m3u8", "fmp4": "fmp4.m3u8"}
 SAME_ENCODING = ["-preset", "veryfast", "-crf", "21", "-aac_coder", "fast", "-ac", "2", "-b:a", "128k"]
 
 
 class Ranges(BaseHTTPRequestHandler):
-    """Serves one video under any name, and counts the bytes that the client's socket took."""
+    """Serves the `files` in any folder, and counts the bytes that the client's socket took.
 
-    content = memoryview(b"")
+    In a folder named `throttled`, a request with no last byte is answered as slowly as YouTube is reported to.
+    """
+
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+    latency = 0.0
+    files: dict[str, memoryview] = {}  # noqa: RUF012
     sent: list[int] = []  # noqa: RUF012
 
-    def do_GET(self) -> None:
+    def handle(self) -> None:
         self.connection.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, CHUNK_BYTES)
-        wanted = self.headers.get("Range", "bytes=0-").removeprefix("bytes=")
-        start = int(wanted.partition("-")[0])
-        size = len(self.content)
-        self.send_response(206 if "Range" in self.headers else 200)
-        self.send_header("Content-Type", "video/mp4")
-        self.send_header("Content-Range", f"bytes {start}-{size - 1}/{size}")
-        self.send_header("Content-Length", str(size - start))
-        self.end_headers()
+        time.sleep(2 * self.latency)  # the handshakes of TCP and TLS
         with suppress(ConnectionError):
-            for place in range(start, size, CHUNK_BYTES):
-                self.sent.append(self.wfile.write(self.content[place : place + CHUNK_BYTES]))
+            super().handle()
+
+    def do_GET(self) -> None:
+        time.sleep(self.latency)
+        name = self.path.rpartition("/")[2]
+        content = self.files[name]
+        first, _, last = self.headers.get("Range", "bytes=0-").removeprefix("bytes=").partition("-")
+        start = int(first)
+        stop = min(int(last) + 1, len(content)) if last else len(content)
+        self.send_response(206 if "Range" in self.headers else 200)
+        self.send_header("Content-Type", "application/vnd.apple.mpegurl" if name.endswith(".m3u8") else "video/mp4")
+        self.send_header("Content-Range", f"bytes {start}-{stop - 1}/{len(content)}")
+        self.send_header("Content-Length", str(stop - start))
+        self.end_headers()
+        for place in range(start, stop, CHUNK_BYTES):
+            self.sent.append(self.wfile.write(content[place : min(place + CHUNK_BYTES, stop)]))
+            if "/throttled/" in self.path and not last:
+                time.sleep(CHUNK_BYTES / THROTTLED_BYTES_A_SECOND)
 
     def log_message(self, *_: object) -> None:
         pass
 
 
-def make_video(folder: Path) -> Path:
-    """Write a long 480p video, by repeating five seconds of a test pattern."""
+def make_videos(folder: Path) -> None:
+    """Write a long 480p video, by repeating five seconds of a test pattern, as one file and as both kinds of HLS."""
     ffmpeg = ["ffmpeg", "-nostdin", "-v", "error"]
     part = folder / "part.mp4"
     whole = folder / "whole.mp4"
@@ -64,7 +81,9 @@ def make_video(folder: Path) -> Path:
     subprocess.run([*ffmpeg, *sources, "-t", "5", "-preset", "veryfast", "-b:v", "1M", part], check=True)
     looped = ["-stream_loop", str(VIDEO_SECONDS // 5 - 1), "-i", part, "-c", "copy", "-movflags", "+faststart"]
     subprocess.run([*ffmpeg, *looped, whole], check=True)
-    return whole
+    hls = [*ffmpeg, "-i", whole, "-c", "copy", "-hls_time", "5", "-hls_playlist_type", "vod"]
+    subprocess.run([*hls, folder / "ts.m3u8"], check=True)
+    subprocess.run([*hls, "-hls_segment_type", "fmp4", folder / "fmp4.m3u8"], check=True)
 
 
 def write_annotations(path: Path, clips: list[Entry]) -> Path:
@@ -82,13 +101,17 @@ def with_yt_dlp(urls: list[str], folder: Path) -> None:
     options = {
         "quiet": True,
         "noprogress": True,
-        "outtmpl": f"{folder}/%(id)s_%(section_start)s.%(ext)s",
+        "outtmpl": f"{folder}/%(number)s_%(section_start)s.%(ext)s",
         "download_ranges": download_range_func(None, SPANS),
         "force_keyframes_at_cuts": True,
         "external_downloader_args": {"ffmpeg_o": SAME_ENCODING},
     }
+
+    def download(number: int) -> None:
+        YoutubeDL(dict(options)).extract_info(urls[number], extra_info={"number": number})
+
     with ThreadPoolExecutor(DOWNLOAD_WORKERS) as pool:
-        list(pool.map(lambda url: YoutubeDL(dict(options)).download([url]), urls))
+        list(pool.map(download, range(len(urls))))
     assert len(list(folder.glob("*.mp4"))) == len(urls) * len(SPANS)
 
 
@@ -112,7 +135,7 @@ def time_download(label: str, download: Callable[[], None], video_count: int) ->
     seconds = time.perf_counter() - began
     cpu = cpu_seconds() - cpu_before
     clip_count = video_count * len(SPANS)
-    share_of_bytes = sum(Ranges.sent) / (video_count * len(Ranges.content))
+    share_of_bytes = sum(Ranges.sent) / (video_count * len(Ranges.files["whole.mp4"]))
     share_of_length = SPAN_SECONDS * len(SPANS) / VIDEO_SECONDS
     print(
         f"{label}: {seconds / clip_count:.2f} s a clip ({cpu / clip_count:.2f} s of CPU), "
@@ -121,8 +144,9 @@ def time_download(label: str, download: Callable[[], None], video_count: int) ->
     return seconds
 
 
-def compare_downloads(folder: Path, urls: list[str]) -> None:
-    """Time both ways of fetching the spans of the videos."""
+def compare_downloads(folder: Path, urls: list[str], *, with_theirs: bool) -> None:
+    """Time our way of fetching the spans of the videos, and perhaps yt-dlp's."""
+    folder.mkdir()
     clips = []
     for number, url in enumerate(urls):
         for start, end in SPANS:
@@ -132,6 +156,8 @@ def compare_downloads(folder: Path, urls: list[str]) -> None:
     ours = time_download(
         "download clips", lambda: with_download_clips(annotations, folder / "ours", len(clips)), len(urls)
     )
+    if not with_theirs:
+        return
     theirs = time_download("yt-dlp", lambda: with_yt_dlp(urls, folder / "theirs"), len(urls))
     print(f"Our time over yt-dlp's: {ours / theirs:.2f}")
 
@@ -156,15 +182,22 @@ def main() -> None:
     """Print the figures."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--videos", type=int, default=6)
+    parser.add_argument("--cases", nargs="*", choices=CASES, default=list(CASES))
+    parser.add_argument("--latency", type=float, default=0.0, help="seconds of a round trip to the server")
     parser.add_argument("--finished", type=int, nargs="*", default=[15_000, 150_000], help="sizes for a second run")
     arguments = parser.parse_args()
     os.environ["no_proxy"] = "127.0.0.1"
     with tempfile.TemporaryDirectory() as name, ThreadingHTTPServer(("127.0.0.1", 0), Ranges) as server:
         folder = Path(name)
-        Ranges.content = memoryview(make_video(folder).read_bytes())
+        make_videos(folder)
+        Ranges.files = {path.name: memoryview(path.read_bytes()) for path in folder.iterdir()}
+        Ranges.latency = arguments.latency
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        urls = [f"http://127.0.0.1:{server.server_port}/{number}.mp4" for number in range(arguments.videos)]
-        compare_downloads(folder, urls)
+        for case in arguments.cases:
+            print(case)
+            urls = [f"http://127.0.0.1:{server.server_port}/{n}/{CASES[case]}" for n in range(arguments.videos)]
+            # yt-dlp's cutting would take a minute for each throttled clip, and fails on fMP4 with ffmpeg 5.
+            compare_downloads(folder / case, urls, with_theirs=case in ("mp4", "hls"))
         server.shutdown()
         for count in arguments.finished:
             print(f"A second run over {count:,} finished clips: {time_second_run(folder, count):.1f} s")

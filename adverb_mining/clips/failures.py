@@ -12,7 +12,7 @@ from adverb_mining.errors import OutputError
 # The first match counts: a rate limit's message can begin like that of a dead video.
 _MESSAGES = {
     states.RATE_LIMITED: (
-        "content isn.t available",
+        "content isn.t available(?! [a-z])",  # not "in your country", nor another site's "to everyone"
         "confirm you.re not a bot",
         "requiring a captcha",
         "IP is likely being blocked",
@@ -22,7 +22,7 @@ _MESSAGES = {
     ),
     states.REGION: (
         "not made this video available in your country",
-        "not available (in your country|on this country domain)",
+        "(not|isn.t) available (in your country|on this country domain)",
         "blocked it in your country",
         "due to geo restriction",
     ),

@@ -8,7 +8,6 @@ import math
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -74,8 +73,9 @@ class SegmentReader:
         self._stream = playlist.stream
         self._segments = playlist.segments
         self._timestamps = playlist.timestamps
+        self._given_by_page = playlist.stream.get("hls_aes") or {}
         self._keys: dict[str, bytes] = {}
-        self._content = lru_cache(_RESOURCES_KEPT)(self._download)
+        self._recent: dict[Resource, bytes] = {}
 
     def save_span(self, start: float, end: float, folder: Path) -> FfmpegInput:
         """Put the segments from the second `start` to `end` in a new `folder`, and return them as one input."""
@@ -140,6 +140,13 @@ class SegmentReader:
             self._timestamps[index] = _read_timestamps(header + self._content(segment.media))
         return self._timestamps[index]
 
+    def _content(self, resource: Resource) -> bytes:
+        content = self._recent.pop(resource, None) or self._download(resource)
+        self._recent[resource] = content
+        if len(self._recent) > _RESOURCES_KEPT:
+            del self._recent[next(iter(self._recent))]
+        return content
+
     def _download(self, resource: Resource) -> bytes:
         url = _with_query(resource.url, self._stream.get("extra_param_to_segment_url"))
         content = RemoteFile(self._visit, self._stream, url).read(resource.start, resource.stop)
@@ -155,7 +162,7 @@ class SegmentReader:
         if given:
             return given
         query = self._stream.get("extra_param_to_key_url") or self._stream.get("extra_param_to_segment_url")
-        url = self._stream.get("hls_aes", {}).get("uri") or _with_query(listed_url, query)
+        url = self._given_by_page.get("uri") or _with_query(listed_url, query)
         key = RemoteFile(self._visit, self._stream, url).read()
         if len(key) != _KEY_BYTES:
             raise Failure(FAILED, "the site sent something else than the stream's key")
@@ -163,7 +170,7 @@ class SegmentReader:
 
     def _given(self, name: str) -> bytes | None:
         """The key or the IV that the site's page gave, in place of the playlist's."""
-        digits = self._stream.get("hls_aes", {}).get(name)
+        digits = self._given_by_page.get(name)
         return bytes.fromhex(digits.removeprefix("0x").zfill(2 * _KEY_BYTES)) if digits else None
 
 

@@ -47,7 +47,8 @@ class RemoteFile:
             raise Failure(FAILED, "the site gave a stream that is not on the web")
         self._visit = visit
         self._stream = stream
-        self._largest_request = stream.get("downloader_options", {}).get("http_chunk_size") or _LARGEST_REQUEST
+        options = stream.get("downloader_options") or {}
+        self._largest_request = options.get("http_chunk_size") or _LARGEST_REQUEST
         self.url = url
         self.final_url = url
         self.size: int | None = None
@@ -60,6 +61,8 @@ class RemoteFile:
             content += piece
             if len(content) > _MOST_BYTES_IN_MEMORY:
                 raise Failure(FAILED, f"a playlist or a segment has over {_MOST_BYTES_IN_MEMORY:,} bytes")
+        if stop is not None and start + len(content) < stop:
+            raise Failure(FAILED, f"the stream ends before byte {stop:,}, which its playlist names")
         return bytes(content)
 
     def pieces(self, start: int, stop: int | None = None, request_bytes: int = _SMALLEST_REQUEST) -> Iterator[bytes]:

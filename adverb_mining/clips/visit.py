@@ -165,9 +165,9 @@ class Visit:
     def _end(self) -> None:
         self.ended.set()
         with self._lock:
-            responses = list(self._responses)
+            responses = [response for response in self._responses if not response.closed]
         for response in responses:
-            _hang_up(response)
+            self.start_thread(partial(_hang_up, response))  # some clients' close() waits for the next byte
         latest = time.monotonic() + _SECONDS_TO_END
         for thread in self._threads:
             thread.join(max(latest - time.monotonic(), 0))

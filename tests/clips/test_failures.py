@@ -26,6 +26,7 @@ MESSAGES = {
         "This video does not exist.",
     ],
     "region": [
+        "This content isn't available in your country.",
         "This video is not available in your country due to a copyright claim by X.",
         "This content is not available on this country domain due to a legal complaint from the government.",
     ],

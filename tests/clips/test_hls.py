@@ -141,6 +141,13 @@ def test_a_playlist_that_cannot_be_used(site, video, download, playlist, cause):
     assert entry.state == "failed" and cause in entry.detail
 
 
+def test_a_range_that_its_file_does_not_hold_gives_no_clip(site, host, download):
+    host(*ONE_FILE)
+    site.files["list.ts"] = site.files["list.ts"][:-1000]
+    [(entry, _)] = download(A, (9, 10))
+    assert entry.state == "failed" and "ends before byte" in entry.detail
+
+
 def test_a_segment_on_another_host_gets_no_credentials(site, host, download):
     site.add(A, formats=[host() | {"http_headers": {"Authorization": "secret"}}])
     elsewhere = site.url.replace("127.0.0.1", "localhost")
@@ -148,3 +155,16 @@ def test_a_segment_on_another_host_gets_no_credentials(site, host, download):
     assert_exact(download)
     sent = {name: headers["Authorization"] for name, _, headers in site.requests}
     assert (sent["list6.ts"], sent["list7.ts"]) == ("secret", None)
+
+
+@pytest.mark.parametrize("apart", [False, True], ids=["one playlist", "two playlists"])
+def test_sound_that_outlasts_the_picture_gives_a_shortened_clip(site, host, download, apart):
+    six_seconds = ("-c:v", "libx264", "-g", 25, "-vf", "trim=end=6")
+    if apart:
+        picture = host(*six_seconds, "-an", name="picture") | {"acodec": "none"}
+        site.add(A, formats=[picture, host("-vn", name="sound") | {"vcodec": "none"}])
+    else:
+        host(*six_seconds, "-hls_flags", "split_by_time")
+    (over, clip), (past, _) = download(A, (4, 9), (8, 9))
+    assert (over.state, past.state) == ("shortened", "bad-span")
+    assert frame_numbers(clip) == list(range(100, 150))

@@ -254,12 +254,12 @@ def test_a_trickle_is_broken_off_and_left_to_be_tried_again(site, video, downloa
 
 
 def test_the_deadline_spares_a_slow_encoder_and_a_steady_stream(site, video, download, monkeypatch):
-    monkeypatch.setattr(visit, "PATIENCE_SECONDS", 0.6)
+    monkeypatch.setattr(visit, "PATIENCE_SECONDS", 1)
     monkeypatch.setattr(visit, "SLOWEST_BYTES_A_SECOND", 100)
     cut = cutter.cut
 
     def slow_cut(*arguments):
-        time.sleep(1)
+        time.sleep(1.5)
         return cut(*arguments)
 
     def slow_answer(request):
@@ -268,7 +268,7 @@ def test_the_deadline_spares_a_slow_encoder_and_a_steady_stream(site, video, dow
 
     monkeypatch.setattr(cutter, "cut", slow_cut)
     site.add(A, video)
-    site.pages[A]["formats"][0]["downloader_options"] = {"http_chunk_size": len(site.files[STREAM]) // 12}
+    site.pages[A]["formats"][0]["downloader_options"] = {"http_chunk_size": len(site.files[STREAM]) // 16}
     site.refusals[STREAM] = [slow_answer] * 99
     assert download(A, (9.6, 9.8))[0][0].state == "done"
 
