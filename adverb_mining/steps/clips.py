@@ -1,6 +1,6 @@
 """Annotations to clips."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from contextlib import closing
 from pathlib import Path
 
@@ -12,12 +12,15 @@ from adverb_mining.clips.fetched import Fetched
 from adverb_mining.clips.ffmpeg import check_resolution, require_ffmpeg
 from adverb_mining.clips.pacing import Pacer
 from adverb_mining.extras import require_extra
+from adverb_mining.io.path_arguments import checks_paths
+from adverb_mining.io.tables.inputs import as_inputs
 from adverb_mining.progress import Progress, silent
-from adverb_mining.resources import Source, as_paths
+from adverb_mining.resources import Source, TableSource
 
 
+@checks_paths
 def download_clips(
-    annotations: Source | Iterable[Source],
+    annotations: TableSource,
     out: Source,
     *,
     from_: Source | None = None,
@@ -35,7 +38,7 @@ def download_clips(
     """Put each annotated clip in `out` as `<clip_id>.mp4`. A second call fetches only what can still succeed.
 
     Args:
-        annotations: One or more datasets, splits or tables of annotations.
+        annotations: One or more datasets, splits or tables of annotations, on disk or in memory.
         out: The folder that the clips go to.
         from_: A folder of videos to cut the clips from. No site is then contacted.
         resolution: The most pixels on a clip's shorter side, or 0 for the video's own size.
@@ -65,7 +68,7 @@ def download_clips(
     options = DownloadOptions(workers, per_hour, pause, retry, limit)
     check_resolution(resolution)
     folder = Path(out).expanduser()
-    clips = wanted_clips(as_paths(annotations))
+    clips = wanted_clips(as_inputs(annotations, "annotations"))
     require_ffmpeg()
     warn_of_open_ends(clips)
     if from_:

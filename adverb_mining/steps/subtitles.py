@@ -1,6 +1,6 @@
 """A list of videos to their subtitle files."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from contextlib import closing
 from pathlib import Path
 
@@ -11,12 +11,15 @@ from adverb_mining.clips.download_run import fetch_all
 from adverb_mining.clips.fetched import Fetched
 from adverb_mining.clips.pacing import Pacer
 from adverb_mining.extras import require_extra
+from adverb_mining.io.path_arguments import checks_paths
+from adverb_mining.io.tables.inputs import each_source
 from adverb_mining.progress import Progress, silent
-from adverb_mining.resources import Source, as_list
+from adverb_mining.resources import Source, TableSource
 
 
+@checks_paths
 def download_subtitles(
-    videos: Source | Iterable[Source],
+    videos: TableSource,
     out: Source,
     *,
     language: str = defaults.LANGUAGE,
@@ -37,6 +40,7 @@ def download_subtitles(
 
     Args:
         videos: YouTube ids, addresses, files with one of them a line, tables with a column of them, or datasets.
+            A table may be in memory.
         out: The folder that the subtitle files go to.
         language: The code of the subtitles' language. Regional tracks count too, as "en-GB" does for "en".
         prefer: Which kind to take where a video has both: "automatic" for recognised speech, or "manual".
@@ -64,7 +68,7 @@ def download_subtitles(
 
     options = DownloadOptions(workers, per_hour, pause, retry, limit)
     pacer = Pacer(per_hour, pause)
-    listed = wanted_videos(as_list(videos))
+    listed = wanted_videos(each_source(videos, "videos"))
     with closing(Site(TRACK_OPTIONS, cookies, cookies_from_browser, url_template, listed, pacer.stopping)) as site:
         fetcher = TrackFetcher(site, language, prefer)
         wanted = [fetcher.entry(video) for video in listed]
