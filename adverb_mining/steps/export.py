@@ -8,9 +8,11 @@ from adverb_mining import defaults
 from adverb_mining.dataset.export.export_folder import Exported, write_export
 from adverb_mining.dataset.export.publication import Publication
 from adverb_mining.errors import InputError
+from adverb_mining.io.path_arguments import checks_paths
 from adverb_mining.resources import Source
 
 
+@checks_paths
 def export(
     dataset: Source,
     out: Source,

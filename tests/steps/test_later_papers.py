@@ -139,6 +139,9 @@ def test_the_real_folders_load_as_they_are(shared, tmp_path, cli):
     assert adverb_mining.export(tmp_path / "regada", tmp_path / "hf").splits == ["msr-vtt-seen"]
     (test_file,) = (tmp_path / "hf/data/msr-vtt-seen").glob("test-*")
     assert len(pd.read_parquet(test_file)) == 350
+    adverb_mining.export(tmp_path / "regada", tmp_path / "questions", format="questions")
+    for folder in ("hf", "questions"):
+        assert "msr-vtt: captions of MSR-VTT" in (tmp_path / folder / "README.md").read_text(encoding="utf-8")
 
     (checked,) = json.loads(cli("check", shared / "data/air", "--json", code=1))["splits"]
     assert (checked["rows"]["train"], checked["verdicts"][0]["promise"]) == (5602, "test has rows")

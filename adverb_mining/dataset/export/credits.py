@@ -1,14 +1,16 @@
 """Whose work each corpus of an export is, and under which terms."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
+import pyarrow as pa
+import pyarrow.compute as pc
+
 from adverb_mining.corpora.corpus import Corpus
-from adverb_mining.dataset.annotations import Annotations
 from adverb_mining.dataset.credit import known_corpus
 from adverb_mining.dataset.manifest import DatasetManifest
 from adverb_mining.provenance import Provenance
 
+ID_COLUMNS = ["corpus", "clip_id", "youtube_id"]
 _SAMPLE_LICENCE = "MIT"
 
 
@@ -19,12 +21,12 @@ class CorpusCredit(NamedTuple):
     terms: str | None
 
 
-def corpus_credits(manifest: DatasetManifest, corpora: Iterable[Annotations]) -> list[CorpusCredit]:
-    """Return the credit of each corpus in the `manifest`. The `corpora` are those whose annotations are at hand."""
-    rows = {corpus.corpus: corpus.rows for corpus in corpora}
+def corpus_credits(manifest: DatasetManifest, tables: list[pa.Table]) -> list[CorpusCredit]:
+    """Return the credit of each corpus in the `manifest`. The ids in the `tables` tell which corpus it really is."""
+    ids = pa.concat_tables([table.select(ID_COLUMNS) for table in tables])
     credits = []
     for name, provenance in manifest.corpora.items():
-        corpus = known_corpus(name, provenance, rows.get(name))
+        corpus = known_corpus(name, provenance, ids.filter(pc.field("corpus") == name))
         credits.append(CorpusCredit(f"{name}: {_credit(corpus, provenance)}", _terms(corpus, provenance)))
     return credits
 

@@ -64,7 +64,7 @@ def write_export(source: Path, folder: Path, layout: str, publication: Publicati
             for split in splits:
                 _SPLIT_WRITERS[layout](split, update.stage)
         elif layout == "questions":
-            write_questions(source, annotated, manifest, splits, load_wording(wording), update)
+            write_questions(source, manifest, splits, load_wording(wording), update)
         else:
             write_huggingface(source, annotated, manifest, splits, publication, update.stage)
         contents = DatasetManifest(corpora=manifest.corpora, splits=manifest.splits)

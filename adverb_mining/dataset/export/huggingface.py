@@ -53,7 +53,7 @@ def write_huggingface(
 
     classes = class_names(parts)
     files = [write_part(part, classes, stage) for part in parts]
-    credits = corpus_credits(manifest, corpora)
+    credits = corpus_credits(manifest, [part.rows for part in parts])
     licence = publication.licence or shared_licence(credit.terms for credit in credits)
     lines = [credit.line for credit in credits]
     stage("README.md").write_text(dataset_card(manifest, files, antonyms, lines, licence), encoding="utf-8")

@@ -10,10 +10,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from adverb_mining.dataset.annotation_files import annotations_name, read_annotations
 from adverb_mining.dataset.annotations import counted
 from adverb_mining.dataset.codes import encode
-from adverb_mining.dataset.export.credits import corpus_credits
+from adverb_mining.dataset.export.credits import ID_COLUMNS, corpus_credits
 from adverb_mining.dataset.export.lmms_eval_files import write_tasks
 from adverb_mining.dataset.export.questions_readme import AskedPart, questions_readme
 from adverb_mining.dataset.manifest import DatasetManifest
@@ -32,7 +31,6 @@ _log = logging.getLogger(__name__)
 
 def write_questions(
     source: Path,
-    annotated: list[str],
     manifest: DatasetManifest,
     splits: Iterable[Split],
     wording: QuestionWording,
@@ -42,7 +40,6 @@ def write_questions(
 
     Args:
         source: The folder that is exported.
-        annotated: The corpora whose annotations it holds.
         manifest: Its manifest.
         splits: Its splits.
         wording: The English for their actions and adverbs.
@@ -51,7 +48,9 @@ def write_questions(
     parts: list[AskedPart] = []
     actions: set[str] = set()
     adverbs: set[str] = set()
+    tables: list[pa.Table] = []
     for split in splits:
+        tables += [rows.select(ID_COLUMNS) for rows in split.parts.values()]
         parts += _write_split(split, wording, update.stage)
         adverbs.update(split.antonyms)
         for part in (TEST, VALIDATION):
@@ -60,8 +59,7 @@ def write_questions(
     wording.warn_of_names(actions, adverbs)
 
     _copy_wording(wording.path, update)
-    corpora = read_annotations([source / annotations_name(name) for name in annotated])
-    readme = questions_readme(manifest, parts, corpus_credits(manifest, corpora))
+    readme = questions_readme(manifest, parts, corpus_credits(manifest, tables))
     update.stage("README.md").write_text(readme, encoding="utf-8")
 
 
