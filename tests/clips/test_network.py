@@ -17,7 +17,7 @@ from needs import need
 from video_site import ffmpeg, frame_numbers
 
 from adverb_mining import download_subtitles
-from adverb_mining.clips import visit
+from adverb_mining.clips import cutter, visit
 from adverb_mining.clips.relay import running_relay
 from adverb_mining.clips.site import Site
 from adverb_mining.clips.states import Stopped
