@@ -5,7 +5,7 @@ import inspect
 import re
 import tomllib
 from collections import defaultdict
-from functools import partial
+from functools import cache, partial
 
 import click
 import pytest
@@ -23,6 +23,7 @@ COMMANDS = all_commands()
 DATASET_CARD = "dataset/export/card.py"
 
 
+@cache
 def modules():
     """The syntax tree of each file of the package, by its path there."""
     trees = {}
