@@ -24,7 +24,7 @@ CONTAINERS = "mov,matroska,mpegts,mpeg,flv,avi,asf,ogg,mxf,rm,nut,dv,gif,apng,aa
 """What a site's bytes may be read as. Playlists are left out, since ffmpeg would follow their addresses itself."""
 
 _FIRST_PIECE = 1 << 10
-_SMALLEST_REQUEST = 256 << 10
+_SMALLEST_REQUEST = 512 << 10
 _LARGEST_REQUEST = 10 << 20
 _MOST_BYTES_IN_MEMORY = 256 << 20
 _MOST_BYTES_OF_UNSTATED_SIZE = 4 << 30
