@@ -14,7 +14,7 @@ from adverb_mining.audit.sampling import Population
 from adverb_mining.dataset.annotations import Annotations
 from adverb_mining.dataset.part_files import held_parts
 from adverb_mining.dataset.resplitting import read_with_records
-from adverb_mining.dataset.splits.checked import folders_to_check
+from adverb_mining.dataset.splits.checked import splits_to_check
 from adverb_mining.dataset.splits.split import Split
 from adverb_mining.dataset.splits.split_folder import read_split
 from adverb_mining.errors import InputError
@@ -102,7 +102,7 @@ def _named_split(paths: list[Input], name: str | None) -> Split:
     """The split of this name in a folder. Without a name, the folder must hold only one."""
     if len(paths) > 1 or not (is_folder(paths[0]) or held_parts(paths[0])):
         raise InputError(f"{paths[-1]}: not a folder of splits. With `split` or `part`, give one dataset.")
-    folders = folders_to_check(paths[0])
+    folders = splits_to_check(paths[0])
     if name is None and len(folders) > 1:
         raise InputError(f"{paths[0]}: has several splits. Name one with `split`: {', '.join(folders)}.")
     name = name or next(iter(folders))

@@ -95,4 +95,4 @@ def _is_a_name(text: str) -> bool:
 
 def _exists(text: str) -> bool:
     """Unlike pathlib's, this raises nothing for a text that is too long to be a path."""
-    return os.path.exists(os.path.expanduser(text))  # noqa: PTH110, PTH111
+    return os.path.exists(text)  # noqa: PTH110

@@ -22,6 +22,7 @@ def checks_paths(function: Callable[Arguments, Returned]) -> Callable[Arguments,
 
     @wraps(function)
     def checked(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Returned:
+        """Check the arguments, and call the function."""
         for name, value in signature.bind(*args, **kwargs).arguments.items():
             for path in _meant_as_paths(value, signature.parameters[name].annotation):
                 if not isinstance(path, str | os.PathLike):

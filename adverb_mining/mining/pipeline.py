@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Protocol
@@ -55,11 +55,12 @@ class Pipeline:
 
 def describe(model: str | None) -> dict[str, str]:
     """Return the name of the pipeline `model` and the hash of its files, without loading it."""
+    if not model:
+        return {"name": "bundled", "sha256": _bundled_digest()}
     folder = _folder_of(model)
     if not (folder / "meta.json").is_file():
         raise InputError(f"{model}: no such spaCy pipeline. Install it, give its folder, or leave out `model`.")
-    name = folder.resolve().name if model else "bundled"
-    return {"name": name, "sha256": _digest(_stamped_files(folder))}
+    return {"name": folder.resolve().name, "sha256": _digest(_stamped_files(folder))}
 
 
 def load_pipeline(model: str | None) -> Pipeline:
@@ -70,6 +71,11 @@ def load_pipeline(model: str | None) -> Pipeline:
 @lru_cache(maxsize=2)
 def _pipeline_of(model: str | None, _sha256: str) -> Pipeline:
     return Pipeline(model)
+
+
+@cache
+def _bundled_digest() -> str:
+    return _digest(_stamped_files(resources.PARSER))
 
 
 def _stamped_files(folder: Path) -> _Stamps:
@@ -90,10 +96,8 @@ def _digest(stamps: _Stamps) -> str:
     return digest.hexdigest()
 
 
-def _folder_of(model: str | None) -> Path:
-    """Return the folder of a pipeline that is bundled, installed as a package or given by its path."""
-    if not model:
-        return resources.PARSER
+def _folder_of(model: str) -> Path:
+    """Return the folder of a pipeline that is installed as a package or given by its path."""
     if model.isidentifier():
         spec = find_spec(model)
         if spec and spec.origin:

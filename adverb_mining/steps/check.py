@@ -8,7 +8,7 @@ from adverb_mining import defaults
 from adverb_mining.corpora.clip_columns import TableOptions
 from adverb_mining.dataset.scoring.blind import blind_scores
 from adverb_mining.dataset.scoring.priors import evaluate_prior
-from adverb_mining.dataset.splits.checked import Checked, CheckedSplit, folders_to_check
+from adverb_mining.dataset.splits.checked import Checked, CheckedSplit, splits_to_check
 from adverb_mining.dataset.splits.promises import check_promises, unchecked
 from adverb_mining.dataset.splits.split import Split
 from adverb_mining.dataset.splits.split_folder import read_split
@@ -41,7 +41,7 @@ def check(
         The verdict on each promise of each split, and what it gives to models that never see the video.
     """
     options = TableOptions(columns, encoding)
-    folders = folders_to_check(as_input(folder, "split"))
+    folders = splits_to_check(as_input(folder, "split"))
     splits = []
     for name, path in folders.items():
         splits.append(_check_split(read_split(path, task, for_checks=True, options=options), name, path))

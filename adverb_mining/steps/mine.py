@@ -1,7 +1,6 @@
 """Captions to mentions."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 
 from adverb_mining import defaults
 from adverb_mining.corpora.bare_sentences import with_sentences
@@ -10,7 +9,7 @@ from adverb_mining.corpora.locating import all_files, locate, total_bytes
 from adverb_mining.corpora.sources import read_corpora
 from adverb_mining.io.executors import Workers
 from adverb_mining.io.path_arguments import checks_paths
-from adverb_mining.mining.mentions_file import MENTIONS_FILE, Mined, collect_mentions
+from adverb_mining.mining.mentions_file import MENTIONS_FILE, Mentions, Mined
 from adverb_mining.mining.runner import open_runner
 from adverb_mining.mining.shards import make_job
 from adverb_mining.progress import Progress, silent
@@ -62,5 +61,5 @@ def mine(
         MENTIONS_FILE.staged(path, all_files(located)) as partial,
         open_runner(job, Workers(workers, scheduler), total_bytes(located), shards) as runner,
     ):
-        mined = collect_mentions(read_corpora(located, options), runner, partial, progress)
-    return replace(mined, path=path)
+        mentions = Mentions(read_corpora(located, options), runner, progress)
+        return mentions.write(partial, path) if partial and path else mentions.hold()

@@ -37,6 +37,13 @@ def table(tmp_path):
     return write_table(tmp_path / "t.csv", enumerate(CAPTIONS))
 
 
+def test_a_table_in_memory_and_bare_sentences_give_what_the_file_gives(table, wordnet):
+    expected = adverb_mining.suggest_clusters(table, wordnet=wordnet)
+    assert len(expected)
+    for source in (pd.read_csv(table), CAPTIONS):
+        assert adverb_mining.suggest_clusters(source, wordnet=wordnet).equals(expected)
+
+
 def test_missing_words_come_with_a_count_an_example_and_a_proposal(table, wordnet, cli):
     by_word = {
         row["word"]: row for row in json.loads(cli("clusters", "suggest", table, "--wordnet", wordnet, "--json"))

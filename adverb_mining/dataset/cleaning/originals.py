@@ -13,7 +13,7 @@ from adverb_mining.dataset.annotations import Annotations, translated
 from adverb_mining.dataset.cleaning.naming import name_splits
 from adverb_mining.dataset.dataset_folder import KIND, read_dataset_manifest
 from adverb_mining.dataset.published.conversion import row_contents
-from adverb_mining.dataset.splits.checked import folders_to_check
+from adverb_mining.dataset.splits.checked import splits_to_check
 from adverb_mining.dataset.splits.split import Split
 from adverb_mining.dataset.splits.split_folder import read_split
 from adverb_mining.io.output_folder import read_manifest
@@ -57,7 +57,7 @@ def read_originals(root: Input, task: str | None, options: TableOptions, progres
         options: What the user has said of the columns and the encoding.
         progress: Is told of each split.
     """
-    folders = list(folders_to_check(root).values())
+    folders = list(splits_to_check(root).values())
     pool = _RowPool()
     corpora = {}
     for corpus in _dataset_annotations(root):

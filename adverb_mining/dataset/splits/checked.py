@@ -93,10 +93,13 @@ class Checked(Result):
         return {"passed": self.passed, "broken": broken, "splits": splits}
 
 
-def folders_to_check(root: Input) -> Mapping[str, Input]:
-    """The folder of each split at or under `root`, by name. A split in memory stands for its own."""
-    if isinstance(root, MemoryTable):
-        return {root.name: root}
+def splits_to_check(source: Input) -> Mapping[str, Input]:
+    """Each split of a `source`, by name: the one in memory, or the folder of each."""
+    return {source.name: source} if isinstance(source, MemoryTable) else folders_to_check(source)
+
+
+def folders_to_check(root: Path) -> dict[str, Path]:
+    """The folder of each split at or under `root`, by name."""
     # A dataset's own list counts too, so that a split whose files are gone is an error and not passed over.
     manifest = read_manifest(root) or {}
     listed = [name for name in manifest.get("splits", ()) if f"splits/{name}/split.json" in manifest["files"]]

@@ -14,7 +14,7 @@ import pyarrow as pa
 from adverb_mining.io.tables.nested import MAX_DEPTH
 from adverb_mining.io.tables.rows import Cells
 
-_LARGEST_CELL = 20_000
+_LARGEST_CELL = 100_000
 """An array of more numbers than this, or a cell of more bytes, is a picture, a sound or a video."""
 _READ_AS_THEY_ARE = (
     *(pa.types.is_string, pa.types.is_large_string, pa.types.is_integer, pa.types.is_float32, pa.types.is_float64),
@@ -67,16 +67,27 @@ def is_gap(cell: Any) -> bool:
     return cell is None or (isinstance(cell, float) and math.isnan(cell)) or type(cell).__name__ in _GAP_TYPES
 
 
-def without_media(column: pa.Array) -> pa.Array:
-    """A `column` without the bytes of whole videos. Of Hugging Face's Video, Image and Audio, the path is left."""
-    if _is_binary(column.type) and column.nbytes > _LARGEST_CELL * len(column):
-        return pa.nulls(len(column), column.type)
-    if not pa.types.is_struct(column.type) or not any(_is_binary(field.type) for field in column.type):
-        return column
+def without_media(table: pa.Table) -> pa.Table:
+    """A `table` without the bytes and pixels of whole videos. Of Hugging Face's Video and Image, the path is left."""
+    for place in reversed(range(table.num_columns)):
+        column = table.column(place)
+        if pa.types.is_struct(column.type) and any(_is_binary(field.type) for field in column.type):
+            chunks = pa.chunked_array(map(_without_bytes, column.chunks), column.type)
+            table = table.set_column(place, table.field(place), chunks)
+        elif _holds_no_text(column.type) and column.nbytes > _LARGEST_CELL * len(column) > 0:
+            table = table.remove_column(place)
+    return table
+
+
+def _without_bytes(records: pa.StructArray) -> pa.StructArray:
     children = []
-    for child in column.flatten():
+    for child in records.flatten():
         children.append(pa.nulls(len(child), child.type) if _is_binary(child.type) else child)
-    return pa.StructArray.from_arrays(children, fields=list(column.type))
+    return pa.StructArray.from_arrays(children, fields=list(records.type))
+
+
+def _holds_no_text(kind: pa.DataType) -> bool:
+    return "string" not in str(kind)
 
 
 def _is_binary(kind: pa.DataType) -> bool:
@@ -112,7 +123,8 @@ def as_json(cell: Any, depth: int = 0) -> Any:
         return sorted(map(str, cell))
     if hasattr(cell, "tolist"):  # a scalar of numpy's, or a tensor
         return as_json(cell.tolist(), depth + 1)
-    return {} if type(cell).__str__ is object.__str__ and not isinstance(cell, bool) else str(cell)
+    has_own_text = isinstance(cell, int) or type(cell).__str__ is not object.__str__
+    return str(cell) if has_own_text else {}
 
 
 def _decoded(cell: bytes | bytearray) -> Any:

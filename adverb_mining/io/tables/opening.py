@@ -75,7 +75,9 @@ def is_table(value: Any) -> bool:
 
 def is_records(values: Sequence[Any]) -> bool:
     """Whether some `values` are the rows of one table, each as a dict."""
-    return bool(values) and all(isinstance(value, Mapping) for value in values) and not _holds_objects(values[0])
+    if not values or not isinstance(values[0], Mapping) or _holds_objects(values[0]):
+        return False
+    return all(issubclass(kind, Mapping) for kind in set(map(type, values)))
 
 
 def holds_tables(value: Any) -> bool:
@@ -117,7 +119,10 @@ def _record_columns(records: Sequence[Mapping[Any, Any]]) -> list[HeldColumn]:
     labels: dict[Any, Any] = {}
     for record in records:
         labels.update(record)
-    return [HeldColumn(label, [record.get(label) for record in records]) for label in labels]
+    columns = []
+    for label in labels:
+        columns.append(HeldColumn(label, [record.get(label) for record in records]))
+    return columns
 
 
 def _of_arrow(source: Any, name: str, kind: str) -> MemoryTable:
@@ -133,20 +138,13 @@ def _of_arrow(source: Any, name: str, kind: str) -> MemoryTable:
 def _arrow_table(source: Any) -> pa.Table:
     """The rows as they are stored, so that no video is decoded and no tensor made. A stream is read once, here."""
     if is_from(source, "datasets", "Dataset"):
-        table = _without_media(source.data.table)
+        table = without_media(source.data.table)
         # After select, shuffle or filter. Hugging Face's own way takes the rows one by one, and far more slowly.
         if source._indices is not None:
             table = table.take(source._indices.column(0))
     elif is_from(source, "datasets", "IterableDataset"):
-        tables = list(map(_without_media, source.with_format("arrow").iter(_STREAMED_ROWS)))
+        tables = list(map(without_media, source.with_format("arrow").iter(_STREAMED_ROWS)))
         table = pa.concat_tables(tables, promote_options="permissive") if tables else pa.table({})
     else:
-        return _without_media(
-            source if isinstance(source, pa.Table) else pa.RecordBatchReader.from_stream(source).read_all()
-        )
+        return without_media(pa.RecordBatchReader.from_stream(source).read_all())
     return table.replace_schema_metadata(source.features.arrow_schema.metadata if source.features else None)
-
-
-def _without_media(table: pa.Table) -> pa.Table:
-    columns = [pa.chunked_array(map(without_media, column.chunks), column.type) for column in table.columns]
-    return pa.table(columns, table.column_names, metadata=table.schema.metadata)
