@@ -15,11 +15,13 @@ from adverb_mining.baseline.threads import limited_threads
 from adverb_mining.dataset.questions.wording import load_wording
 from adverb_mining.errors import InputError
 from adverb_mining.extras import require_extra
+from adverb_mining.io.path_arguments import checks_paths
 from adverb_mining.io.tables.opening import open_table
 from adverb_mining.progress import Progress, silent
 from adverb_mining.resources import Source, TableSource
 
 
+@checks_paths
 def evaluate(
     split: Source,
     *,
