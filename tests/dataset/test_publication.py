@@ -101,8 +101,8 @@ def test_the_default_licence_is_only_one_that_covers_every_row(sample_dataset, t
 @pytest.mark.parametrize(
     ("option", "value"),
     [
-        *[("url", value) for value in ("", "example.org/adverbs", "https://", "https://a.org/b c", "javascript:a()")],
-        *[("creator", value) for value in (" ", "{}", ["Ann", None], 7)],
+        *[("url", value) for value in ("", "example.org/adverbs", "https://", "https://a.org/b c", "https://a\0")],
+        *[("creator", value) for value in (" ", "{}", "Zo\udceb", ["Ann", None], 7)],
         *[("date_published", value) for value in ("", "31/03/2025", "2025-02-30", 2025)],
         *[("license", value) for value in ("", "cc-by", "gpl", "MIT OR Apache-2.0", "MIT+", "LicenseRef-mine")],
     ],

@@ -1,12 +1,15 @@
 """Who publishes an export, where, when and under which licence."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Self
 
-from adverb_mining.dataset.export.licences import WEB_ADDRESS, Licence, named_licence
+from adverb_mining.dataset.export.licences import Licence, is_web_address, named_licence
 from adverb_mining.errors import InputError
+
+_UNDECODED_BYTE = re.compile("[\\ud800-\\udfff]")
 
 
 @dataclass(frozen=True)
@@ -32,17 +35,21 @@ class Publication:
 
 
 def _address(url: str) -> str:
-    if not WEB_ADDRESS.fullmatch(url):
+    if not is_web_address(url):
         raise InputError(f"`url` is {url!r}. Give the address of the dataset's page, from its https:// on.")
     return url
 
 
 def _names(creator: str | Sequence[str]) -> tuple[str, ...]:
-    names = creator if isinstance(creator, list | tuple) else [creator]
-    for name in names:
-        if not isinstance(name, str) or not any(letter.isalnum() for letter in name):
-            raise InputError(f"`creator` is {name!r}. Give the name of a person, or of an organisation in braces.")
-    return tuple(" ".join(name.split()) for name in names)
+    if isinstance(creator, list | tuple):
+        return tuple(map(_name, creator))
+    return (_name(creator),)
+
+
+def _name(name: object) -> str:
+    if not isinstance(name, str) or not re.search(r"\w", name) or _UNDECODED_BYTE.search(name):
+        raise InputError(f"`creator` is {name!r}. Give the name of a person, or of an organisation in braces.")
+    return " ".join(name.split())
 
 
 def _day(text: str) -> date:
