@@ -4,9 +4,10 @@ import difflib
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from io import IOBase
 from typing import Any
 
-from adverb_mining.corpora.column_names import CAPTION
+from adverb_mining.corpora.column_names import CAPTION, CLIP_NAMES
 from adverb_mining.corpora.locating import SAMPLE, is_download
 from adverb_mining.io.tables.columns import mostly
 from adverb_mining.io.tables.memory import HeldColumn, MemoryTable
@@ -22,7 +23,7 @@ _MOST_TYPED = 100
 _WORDS_IN_A_FILE_NAME = 5
 _WORDS_IN_A_FOLDER_NAME = 3
 _SUFFIX_LETTERS = [sorted(suffix[1:]) for suffix in (*READERS, ".srt", ".vtt", ".json3", ".zip", ".gz")]
-_SUFFIX = re.compile(r"\S\.([A-Za-z][A-Za-z0-9]*)$")
+_SUFFIX = re.compile(r"\S\.(?!(?:com|org|net)$)([A-Za-z][A-Za-z0-9]*)$")
 _ROOTED = re.compile(r"(~|\.\.?|[A-Za-z]:)?[/\\]\S")
 _SLASH = re.compile(r"[/\\]")
 _SLASHED_WORDS = ("n/a", "and/or")
@@ -32,7 +33,7 @@ def with_sentences(sources: TableSource) -> TableSource | MemoryTable:
     """Return some `sources` with their sentences gathered into one table, in which each keeps its position."""
     if isinstance(sources, str):
         sources = [sources]
-    if is_table(sources) or isinstance(sources, bytes) or not isinstance(sources, Iterable):
+    if is_table(sources) or isinstance(sources, bytes | IOBase) or not isinstance(sources, Iterable):
         return sources
     if not isinstance(sources, Sequence | Iterator | set) and hasattr(sources, "__getitem__"):
         return _of_column(sources)
@@ -56,10 +57,10 @@ def _of_column(column: Any) -> TableSource | MemoryTable:
         return column
     values = as_column(column)
     first = python_values(cells_of(values, 0, _MOST_TYPED))
-    if all(isinstance(cell, str) and not _is_sentence(cell) for cell in first):
+    if all(isinstance(cell, str) and _is_a_name(cell) for cell in first):
         return python_values(cells_of(values, 0, len(values)))
     if is_from(column, "pandas", "Series"):
-        return in_memory(column, _NAME)
+        return in_memory(column if column.name in CLIP_NAMES[CAPTION] else column.rename(CAPTION), _NAME)
     return MemoryTable(_NAME, type(column).__name__, [HeldColumn(CAPTION, values)])
 
 

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from adverb_mining.corpora.caption_text import mended
 from adverb_mining.errors import InputError
 from adverb_mining.io.tables.inputs import Input
+from adverb_mining.io.tables.memory import MemoryTable
 from adverb_mining.io.tables.rows import BATCH_ROWS
 from adverb_mining.io.user_file import File
 from adverb_mining.provenance import InputFile, Provenance, UnusableRecord
@@ -57,7 +58,8 @@ class Reading:
         if not self.captions:
             first = self.unusable_records[0] if self.unusable_records else None
             why = f"{first.record}: {first.reason}" if first else "it has no rows"
-            raise InputError(f"{next(iter(self.inputs.values()))}: no usable caption ({why}). Check the file.")
+            kind = "table" if isinstance(self.source, MemoryTable) else "file"
+            raise InputError(f"{next(iter(self.inputs.values()))}: no usable caption ({why}). Check the {kind}.")
 
     def pass_over(self, names: list[str]) -> None:
         """Record and report the `names` of files and folders that are not read."""

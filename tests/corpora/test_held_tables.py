@@ -98,11 +98,11 @@ def test_times_of_any_type_are_seconds(times):
 
 
 def test_every_kind_of_gap_is_a_gap_and_is_placed_by_the_index():
-    captions = pd.Series([TEXTS[0], None, np.nan, pd.NA, pd.NaT], index=[0, 40, 30, 30, "x"], dtype=object)
+    captions = pd.Series([TEXTS[0], None, np.nan, pd.NA, pd.NaT], index=[0, 40, 30, 30, pd.NA], dtype=object)
     reading, rows = read(pd.DataFrame({"clip_id": "a", "caption": captions}))
     assert len(rows) == 1
     assert reading.unusable == {"empty caption": 4}
-    places = ["index 40 (position 1)", "index 30 (position 2)", "index 30 (position 3)", "index 'x' (position 4)"]
+    places = ["index 40 (position 1)", "index 30 (position 2)", "index 30 (position 3)", "index <NA> (position 4)"]
     assert [record.record for record in reading.unusable_records] == places
 
 
@@ -125,6 +125,7 @@ def test_long_ids_keep_their_digits_or_are_left_out():
         (FRAME.assign(clip_id=[object(), "8"]), "position 0: clip_id holds a list or an object"),
         (FRAME.assign(caption=pd.Series(["\ud800", "a"], dtype=object)), "half a Unicode character"),
         ({"clip_id": ["a"], "caption": TEXTS}, "its columns differ in length"),
+        ({"kitchen": FRAME, "garden": "garden.csv"}, "only some of its values are tables"),
         (FRAME[["caption"]], "no column is named clip_id"),
     ],
 )

@@ -57,6 +57,17 @@ def test_a_result_never_gives_the_rows_of_a_later_run(tmp_path, monkeypatch):
         first.to_pandas()
 
 
+def test_a_series_holds_sentences_whatever_its_name_unless_it_holds_only_paths(tmp_path):
+    assert mine(pd.Series(SENTENCES, name="video")).rows == 4
+    assert mine(pd.Series(["walking", "sample"])).rows == 0
+    assert mine(pd.Series([write_table(tmp_path / "a.csv", made_up(3))])).rows == 3
+
+
+def test_the_lines_of_an_open_file_are_not_taken_for_sentences(tmp_path):
+    with write_table(tmp_path / "a.csv", made_up(3)).open() as file, pytest.raises(InputError, match="Give a path"):
+        mine(file)
+
+
 def test_no_mentions_give_an_empty_frame_with_the_columns():
     for out in (None, "out.parquet"):
         mined = mine(["The sky is blue."], out)

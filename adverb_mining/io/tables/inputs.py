@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from io import IOBase
 from pathlib import Path
 from typing import Any
 
@@ -28,10 +29,12 @@ def as_inputs(sources: TableSource, name: str) -> list[Input]:
 
 def each_source(sources: TableSource | MemoryTable, name: str) -> list[Source | MemoryTable]:
     """As `as_inputs`, but each of the `sources` that is text stays text. A dict of tables gives each its `name`."""
-    listed: Any = list(sources) if isinstance(sources, Iterator) and not is_table(sources) else sources
+    listed: Any = sources
     if isinstance(listed, pa.Array | pa.ChunkedArray):
         listed = listed.to_pylist()
-    if is_table(listed) or isinstance(listed, str | bytes) or not isinstance(listed, Iterable):
+    elif isinstance(listed, Iterator) and not isinstance(listed, IOBase) and not is_table(listed):
+        listed = list(listed)
+    if is_table(listed) or isinstance(listed, str | bytes | IOBase) or not isinstance(listed, Iterable):
         listed = [listed]
     each: list[Source | MemoryTable] = []
     unnamed = 0

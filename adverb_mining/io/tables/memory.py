@@ -93,7 +93,7 @@ class MemoryTable(File):
     def row_labels(self, numbers: NDArray[np.int64]) -> pa.Array:
         """What the caller calls the rows of these `numbers`, as text: their index, or else their position."""
         labels = numbers - 1 if self.index is None else self.index[numbers - 1]
-        if labels.dtype.kind == "i":
+        if labels.dtype == np.int64:
             return pa.array(labels).cast(pa.string())
         return pa.array(map(str, labels), pa.string())
 
@@ -101,7 +101,9 @@ class MemoryTable(File):
         """Where the row of this `number` is, as Python counts, whatever the `unit`."""
         position = int(number) - 1
         label = position if self.index is None else self.index[position : position + 1].tolist()[0]
-        return f"position {position}" if label == position else f"index {label!r} (position {position})"
+        if isinstance(label, int) and label == position:
+            return f"position {position}"
+        return f"index {label!r} (position {position})"
 
 
 def read_memory(table: MemoryTable, wanted: Columns) -> Iterator[Rows]:

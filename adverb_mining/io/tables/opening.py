@@ -49,6 +49,8 @@ def in_memory(table: Any, name: str) -> MemoryTable:
         return MemoryTable(name, kind, parts=[in_memory(part, str(key)) for key, part in table.items()])
     if is_from(table, "datasets", "Dataset", "IterableDataset") or hasattr(table, "__arrow_c_stream__"):
         return _of_arrow(table, name, kind)
+    if isinstance(table, Mapping) and _holds_objects(table):
+        raise InputError(f"{name} ({kind}): only some of its values are tables in memory. Give the others in a list.")
     if isinstance(table, Mapping):
         return MemoryTable(name, kind, document=table)
     if getattr(getattr(table, "dtype", None), "names", None):  # numpy's records
