@@ -4,16 +4,14 @@ import inspect
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import wraps
-from typing import Any, ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar, get_args, get_origin
 
 from adverb_mining.errors import InputError
 from adverb_mining.io.tables.opening import is_table
-from adverb_mining.resources import Source
+from adverb_mining.resources import ArrowStream, Source
 
 Arguments = ParamSpec("Arguments")
 Returned = TypeVar("Returned")
-
-_SEVERAL = (Source | Iterable[Source], Source | Sequence[Source])
 
 
 def checks_paths(function: Callable[Arguments, Returned]) -> Callable[Arguments, Returned]:
@@ -24,17 +22,23 @@ def checks_paths(function: Callable[Arguments, Returned]) -> Callable[Arguments,
     def checked(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Returned:
         """Check the arguments, and call the function."""
         for name, value in signature.bind(*args, **kwargs).arguments.items():
-            for path in _meant_as_paths(value, signature.parameters[name].annotation):
-                if not isinstance(path, str | os.PathLike):
-                    raise InputError(f"`{name}` takes the path of a file or folder, not a {type(path).__name__}.")
+            misfits = _misfits(value, signature.parameters[name].annotation)
+            if misfits:
+                raise InputError(f"`{name}` takes the path of a file or folder, not a {type(misfits[0]).__name__}.")
         return function(*args, **kwargs)
 
     return checked
 
 
-def _meant_as_paths(value: Any, annotation: Any) -> Iterable[Any]:
-    if annotation == Source or (annotation == Source | None and value is not None):
-        return [value]
-    if annotation not in _SEVERAL or isinstance(value, Iterator):  # looking would use it up
+def _misfits(value: Any, annotation: Any) -> list[Any]:
+    """The value, or its entries, where the annotation asks for a path and they are nothing else that it allows."""
+    allowed = get_args(annotation)
+    if os.PathLike[str] not in allowed or ArrowStream in allowed:
         return []
-    return value if isinstance(value, Iterable) and not isinstance(value, str) and not is_table(value) else [value]
+    if Iterable[Source] not in allowed and Sequence[Source] not in allowed:
+        classes = tuple(get_origin(kind) or kind for kind in allowed)
+        return [] if isinstance(value, classes) else [value]
+    if isinstance(value, str | os.PathLike | Iterator):  # looking at an iterator would use it up
+        return []
+    entries = value if isinstance(value, Iterable) and not is_table(value) else [value]
+    return [entry for entry in entries if not isinstance(entry, str | os.PathLike)]

@@ -3,9 +3,11 @@
 from adverb_mining.baseline.loaded_split import LoadedSplit
 from adverb_mining.baseline.split_leaks import refuse_serious_leak
 from adverb_mining.dataset.splits.split_folder import read_split
+from adverb_mining.io.path_arguments import checks_paths
 from adverb_mining.resources import Source
 
 
+@checks_paths
 def load_split(folder: Source, *, carve_validation: bool = False, allow_seen_videos: bool = False) -> LoadedSplit:
     """Load a split, to train and score a model of your own on. Only its `dataset` method needs PyTorch.
 

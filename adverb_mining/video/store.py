@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from adverb_mining.errors import InputError
 from adverb_mining.io.output_folder import read_manifest, updating
+from adverb_mining.io.path_arguments import checks_paths
 from adverb_mining.io.reprs import Result
 from adverb_mining.resources import Source
 from adverb_mining.video.store_files import DTYPE, INDEX_FILE, KIND, VIEW_FILES, Vectors, publish_store
@@ -149,6 +150,7 @@ def is_store(folder: Source) -> bool:
     return read_manifest(Path(folder).expanduser(), KIND) is not None
 
 
+@checks_paths
 def open_store(folder: Source | FeatureStore) -> FeatureStore:
     """Open a feature store for reading.
 
@@ -179,6 +181,7 @@ def open_store(folder: Source | FeatureStore) -> FeatureStore:
     return store
 
 
+@checks_paths
 def write_store(
     folder: Source, clips: Iterable[tuple[str, Vectors]], streams: Mapping[str, int], record: Mapping[str, Any]
 ) -> FeatureStore:

@@ -106,7 +106,7 @@ def as_json(cell: Any, depth: int = 0) -> Any:
     if is_gap(cell):
         return None
     if isinstance(cell, datetime.timedelta | np.timedelta64):
-        return float(cell / np.timedelta64(1, "s"))
+        return float(np.timedelta64(cell) / np.timedelta64(1, "s"))
     if isinstance(cell, np.floating):
         return float(str(cell))  # a float32's 0.1 stays 0.1
     if isinstance(cell, Enum):
