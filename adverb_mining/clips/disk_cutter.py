@@ -7,14 +7,14 @@ from pathlib import Path
 from adverb_mining.clips.clip_names import list_videos
 from adverb_mining.clips.cutter import Cutter
 from adverb_mining.clips.ffmpeg import FfmpegInput, file_input, has_frame_after
-from adverb_mining.clips.folder_listing import GIF, report_passed_over
+from adverb_mining.clips.folder_listing import GIF, ListedFile, report_passed_over
 from adverb_mining.clips.gifs import gif_input
 from adverb_mining.clips.ledger import UNKNOWN_ORIGIN, Entry
-from adverb_mining.clips.origins import fingerprint, same_content
+from adverb_mining.clips.origins import fingerprint, same_content, stamp
 from adverb_mining.clips.pacing import Pacer
 from adverb_mining.clips.states import AMBIGUOUS, FAILED, NO_VIDEO, Failure
 from adverb_mining.clips.verifying import verify_cut
-from adverb_mining.clips.video_files import TRIMMED, LocalVideo, VideoFiles
+from adverb_mining.clips.video_files import TRIMMED, WHOLE, LocalVideo, VideoFiles
 from adverb_mining.errors import InputError, OutputError
 from adverb_mining.io.file_stems import CLIP_SUFFIX
 
@@ -52,18 +52,23 @@ class DiskCutter(Cutter):
         if done.origin == UNKNOWN_ORIGIN and self._files.is_doubtful(_video_name(done)):
             return None
         try:
-            video = self._file_for(done).path
-            origin = fingerprint(video, done.origin)
+            video = self._file_for(done).file
+            if done.origin == UNKNOWN_ORIGIN:
+                return self._with_first_origin(done, video)
+            if done.origin.endswith(stamp(video.status)):
+                return done
+            origin = fingerprint(video.path)
         except (Failure, OSError):  # a clip outlives its video
             return done
-        if origin == done.origin:
-            return done
-        if done.origin == UNKNOWN_ORIGIN:
-            clip = self._out / str(done.file)
-            is_same = clip.exists() and video.stat().st_mtime <= clip.stat().st_mtime
-        else:
-            is_same = same_content(origin, done.origin)
-        return done._replace(origin=origin) if is_same else None
+        return done._replace(origin=origin) if same_content(done.origin, origin) else None
+
+    def _with_first_origin(self, done: Entry, video: ListedFile) -> Entry | None:
+        """With no fingerprint to go by, a video that is older than its clip counts as the one that it was cut from."""
+        try:
+            is_older = video.status.st_mtime <= (self._out / str(done.file)).stat().st_mtime
+        except FileNotFoundError:
+            return None
+        return done._replace(origin=stamp(video.status)) if is_older else None
 
     def open(self, video: str | None) -> None:
         """Do nothing for a video. Each clip finds its own file, as some may be there already trimmed."""
@@ -83,9 +88,9 @@ class DiskCutter(Cutter):
 
     def _file_for(self, clip: Entry) -> LocalVideo:
         video_name = _video_name(clip)
-        matches = self._files.matches(clip.id, video_name)
-        if matches:
-            return matches[-1]  # the whole video, if both are there
+        for kind, file in ((WHOLE, self._files.whole(video_name)), (TRIMMED, self._files.trimmed(clip.id))):
+            if isinstance(file, ListedFile):
+                return LocalVideo(file, kind)
         refusal = self._files.refusal(clip.id, video_name)
         if refusal:
             raise Failure(AMBIGUOUS if refusal.is_tie else NO_VIDEO, refusal.reason)

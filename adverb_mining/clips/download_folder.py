@@ -1,5 +1,6 @@
 """The output folder of a download: one run at a time, each file whole or absent, and a ledger that keeps up."""
 
+import os
 import shutil
 import uuid
 from collections.abc import Iterable, Iterator
@@ -7,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from threading import Lock
 
-from adverb_mining.clips.ledger import Entry, ledger_log, read_ledger
+from adverb_mining.clips.ledger import Entry, ledger_log, read_lines
 from adverb_mining.clips.outdated import OutdatedFiles
 from adverb_mining.errors import OutputError
 from adverb_mining.io.locks import only_run
@@ -29,11 +30,19 @@ class DownloadFolder:
     def __init__(self, path: Path, kind: str) -> None:
         self.path = path
         self.ledger = ledger_log(path, kind)
-        self.entries = read_ledger(path, kind)
+        lines = read_lines(path, kind)
+        self.entries = {entry.id: entry for entry in lines}
         self.scratch = path / f".{kind}-partial"
         self.outdated = OutdatedFiles(path, kind)
         self._lock = Lock()
-        self._is_compact = False
+        self._is_compact = len(lines) == len(self.entries) and self._ends_with_line()
+
+    def _ends_with_line(self) -> bool:
+        if not self.entries:
+            return False
+        with self.ledger.path.open("rb") as file:
+            file.seek(-1, os.SEEK_END)
+            return file.read() == b"\n"
 
     @contextmanager
     def partial(self) -> Iterator[Path]:

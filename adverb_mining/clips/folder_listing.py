@@ -46,6 +46,11 @@ class ListedFile(NamedTuple):
         return self.subfolder + self.stem + self.ending
 
     @property
+    def status(self) -> os.stat_result:
+        """Its size and times, as they are now."""
+        return os.stat(f"{self.folder}/{self.place}")  # noqa: PTH116
+
+    @property
     def path(self) -> Path:
         """Its whole path."""
         return self.folder / self.place

@@ -1,5 +1,6 @@
 """Work out, from a folder and its ledger, what a run still has to ask for."""
 
+import os
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 
@@ -25,6 +26,7 @@ class Planner:
         self._folder = folder
         self._fetcher = fetcher
         self._retry = retry
+        self._on_disk: dict[str, os.DirEntry[str]] = {}
         self._present: dict[str, str] = {}  # the file that an id already has
         self._changed: set[str] = set()  # the ids whose video or span is not the ledger's
         self._renewals: list[Entry] = []
@@ -57,7 +59,9 @@ class Planner:
 
     def _choose_names(self, wanted: Sequence[Entry]) -> None:
         """Give each id names that differ from all others even where case is ignored, and note the files present."""
-        on_disk = {path.name for path in self._folder.path.iterdir()}
+        with os.scandir(self._folder.path) as found:
+            self._on_disk = {item.name: item for item in found}
+        on_disk = self._on_disk.keys()
         spellings = {name.lower(): name for name in on_disk}
         for entry in wanted:
             names = self._fetcher.names(entry, marked=False)
@@ -127,7 +131,7 @@ class Planner:
         if earlier.file != name or earlier.state not in states.ON_DISK or wanted.id in self._changed:
             return True
         try:
-            return (self._folder.path / name).stat().st_size != earlier.size
+            return name in self._on_disk and self._on_disk[name].stat().st_size != earlier.size
         except FileNotFoundError:
             return True
 

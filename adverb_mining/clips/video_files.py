@@ -69,16 +69,12 @@ class VideoFiles:
         self._cut = {clip_id: one_file(clip_id, cut[clip_id]) for clip_id in cut}
         self._index = PathIndex(folder, others)
         self._videos = self._index.find(video for _, video in clips if video)
-        self._clips = self._index.find(clip_id for clip_id, video in clips if self._needs_own_file(clip_id, video))
-
-    def _needs_own_file(self, clip_id: str, video: str | None) -> bool:
-        return clip_id not in self._cut and not self._is_named_after(clip_id, video)
-
-    def _is_named_after(self, clip_id: str, video: str | None) -> bool:
-        """Whether a clip's id is only its video's name, whose path then says better which file is meant."""
-        if video is None or video not in self._videos:
-            return False
-        return clip_id == video or VideoPath.of(clip_id).stem == VideoPath.of(video).stem
+        # Where a clip's id is only its video's name, the video's path says better which file is meant.
+        self._named_as_videos = {
+            clip_id for clip_id, video in clips if video in self._videos and _is_name(clip_id, video)
+        }
+        own_ids = [clip_id for clip_id, _ in clips if clip_id not in cut and clip_id not in self._named_as_videos]
+        self._clips = self._index.find(own_ids)
 
     def trimmed(self, clip_id: str) -> ListedFile | Refusal | None:
         """Return the file that is named after `clip_id`, or why those that come close are not taken."""
@@ -100,7 +96,7 @@ class VideoFiles:
         if isinstance(trimmed, ListedFile) and trimmed != whole:
             matches.append(LocalVideo(trimmed, TRIMMED))
         if isinstance(whole, ListedFile):
-            is_either = trimmed == whole or (trimmed is None and self._is_named_after(clip_id, video))
+            is_either = trimmed == whole or (trimmed is None and clip_id in self._named_as_videos)
             matches.append(LocalVideo(whole, EITHER if is_either else WHOLE))
         return matches
 
@@ -121,6 +117,10 @@ def report_refusals(refusals: Iterable[Refusal | None]) -> None:
     reasons = [refusal.reason for refusal in refusals if refusal]
     if reasons:
         _log.warning("Clips for which no file is surely the right one: %s. For one, %s.", len(reasons), reasons[0])
+
+
+def _is_name(clip_id: str, video: str | None) -> bool:
+    return video is not None and VideoPath.of(clip_id).stem == VideoPath.of(video).stem
 
 
 def _has_span(file: ListedFile) -> bool:

@@ -15,6 +15,7 @@ from adverb_mining.video.broken_clip import BrokenClip
 
 _MOST_BYTES = 2**30
 _UNNAMED_ARRAY = "arr_0.npy"
+_VERSIONS = ((1, 0), (2, 0), (3, 0))
 _NUMERIC_KINDS = "fiu"  # floats, and signed and unsigned integers
 _ERRORS_OF_DAMAGE = (BadZipFile, zlib.error, EOFError, ValueError, RuntimeError, SyntaxError, TokenError)
 
@@ -76,14 +77,17 @@ def _read_npy(file: IO[bytes]) -> NDArray[Any]:
     file.seek(0)
     version = npy.read_magic(file)
     read_header = npy.read_array_header_1_0 if version == (1, 0) else npy.read_array_header_2_0
-    shape, _, dtype = read_header(file)
+    shape, is_fortran, dtype = read_header(file)
     if dtype.hasobject:
         raise BrokenClip("holds pickled objects, which are never loaded")
     if dtype.kind not in _NUMERIC_KINDS:
         raise BrokenClip("does not hold numbers")
-    check_size(math.prod(shape) * dtype.itemsize)
-    file.seek(0)
-    return npy.read_array(file, allow_pickle=False)
+    size = math.prod(shape) * dtype.itemsize
+    check_size(size)
+    if min(shape, default=0) < 0 or version not in _VERSIONS:
+        raise ValueError("the header is damaged")
+    # NumPy's own reader would parse the header again, which takes longer than to read a clip's values.
+    return np.frombuffer(file.read(size), dtype).reshape(shape, order="F" if is_fortran else "C")
 
 
 def _seconds_by_width(array: NDArray[Any], extra_axis: str) -> NDArray[np.float32]:
