@@ -88,9 +88,12 @@ class DiskCutter(Cutter):
 
     def _file_for(self, clip: Entry) -> LocalVideo:
         video_name = _video_name(clip)
-        for kind, file in ((WHOLE, self._files.whole(video_name)), (TRIMMED, self._files.trimmed(clip.id))):
-            if isinstance(file, ListedFile):
-                return LocalVideo(file, kind)
+        whole = self._files.whole(video_name)
+        if isinstance(whole, ListedFile):
+            return LocalVideo(whole, WHOLE)
+        trimmed = self._files.trimmed(clip.id)
+        if isinstance(trimmed, ListedFile):
+            return LocalVideo(trimmed, TRIMMED)
         refusal = self._files.refusal(clip.id, video_name)
         if refusal:
             raise Failure(AMBIGUOUS if refusal.is_tie else NO_VIDEO, refusal.reason)

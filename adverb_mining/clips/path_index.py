@@ -2,8 +2,9 @@
 
 import logging
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -41,18 +42,14 @@ class _Match(NamedTuple):
     """The path's first folders, if they name a place that is unknown here, such as another machine's."""
 
 
-class PathIndex:
-    """Some `files` of a `folder`, under every path that they answer to."""
+class _Keys:
+    """Some `files` by their paths, by each end of those, and by the ids inside their names."""
 
-    def __init__(self, folder: Path, files: Iterable[ListedFile]) -> None:
-        self._folder = folder
-        self._own_roots = set()
-        for spelling in (folder.absolute(), folder.resolve()):
-            self._own_roots.update(tail for _, tail in splits(VideoPath.of(f"{spelling}/_").folders))
-        self._by_path: dict[str, list[_Indexed]] = defaultdict(list)
-        self._by_tail: dict[str, list[_Indexed]] = defaultdict(list)
-        self._by_inner_id: dict[str, list[_Indexed]] = defaultdict(list)
-        self._subfolders: set[str] = set()
+    def __init__(self, files: Iterable[ListedFile]) -> None:
+        self.by_path: dict[str, list[_Indexed]] = defaultdict(list)
+        self.by_tail: dict[str, list[_Indexed]] = defaultdict(list)
+        self.by_inner_id: dict[str, list[_Indexed]] = defaultdict(list)
+        self.subfolders: set[str] = set()
         for file in files:
             name = name_of(file)
             self._add(file, name)
@@ -62,34 +59,76 @@ class PathIndex:
     def _add(self, file: ListedFile, name: str) -> None:
         path = VideoPath.of(file.subfolder + name)
         indexed = _Indexed(file, path)
-        self._by_path[path.folders + path.stem].append(indexed)
+        self.by_path[path.folders + path.stem].append(indexed)
         if path.folders:
-            self._subfolders.update(path.folders.split("/")[:-1])
+            self.subfolders.update(path.folders.split("/")[:-1])
             for _, tail in splits(path.folders)[1:]:
-                self._by_tail[tail + path.stem].append(indexed)
+                self.by_tail[tail + path.stem].append(indexed)
         inner = _ID_INSIDE_NAME.search(name)
         if inner:
-            self._by_inner_id[inner[1] or inner[2]].append(indexed)
+            self.by_inner_id[inner[1] or inner[2]].append(indexed)
+
+
+class PathIndex:
+    """Some `files` of a `folder`, under every path that they answer to."""
+
+    def __init__(self, folder: Path, files: Collection[ListedFile]) -> None:
+        self._folder = folder
+        self._files = files
+        self._own_roots = set()
+        for spelling in (folder.absolute(), folder.resolve()):
+            self._own_roots.update(tail for _, tail in splits(VideoPath.of(f"{spelling}/_").folders))
+
+    @cached_property
+    def _keys(self) -> _Keys:
+        return _Keys(self._files)
 
     def count_namesakes(self, name: str) -> int:
         """Return how many files have the stem that `name` ends with, in any subfolder."""
-        stem = VideoPath.of(name).stem
-        return len(self._by_path.get(stem, ())) + len(self._by_tail.get(stem, ()))
+        return self._stem_counts[VideoPath.of(name).stem]
+
+    @cached_property
+    def _stem_counts(self) -> Counter[str]:
+        return Counter(VideoPath.of(name_of(file)).stem for file in self._files)
 
     def find(self, names: Iterable[str]) -> dict[str, ListedFile | Refusal]:
         """Return the file of each of a table's `names`, or why it gets none. Those with no file near are left out.
 
         The names are judged together: one may show where the table's root is, or that a file is not another's.
         """
+        distinct = list(dict.fromkeys(names))
+        if not distinct or not self._files:
+            return {}
+        return self._find_plainly(distinct) or self._find_by_paths(distinct)
+
+    def _find_plainly(self, names: list[str]) -> dict[str, ListedFile | Refusal]:
+        """Return nothing unless the table is of the usual kind, which needs no index.
+
+        Each name is then the very path or the unique stem of a file of its own, or else is like no file's name.
+        """
+        stems = Counter(file.stem for file in self._files)
+        by_name = {file.place: file for file in self._files}
+        by_name |= {file.stem: file for file in self._files if stems[file.stem] == 1 and file.stem not in by_name}
+        found: dict[str, ListedFile | Refusal] = {name: by_name[name] for name in names if name in by_name}
+        if len(set(map(id, found.values()))) < len(found):
+            return {}
+        absent = [VideoPath.of(without_address(name)) for name in names if name not in found]
+        if absent and any(_ID_INSIDE_NAME.search(stem) or "%" in stem for stem in stems):
+            return {}
+        if any(path.stem in self._stem_counts or path.spelling.startswith("v_") for path in absent):
+            return {}
+        return found
+
+    def _find_by_paths(self, names: list[str]) -> dict[str, ListedFile | Refusal]:
         found: dict[str, ListedFile | Refusal] = {}
         matches = {}
-        for name in dict.fromkeys(names):
+        for name in names:
             path = VideoPath.of(without_address(name))
             match = self._match(path)
             if match:
                 matches[name] = match
-            elif path.folders and path.stem in self._by_tail:
-                found[name] = _in_another_folder(name, self._by_tail[path.stem][0].file)
+            elif path.folders and path.stem in self._keys.by_tail:
+                found[name] = _in_another_folder(name, self._keys.by_tail[path.stem][0].file)
         for name, match in matches.items():
             found[name] = one_file(name, [indexed.file for indexed in match.best])
         if not all(match.is_exact for match in matches.values()):
@@ -104,12 +143,12 @@ class PathIndex:
         here = []
         elsewhere = None
         for root, tail in splits(path.folders):
-            files = self._by_path.get(tail + path.stem)
+            files = self._keys.by_path.get(tail + path.stem)
             if files and root in self._own_roots:
                 here += files
             elif files and not elsewhere:
                 elsewhere = _Match(path, _best(path, files), is_exact=False, root=root)
-        best = _best(path, here + self._by_tail.get(path.folders + path.stem, []))
+        best = _best(path, here + self._keys.by_tail.get(path.folders + path.stem, []))
         if best:
             is_another_id = path.is_bare and path.spelling != best[0].path.spelling
             return _Match(path, best, is_exact=best[0] in here and not is_another_id)
@@ -117,13 +156,13 @@ class PathIndex:
             return self._match_inner_id(path)
         if is_youtube_name(path.name):  # it is the same video wherever its file lies
             return self._match(VideoPath.of(path.name + path.suffix))
-        deeper = self._by_tail.get(path.stem, [])
+        deeper = self._keys.by_tail.get(path.stem, [])
         if path.is_address and not elsewhere and len(deeper) == 1:  # no one mirrors a site's folders
             return _Match(path, deeper, is_exact=False, root=path.folders)
         return elsewhere
 
     def _match_inner_id(self, path: VideoPath) -> _Match | None:
-        files = self._by_inner_id.get(path.spelling)
+        files = self._keys.by_inner_id.get(path.spelling)
         if files:
             return _Match(path, _best(path, files) or files, is_exact=True)
         if path.spelling.startswith("v_"):
@@ -163,7 +202,7 @@ class PathIndex:
         if match.root in roots or match.root != match.path.folders:
             return False
         # Only the file's name fits.
-        is_subfolder = match.root.split("/")[-2] in self._subfolders
+        is_subfolder = match.root.split("/")[-2] in self._keys.subfolders
         return is_subfolder or self.count_namesakes(match.path.stem) > len(match.best)
 
     def _report_roots(self, matches: Iterable[_Match]) -> None:

@@ -4,6 +4,7 @@ import logging
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -69,12 +70,17 @@ class VideoFiles:
         self._cut = {clip_id: one_file(clip_id, cut[clip_id]) for clip_id in cut}
         self._index = PathIndex(folder, others)
         self._videos = self._index.find(video for _, video in clips if video)
-        # Where a clip's id is only its video's name, the video's path says better which file is meant.
-        self._named_as_videos = {
-            clip_id for clip_id, video in clips if video in self._videos and _is_name(clip_id, video)
-        }
-        own_ids = [clip_id for clip_id, _ in clips if clip_id not in cut and clip_id not in self._named_as_videos]
-        self._clips = self._index.find(own_ids)
+        self._asked = clips
+
+    @cached_property
+    def _named_as_videos(self) -> set[str]:
+        """The clips whose id is only their video's name. The video's path then says better which file is meant."""
+        return {clip_id for clip_id, video in self._asked if video in self._videos and _is_name(clip_id, video)}
+
+    @cached_property
+    def _clips(self) -> dict[str, ListedFile | Refusal]:
+        settled = self._cut.keys() | self._named_as_videos
+        return self._index.find(clip_id for clip_id, _ in self._asked if clip_id not in settled)
 
     def trimmed(self, clip_id: str) -> ListedFile | Refusal | None:
         """Return the file that is named after `clip_id`, or why those that come close are not taken."""

@@ -7,6 +7,7 @@ from adverb_mining import defaults
 from adverb_mining.choices import chosen_names
 from adverb_mining.io.executors import Workers
 from adverb_mining.io.output_folder import check_writable
+from adverb_mining.io.path_arguments import checks_paths
 from adverb_mining.progress import Progress, silent
 from adverb_mining.resources import Source
 from adverb_mining.video.clips_to_store import clips_to_extract, extract_to_store
@@ -17,6 +18,7 @@ from adverb_mining.video.run_report import StoredFeatures
 from adverb_mining.video.store_files import KIND, VIEWS
 
 
+@checks_paths
 def features(
     clips: Source,
     out: Source,
@@ -70,6 +72,7 @@ def features(
     )
 
 
+@checks_paths
 def import_features(
     sources: Source | Iterable[Source],
     out: Source,
