@@ -9,9 +9,8 @@ import pyarrow as pa
 
 from adverb_mining.clips.clip_names import list_videos
 from adverb_mining.clips.folder_listing import report_passed_over
-from adverb_mining.clips.video_files import TRIMMED, LocalVideo, VideoFiles, report_refusals
+from adverb_mining.clips.video_files import LocalVideo, VideoFiles, report_refusals
 from adverb_mining.corpora import youtube
-from adverb_mining.dataset.spans import ROUNDING
 
 Row = Mapping[str, Any]
 
@@ -42,27 +41,17 @@ class ClipsFolder:
         for video in self._files.matches(row["clip_id"], row["youtube_id"]):
             path = video.path.resolve()
             is_inside = path.is_relative_to(self._folder.resolve())  # a link may lead out
-            if is_inside and path.is_file() and not _is_of_another_span(video, row):
+            if is_inside and path.is_file() and not video.is_of_another_span(row["start_time"], row["end_time"]):
                 return video
         return None
 
     def refusal(self, row: Row) -> str | None:
         """Return why a row that has no file gets none of those that come close, if there are any."""
         for video in self._files.matches(row["clip_id"], row["youtube_id"]):
-            if _is_of_another_span(video, row):
+            if video.is_of_another_span(row["start_time"], row["end_time"]):
                 return f"{video.path} was cut for another span"
         refusal = self._files.refusal(row["clip_id"], row["youtube_id"])
         return refusal.reason if refusal else None
-
-
-def _is_of_another_span(video: LocalVideo, row: Row) -> bool:
-    cut = video.file.entry
-    if cut is None or video.kind != TRIMMED:
-        return False
-    for was, now in ((cut.start, row["start_time"]), (cut.end, row["end_time"])):
-        if was is not None and now is not None and abs(was - now) >= ROUNDING:
-            return True
-    return False
 
 
 def span(row: Row) -> tuple[float, float | None]:

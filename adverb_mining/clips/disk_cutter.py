@@ -93,7 +93,10 @@ class DiskCutter(Cutter):
             return LocalVideo(whole, WHOLE)
         trimmed = self._files.trimmed(clip.id)
         if isinstance(trimmed, ListedFile):
-            return LocalVideo(trimmed, TRIMMED)
+            video = LocalVideo(trimmed, TRIMMED)
+            if video.is_of_another_span(clip.start, clip.end):
+                raise Failure(NO_VIDEO, f"{video.path} was cut for another span")
+            return video
         refusal = self._files.refusal(clip.id, video_name)
         if refusal:
             raise Failure(AMBIGUOUS if refusal.is_tie else NO_VIDEO, refusal.reason)

@@ -56,6 +56,12 @@ class ListedFile(NamedTuple):
         return self.folder / self.place
 
 
+def listed_at(folder: Path, place: str) -> ListedFile:
+    """Return the file that has this `place` in a `folder`."""
+    subfolder, slash, name = place.rpartition("/")
+    return ListedFile(folder, subfolder + slash, *posixpath.splitext(name))
+
+
 class Listing:
     """The files of `folder` that have one of these `suffixes`, in lower case, but for those in the subfolder `skip`.
 

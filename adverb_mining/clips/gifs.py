@@ -29,6 +29,6 @@ def gif_input(path: Path) -> FfmpegInput:
     except (av.FFmpegError, OSError):
         raise Failure(FAILED, f"{path.name} is not a whole GIF") from None
     ticks = math.gcd(*delays) or _DEFAULT_DELAY
-    step = max(Fraction(ticks, math.ceil(ticks / _LONGEST_STEP)), _SHORTEST_DELAY)
+    step = max(Fraction(ticks, math.ceil(ticks / _LONGEST_STEP)), Fraction(_SHORTEST_DELAY))
     # A frame is drawn over those before it, so decoding starts at the first.
-    return file_input(path)._replace(lead=math.inf, rate=Fraction(_TICKS_A_SECOND, step))
+    return file_input(path)._replace(lead=math.inf, rate=Fraction(_TICKS_A_SECOND) / step)

@@ -75,7 +75,7 @@ class PathIndex:
     def __init__(self, folder: Path, files: Collection[ListedFile]) -> None:
         self._folder = folder
         self._files = files
-        self._own_roots = set()
+        self._own_roots: set[str] = set()
         for spelling in (folder.absolute(), folder.resolve()):
             self._own_roots.update(tail for _, tail in splits(VideoPath.of(f"{spelling}/_").folders))
 

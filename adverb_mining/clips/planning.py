@@ -96,8 +96,10 @@ class Planner:
         if not earlier.sha256 and is_unchanged(earlier, path):
             earlier = earlier._replace(sha256=sha256(path))
         if earlier.state in states.ON_DISK:
+            # A row may be changed back. The clip of a video that was replaced must never return.
+            may_return = not same_source(earlier, wanted)
             # These two lines keep the old footage from the features, if the file stays or the run is killed.
-            self._folder.outdated.note(earlier)
+            self._folder.outdated.note(earlier if may_return else earlier._replace(file=None))
             self._folder.record(earlier._replace(state=states.IN_THE_WAY))
         if is_moved:
             self._folder.outdated.put_aside(path.name)

@@ -12,6 +12,7 @@ from adverb_mining.clips.clip_names import is_named_by_id, name_of
 from adverb_mining.clips.folder_listing import ListedFile
 from adverb_mining.clips.path_index import PathIndex, Refusal, one_file
 from adverb_mining.clips.video_path import VideoPath
+from adverb_mining.dataset.spans import ROUNDING
 
 TRIMMED = "clip"
 WHOLE = "video"
@@ -48,6 +49,16 @@ class LocalVideo(NamedTuple):
     def path(self) -> Path:
         """Where the file is."""
         return self.file.path
+
+    def is_of_another_span(self, start: float | None, end: float | None) -> bool:
+        """Whether its ledger says that it was trimmed to other times than this `start` and `end`."""
+        cut = self.file.entry
+        if cut is None or self.kind != TRIMMED:
+            return False
+        for was, now in ((cut.start, start), (cut.end, end)):
+            if was is not None and now is not None and abs(was - now) >= ROUNDING:
+                return True
+        return False
 
 
 class VideoFiles:

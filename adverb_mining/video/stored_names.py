@@ -1,12 +1,11 @@
 """Find a clip of a feature store by its id, or by the path of the file that its vectors came from."""
 
-import posixpath
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 
 from adverb_mining.clips.clip_names import is_named_by_id
-from adverb_mining.clips.folder_listing import ListedFile
+from adverb_mining.clips.folder_listing import ListedFile, listed_at
 from adverb_mining.clips.path_index import PathIndex, Refusal
 from adverb_mining.errors import InputError
 
@@ -33,8 +32,8 @@ class StoredNames:
     def present(self, names: Iterable[str]) -> list[str]:
         """Return those of some `names` that have a clip. Give all of a table's at once, as a verdict is final."""
         names = list(names)
-        unknown = {name for name in names if name not in self._positions} - self._judged if self._paths else set()
-        if unknown:
+        unknown = {name for name in names if name not in self._positions and name not in self._judged}
+        if unknown and self._paths:
             self._judged |= unknown
             for name, found in self._index.find(names).items():
                 if name not in unknown:
@@ -58,11 +57,7 @@ class StoredNames:
 
     @cached_property
     def _ids(self) -> dict[ListedFile, str]:
-        ids = {}
-        for clip_id, place in self._paths.items():
-            subfolder, slash, name = place.rpartition("/")
-            ids[ListedFile(self._folder, subfolder + slash, *posixpath.splitext(name))] = clip_id
-        return ids
+        return {listed_at(self._folder, place): clip_id for clip_id, place in self._paths.items()}
 
     @cached_property
     def _index(self) -> PathIndex:

@@ -12,6 +12,7 @@ import pytest
 import youtube_stand_in as player
 from loopback import serve
 from needs import need
+from PIL import Image
 from playwright.sync_api import expect
 
 import adverb_mining
@@ -353,6 +354,18 @@ def test_a_clip_plays_whole(draw, page, visit, video, clips):
     until(page, "Math.abs(video.currentTime - 3) < 0.2")
     press(page, "r")
     until(page, "!video.paused && video.currentTime < 2.5")
+
+
+def test_a_gif_plays_and_a_tie_is_explained(draw, page, visit, clips):
+    audit = draw({"slowly": 2})
+    first, second = audit.rows["clip_id"].to_pylist()
+    Image.new("RGB", (33, 25)).save(clips / f"{first}.gif")
+    for suffix in (".mp4", ".mov"):
+        (clips / f"{second}{suffix}").write_text(suffix)
+    visit(audit, clips=clips)
+    expect(page.locator("#screen img")).to_have_js_property("naturalWidth", 33)
+    page.keyboard.press("ArrowRight")
+    expect(page.locator("#screen")).to_contain_text(f"{second}.mov")
 
 
 def test_a_whole_video_loops_over_the_span(draw, page, visit, video, clips):

@@ -9,6 +9,7 @@ import pytest
 from video_site import ffmpeg, frame_numbers, write_clips
 
 from adverb_mining import OutputError, download_clips, features
+from adverb_mining.audit.media import ClipsFolder
 from adverb_mining.clips.download_folder import DownloadFolder
 
 OTHER = ("other", "a", 0, 0.2)
@@ -129,3 +130,23 @@ def test_a_file_of_the_users_for_an_earlier_span_stays_but_gives_no_features(cut
     assert (stored.store.clip_ids, list(stored.passed_over)) == (["other"], ["one.mp4"])
     assert first_frame(cut(("one", "a", 1, 1.4))) == 25
     assert extract().store.clip_ids == ["one", "other"]
+
+
+def test_the_clip_of_a_replaced_video_does_not_return(cut, videos):
+    clip = ("one", "a", 1, 1.4)
+    cut(clip)
+    (videos / "a.mp4").write_text("damaged")
+    assert cut(clip).counts == {"failed": 1}
+    (videos / "a.mp4").rename(videos / "b.mp4")
+    assert cut(clip).counts == {"no-video": 1}
+
+
+def test_a_clip_of_another_span_is_neither_converted_nor_reviewed(cut, tmp_path):
+    folder = cut(("one", "a", 1, 1.4)).folder
+    [entry] = download_clips(
+        write_clips(tmp_path / "b.csv", [("one", "a", 5, 5.4)]), tmp_path / "b", from_=folder
+    ).entries
+    row = {"clip_id": "one", "youtube_id": "a", "start_time": 5, "end_time": 5.4}
+    reviewed = ClipsFolder(folder, [row])
+    assert (entry.state, reviewed.find(row)) == ("no-video", None)
+    assert entry.detail == reviewed.refusal(row) == f"{folder / 'one.mp4'} was cut for another span"

@@ -1,12 +1,19 @@
 """Which file a row's path means."""
 
+from pathlib import Path
+
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from adverb_mining.clips.clip_names import list_videos
+from adverb_mining.clips.folder_listing import listed_at
 from adverb_mining.clips.path_index import PathIndex, Refusal
 
 BOTH = ["take1.mp4", "day2/take1.mp4"]
 YOUTUBE = "dQw4w9WgXcQ"
+STEMS = st.sampled_from(["a", "A", "b", "v_a"])
+PLACES = st.tuples(st.sampled_from(["", "x/", "y/"]), STEMS, st.sampled_from([".mp4", ".mov"])).map("".join)
 
 
 @pytest.fixture
@@ -85,3 +92,10 @@ def test_a_root_that_is_only_guessed_is_named(find, caplog):
     assert find(["a.mp4", "b.mp4"], "D:\\Old\\a.mp4", "D:\\Old\\b.mp4") == ["a.mp4", "b.mp4"]
     [message] = caplog.messages
     assert message.endswith("rows have in D:/Old/")
+
+
+@settings(derandomize=True, deadline=None, database=None)
+@given(st.sets(PLACES, min_size=1, max_size=3), st.lists(PLACES | STEMS, min_size=1, max_size=3, unique=True))
+def test_the_quick_way_agrees_with_the_index(places, names):
+    index = PathIndex(Path("/absent"), [listed_at(Path("/absent"), place) for place in sorted(places)])
+    assert index.find(names) == index._find_by_paths(names)
