@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 import adverb_mining
+from adverb_mining.clips.clip_names import clips_in
 
 SUBFOLDERS = 100
 
@@ -34,7 +35,9 @@ def prepare(work: Path, count: int) -> None:
     (work / "clips" / ".clips-ledger.jsonl").write_text("".join(ledger))
     rows = pd.DataFrame({"clip_id": names, "youtube_id": [f"{place}.mp4" for place in places]})
     adverbs = np.resize(["slowly", "quickly"], count)
-    rows.assign(start_time=0, end_time=1, action="walk", adverb=adverbs).to_csv(work / "rows.csv", index=False)
+    rows = rows.assign(start_time=0, end_time=1, action="walk", adverb=adverbs)
+    rows.to_csv(work / "rows.csv", index=False)
+    rows.assign(youtube_id="/mnt/old/" + rows["youtube_id"]).to_csv(work / "moved.csv", index=False)
 
 
 def main(work: Path, count: int) -> None:
@@ -45,12 +48,16 @@ def main(work: Path, count: int) -> None:
     videos = work / "videos"
     jobs = {
         "--from, nothing cut yet": lambda: adverb_mining.download_clips(rows, work / "empty", from_=videos, limit=0),
+        "--from, another machine's paths": lambda: adverb_mining.download_clips(
+            work / "moved.csv", work / "moved", from_=videos, limit=0
+        ),
         "--from, first run on an earlier release's clips": lambda: adverb_mining.download_clips(
             rows, work / "clips", from_=videos
         ),
         "--from, all done": lambda: adverb_mining.download_clips(rows, work / "clips", from_=videos),
         "--only-clips, own videos": lambda: adverb_mining.split(rows, work / "dataset", only_clips=videos),
         "--only-clips, our clips": lambda: adverb_mining.split(rows, work / "dataset", only_clips=work / "clips"),
+        "features, finding the clips": lambda: clips_in(videos),
         "import-features": lambda: adverb_mining.import_features(work / "arrays", work / "store", replace=True),
     }
     for name, job in jobs.items():

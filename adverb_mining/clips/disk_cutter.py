@@ -6,9 +6,9 @@ from pathlib import Path
 
 from adverb_mining.clips.clip_names import list_videos
 from adverb_mining.clips.cutter import Cutter
-from adverb_mining.clips.ffmpeg import FfmpegInput, file_input, has_frame_after
-from adverb_mining.clips.folder_listing import GIF, ListedFile, report_passed_over
-from adverb_mining.clips.gifs import gif_input
+from adverb_mining.clips.ffmpeg import FfmpegInput, has_frame_after
+from adverb_mining.clips.folder_listing import ListedFile, report_passed_over
+from adverb_mining.clips.gifs import video_input
 from adverb_mining.clips.ledger import UNKNOWN_ORIGIN, Entry
 from adverb_mining.clips.origins import fingerprint, same_content, stamp
 from adverb_mining.clips.pacing import Pacer
@@ -78,9 +78,9 @@ class DiskCutter(Cutter):
         video = self._file_for(wanted)
         try:
             wanted = wanted._replace(origin=fingerprint(video.path))
+            source = video_input(video.path)
         except OSError as error:
             raise Failure(FAILED, f"{video.path} cannot be read ({error.strerror})") from None
-        source = gif_input(video.path) if video.file.suffix == GIF else file_input(video.path)
         if video.kind == TRIMMED:  # as MSR-VTT and VATEX are handed round
             return self._convert_trimmed(source, video.path.name, wanted, partial), CLIP_SUFFIX
         video_seconds = self._cut([source], wanted, partial)

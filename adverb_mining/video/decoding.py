@@ -11,7 +11,7 @@ import numpy as np
 from av.video.reformatter import Interpolation, VideoReformatter
 from numpy.typing import NDArray
 
-from adverb_mining.clips.gifs import shown_ticks
+from adverb_mining.clips.gifs import TICKS_A_SECOND, frame_delays
 from adverb_mining.video.broken_clip import BrokenClip
 
 _LONGEST_HOURS = 2
@@ -108,11 +108,16 @@ def read_frames(video: Path | bytes) -> Iterator[Frame]:
         BrokenClip: The video cannot be used. This can also happen part of the way through.
     """
     try:
-        with _opened(video) as file, av.open(file, "r", container_options=_CONTAINERS) as container:
-            frames = _gif_frames if container.format.name == "gif" else _frames
-            yield from frames(container, _video_stream(container))
+        with _opened(video) as file:
+            delays = frame_delays(file)
+            file.seek(0)
+            with av.open(file, "r", container_options=_CONTAINERS) as container:
+                stream = _video_stream(container)
+                yield from _gif_frames(container, stream, delays) if delays else _frames(container, stream)
     except (av.FFmpegError, OSError) as error:
         raise BrokenClip(f"cannot be decoded ({error.strerror})") from None
+    except EOFError:
+        raise BrokenClip("is cut short") from None
 
 
 def _opened(video: Path | bytes) -> BinaryIO:
@@ -129,18 +134,18 @@ def _video_stream(container: Any) -> Any:
     return stream
 
 
-def _gif_frames(container: Any, stream: Any) -> Iterator[Frame]:
+def _gif_frames(container: Any, stream: Any, delays: list[int]) -> Iterator[Frame]:
+    _check_length(sum(delays) / TICKS_A_SECOND)
+    decoded = container.decode(stream)
     geometry = None
     ticks = 0
-    for decoded in container.decode(stream):
-        geometry = geometry or DisplayGeometry(decoded, float(stream.sample_aspect_ratio or 1))
-        start = float(ticks * stream.time_base)
-        ticks += shown_ticks(decoded.duration)
-        end = float(ticks * stream.time_base)
-        _check_length(end)
-        yield Frame(start, end, geometry, decoded)
-    if geometry is None:
-        raise BrokenClip("has no frames")
+    for delay in delays:
+        picture = next(decoded, None)
+        if picture is None:
+            raise BrokenClip("has frames that do not decode")
+        geometry = geometry or DisplayGeometry(picture, float(stream.sample_aspect_ratio or 1))
+        yield Frame(ticks / TICKS_A_SECOND, (ticks + delay) / TICKS_A_SECOND, geometry, picture)
+        ticks += delay
 
 
 def _frames(container: Any, stream: Any) -> Iterator[Frame]:

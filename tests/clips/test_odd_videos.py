@@ -89,3 +89,14 @@ def test_gifs_are_cut_within_their_frames(tmp_path):
     assert [entry.state for entry in fetched.entries] == ["done", "done", "done", "shortened", "failed"]
     assert shown(fetched.files["uneven"], [0.01, 0.29, 0.31, 0.35, 1.35, 2.19]) == [1, 1, 2, 3, 4, 5]
     assert shown(fetched.files["zero"], [0.05, 0.15, 1.15]) == [0, 1, 11]
+
+
+def test_a_gif_that_is_cut_off_is_named_and_one_with_more_after_it_is_read(tmp_path):
+    whole = gif(tmp_path / "gifs/padded.gif", [500] * 4).read_bytes()
+    (tmp_path / "gifs/padded.gif").write_bytes(whole + b"<html>, and more!")
+    (tmp_path / "gifs/cut.gif").write_bytes(whole[:-9])
+    stored = features(tmp_path / "gifs", tmp_path / "store", streams="motion", workers=1)
+    assert len(stored.store.clip("padded")) == 2 and stored.broken["cut"].endswith("is cut short")
+    clips = write_clips(tmp_path / "a.csv", [(name, name, 0, 2) for name in ("padded", "cut")])
+    fetched = download_clips(clips, tmp_path / "out", from_=tmp_path / "gifs")
+    assert [entry.state for entry in fetched.entries] == ["done", "failed"]

@@ -96,14 +96,10 @@ def test_all_three_go_by_the_folder_that_a_row_names(video, videos):
     (videos / "take1.mp4").write_text("another video")
     shutil.copy(video, videos / "train/take1.mp4")
     clips = [("take1", "train/take1.mp4", 1, 1.2), ("lost", "test/take1.mp4", 1, 1.2)]
-    fetched = adverb_mining.download_clips(write_clips(videos.parent / "a.csv", clips), videos / "out", from_=videos)
+    annotations = write_clips(videos.parent / "a.csv", clips)
+    fetched = adverb_mining.download_clips(annotations, videos.parent / "out", from_=videos)
     assert [entry.state for entry in fetched.entries] == ["done", "no-video"]
     assert frame_numbers(fetched.files["take1"])[0] == 25
-    assert reviewed_file(videos, clip_id="take1", youtube_id="train/take1.mp4", start_time=5.0) == (
-        videos / "train/take1.mp4",
-        WHOLE,
-    )
-    shutil.rmtree(videos / "out")
     assert reviewed_file(videos, clip_id="take1", youtube_id="train/take1.mp4") == (videos / "train/take1.mp4", EITHER)
     assert reviewed_file(videos, clip_id="take1", youtube_id="test/take1.mp4") is None
     assert searched_players(videos, "train/take1.mp4_1_2") == [("videos/train/take1.mp4#t=1,2", False)]

@@ -65,7 +65,7 @@ def test_both_parts_go_into_one_store(tmp_path, cli):
     printed = cli("import-features", tmp_path / "s3d", "--out", tmp_path / "store")
     assert "test.pth, clip nan: has values that are not finite" in printed
     assert "clip odd: differs in another file, and is taken from this. Clips like it: 1" in printed
-    assert "weights.pth: not read" in printed and "a.npy: not read" in printed
+    assert "weights.pth: not read" in printed and "passed over a.npy" in printed
     store = adverb_mining.open_store(tmp_path / "store")
     assert store.streams == {"features": 8}
     assert store.clip_ids == ["-a/b_1-5", "both", "odd"]
@@ -77,7 +77,7 @@ def test_weights_beside_clips_own_files_are_named_and_passed_over(cli, tmp_path)
     np.save(tmp_path / "clip.npy", np.ones(8))
     for epoch in (1, 2):
         (tmp_path / f"epoch{epoch}.pth").touch()
-    assert "epoch1.pth: not read" in cli("import-features", tmp_path, "--out", tmp_path / "store")
+    assert "passed over epoch1.pth" in cli("import-features", tmp_path, "--out", tmp_path / "store")
     assert adverb_mining.open_store(tmp_path / "store").clip_ids == ["clip"]
 
 
