@@ -4,7 +4,7 @@ import logging
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -110,7 +110,7 @@ class PathIndex:
         by_name = {file.place: file for file in self._files}
         by_name |= {file.stem: file for file in self._files if stems[file.stem] == 1 and file.stem not in by_name}
         found: dict[str, ListedFile | Refusal] = {name: by_name[name] for name in names if name in by_name}
-        if len(set(map(id, found.values()))) < len(found):
+        if not found or len(set(map(id, found.values()))) < len(found):
             return {}
         absent = [VideoPath.of(without_address(name)) for name in names if name not in found]
         if absent and any(_ID_INSIDE_NAME.search(stem) or "%" in stem for stem in stems):
@@ -171,31 +171,20 @@ class PathIndex:
 
     def _wrong_guesses(self, matches: Mapping[str, _Match]) -> dict[str, Refusal]:
         roots = set()
-        claims: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
+        for match in matches.values():
+            folders = match.best[0].path.folders
+            if folders and match.path.folders.endswith(folders):
+                roots.add(match.path.folders.removesuffix(folders))
+        refusals = _contested(matches)
         for name, match in matches.items():
-            file, file_path = match.best[0]
-            if file_path.folders and match.path.folders.endswith(file_path.folders):
-                roots.add(match.path.folders.removesuffix(file_path.folders))
-            for anchor in {match.path.anchor, _widest_anchor(match.path)}:
-                claims[file.place, anchor][match.path.identity] = name
-        refusals = {}
-        for name, match in matches.items():
-            if match.is_exact or is_youtube_name(match.path.name):
-                continue
-            file, file_path = match.best[0]
-            # Two machines may each have a day2/take1 that is one video. Two take1 have nothing else in common.
-            anchor = match.path.anchor if file_path.folders else _widest_anchor(match.path)
-            rival = _rival(claims[file.place, anchor], match.path)
             if match.root and self._is_missing_folder(match, roots):
-                refusals[name] = _in_another_folder(name, file)
-            elif rival:
-                refusals[name] = Refusal(f"{file.path} may be the file of {rival!r}, and not of {name!r}")
+                refusals[name] = _in_another_folder(name, match.best[0].file)
         return refusals
 
     def _is_missing_folder(self, match: _Match, roots: set[str]) -> bool:
         """Whether a match's root is not the searched folder, given the `roots` that subfolders bear out."""
-        for head, _ in splits(match.root)[:-1]:
-            if head and (head in roots or head in self._own_roots):
+        for head in _heads(match.root):
+            if head in roots or head in self._own_roots:
                 return True
         if "" in roots and not match.path.anchor:
             return True
@@ -213,6 +202,12 @@ class PathIndex:
                 roots.add("/".join(match.path.spelling.split("/")[:depth]) + "/")
         if roots:
             _log.warning("%s: taken to hold the files that rows have in %s", self._folder, first_few(sorted(roots)))
+
+
+@lru_cache
+def _heads(root: str) -> list[str]:
+    """The folders that hold a root: `/mnt/old/` gives `/` and `/mnt/`."""
+    return [head for head, _ in splits(root)[1:-1]]
 
 
 def _best(path: VideoPath, files: list[_Indexed]) -> list[_Indexed]:
@@ -235,12 +230,26 @@ def _fit(path: VideoPath, indexed: _Indexed) -> tuple[bool, bool, int, bool]:
     return has_suffix, has_case, matched_depth, indexed.file.suffix != GIF
 
 
-def _rival(claims: Mapping[str, str], path: VideoPath) -> str | None:
-    """The name of another video among those that lead to one file, which are given by identity."""
-    for identity, name in claims.items():
-        if identity != path.identity:
-            return name
-    return None
+def _contested(matches: Mapping[str, _Match]) -> dict[str, Refusal]:
+    """Refuse each inexact match whose file also answers to the name of another video."""
+    counts = Counter(match.best[0].file.place for match in matches.values())
+    shared = {name: match for name, match in matches.items() if counts[match.best[0].file.place] > 1}
+    claims: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
+    for name, match in shared.items():
+        for anchor in (match.path.anchor, _widest_anchor(match.path)):
+            claims[match.best[0].file.place, anchor][match.path.identity] = name
+    refusals = {}
+    for name, match in shared.items():
+        if match.is_exact or is_youtube_name(match.path.name):
+            continue
+        file, file_path = match.best[0]
+        # Two machines may each have a day2/take1 that is one video. Two take1 have nothing else in common.
+        anchor = match.path.anchor if file_path.folders else _widest_anchor(match.path)
+        for identity, rival in claims[file.place, anchor].items():
+            if identity != match.path.identity:
+                refusals[name] = Refusal(f"{file.path} may be the file of {rival!r}, and not of {name!r}")
+                break
+    return refusals
 
 
 def _widest_anchor(path: VideoPath) -> str:
