@@ -21,6 +21,7 @@ from adverb_mining.corpora.sources import read_corpora
 from adverb_mining.video.store import write_store
 
 SPLIT = "out/splits/vatex-seen-20pct"
+ASKED = "pooled-seen"
 WIDTH = 520  # of both default streams
 SECONDS = 10
 VOTERS = 10
@@ -43,6 +44,13 @@ def fill_sheet(rng: np.random.Generator) -> None:
     sheet = pd.read_csv("sheet.csv", dtype=str)
     sheet["answer"] = rng.choice(["right", "wrong adverb"], len(sheet), p=[0.9, 0.1])
     sheet.to_csv("filled.csv", index=False)
+
+
+def write_answers(rng: np.random.Generator) -> None:
+    """Answer each exported question with a sentence that names an option, chosen by `rng`."""
+    questions = pd.read_json(f"questions/{ASKED}/test.jsonl", lines=True)
+    replies = [f"The answer is {rng.choice(options)}." for options in questions["options"]]
+    questions[["id"]].assign(answer=replies).to_json("answers.jsonl", orient="records", lines=True)
 
 
 def write_votes(count: int, rng: np.random.Generator) -> None:
@@ -75,6 +83,9 @@ def jobs(scale: int, wordnet: Path) -> Iterator[tuple[str, str]]:
     yield "split", "split out --out resplit --seed 1"
     yield "export", "export out --out hf"
     yield "export --format csv", "export out --out csv --format csv"
+    yield "export --format questions", "export out --out questions --format questions"
+    write_answers(rng)
+    yield "evaluate, answers", f"evaluate out/splits/{ASKED} --predictions answers.jsonl"
     yield "check, every split", "check out"
     yield "compare, annotations and mentions", "compare out mentions.parquet"
     yield "clusters suggest", f"clusters suggest {captions} --wordnet {wordnet}"
