@@ -39,7 +39,7 @@ def with_sentences(sources: TableSource) -> TableSource | MemoryTable:
         return _of_column(sources)
     listed = list(sources)
     texts = [source for source in listed if isinstance(source, str)]
-    if not any(map(_is_sentence, texts)):
+    if not any(map(_is_sentence, texts)) and not all(map(is_gap, listed)):
         return listed
     is_data = len(texts) > _MOST_TYPED and mostly(map(_is_sentence, texts[:_MOST_TYPED]))
     is_name = _is_surely_a_name if is_data else _is_a_name
@@ -57,7 +57,7 @@ def _of_column(column: Any) -> TableSource | MemoryTable:
         return column
     values = as_column(column)
     first = python_values(cells_of(values, 0, _MOST_TYPED))
-    if all(isinstance(cell, str) and _is_a_name(cell) for cell in first):
+    if first and all(isinstance(cell, str) and _is_a_name(cell) for cell in first):
         return python_values(cells_of(values, 0, len(values)))
     if is_from(column, "pandas", "Series"):
         return in_memory(column if column.name in CLIP_NAMES[CAPTION] else column.rename(CAPTION), _NAME)
@@ -65,8 +65,9 @@ def _of_column(column: Any) -> TableSource | MemoryTable:
 
 
 def _is_sentence(text: str) -> bool:
-    """One word alone is a mistyped corpus or folder, unless it stands among sentences."""
-    return len(text.split()) != 1 and not _is_a_name(text)
+    """One word alone is a mistyped corpus or folder, unless it ends as a sentence does or stands among sentences."""
+    is_bare_word = len(text.split()) == 1 and not text.endswith((".", "!", "?"))
+    return not is_bare_word and not _is_a_name(text)
 
 
 def _is_surely_a_name(text: str) -> bool:

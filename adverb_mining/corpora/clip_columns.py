@@ -41,6 +41,8 @@ class TableOptions:
     """Whether the captions are transcribed speech, or None to have that guessed."""
     needs_clips: bool = True
     """If not, each row of a table in memory that names no clip is a clip of its own."""
+    needs_captions: bool = True
+    """If not, a table in memory may be empty, as after a filter."""
 
     def __post_init__(self) -> None:
         for field in self.columns or ():

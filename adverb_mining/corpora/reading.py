@@ -23,6 +23,7 @@ MAX_CAPTION = 20_000
 _GATHERED_BYTES = 8_000_000
 _LISTED_RECORDS = 1000
 _LONGEST_RECORD_NAME = 200
+_EMPTY = "empty caption"
 _SHOWN_FILES = 10
 _log = logging.getLogger(__name__)
 
@@ -45,6 +46,8 @@ class Reading:
     """The file, folder or table that was named for it."""
     is_known: bool = False
     """Whether its files are those of a known corpus."""
+    may_be_empty: bool = False
+    """Whether it is no error that there are no rows, or that their captions are all empty."""
     is_spoken: bool = False
     """Whether its captions are transcribed speech. Of tables, this is known once their first captions are read."""
 
@@ -55,7 +58,8 @@ class Reading:
                 batch = with_columns(batch, caption=mended(batch["caption"]))
                 self.captions += batch.num_rows
                 yield batch
-        if not self.captions:
+        is_only_empty = self.unusable.keys() <= {_EMPTY}
+        if not self.captions and not (self.may_be_empty and is_only_empty):
             first = self.unusable_records[0] if self.unusable_records else None
             why = f"{first.record}: {first.reason}" if first else "it has no rows"
             kind = "table" if isinstance(self.source, MemoryTable) else "file"
@@ -116,7 +120,7 @@ def _reasons_unusable(captions: pa.Table) -> pa.ChunkedArray:
     text = captions["caption"]
     faults = {
         "no clip id": pc.equal(captions["clip_id"].fill_null(""), ""),
-        "empty caption": pc.equal(text.fill_null(""), ""),
+        _EMPTY: pc.equal(text.fill_null(""), ""),
         f"caption of over {MAX_CAPTION:,} characters": pc.greater(pc.utf8_length(text), MAX_CAPTION),
         "span is not two numbers": pc.invert(pc.is_finite(pc.add(start.fill_null(0), end.fill_null(0)))),
         "span starts before zero": pc.less(start, 0),

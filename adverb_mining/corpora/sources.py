@@ -50,7 +50,7 @@ def read_corpora(located: Located, options: TableOptions) -> list[Reading]:
         reading.pass_over(_unread(source, files, used))
         readings[reading.corpus] = reading
     for table in held:
-        reading = Reading(_free_name(table, readings), source=table)
+        reading = Reading(_free_name(table, readings), source=table, may_be_empty=not options.needs_captions)
         _read_held(reading, table, options)
         readings[reading.corpus] = reading
     return [readings[name] for name in sorted(readings, key=in_order)]

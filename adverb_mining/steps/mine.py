@@ -53,7 +53,7 @@ def mine(
         The mentions, which `to_pandas` gives, and how each corpus was read.
     """
     path = None if out is None else MENTIONS_FILE.path(out)
-    options = TableOptions(columns, encoding, speech, needs_clips=False)
+    options = TableOptions(columns, encoding, speech, needs_clips=False, needs_captions=out is not None)
     job = make_job(recipe, clusters, model, keep_rejected)
     located = locate(with_sentences(sources), progress)
     shards = path.with_name(f".{path.name}.shards") if path else None
