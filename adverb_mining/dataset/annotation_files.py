@@ -56,10 +56,16 @@ def read_set_aside(dataset: Path, corpus: str, clusters: Source | None = None) -
 
 def write_annotations(annotations: Annotations, path: Path) -> None:
     """Write `annotations` to `path` as Parquet, with their antonyms and kinds in its metadata."""
-    metadata = ANNOTATIONS.metadata | {_ANTONYMS_KEY: json.dumps(annotations.antonyms)}
+    metadata = ANNOTATIONS.metadata | vocabulary_as_metadata(annotations)
+    pq.write_table(annotations.rows.replace_schema_metadata(metadata), path)
+
+
+def vocabulary_as_metadata(annotations: Annotations) -> dict[bytes, str]:
+    """Return the antonyms and the kinds of some `annotations`, as their Parquet file holds them."""
+    metadata = {_ANTONYMS_KEY: json.dumps(annotations.antonyms)}
     if annotations.kinds:
         metadata[_KINDS_KEY] = json.dumps(annotations.kinds)
-    pq.write_table(annotations.rows.replace_schema_metadata(metadata), path)
+    return metadata
 
 
 def read_annotations(

@@ -26,6 +26,8 @@ class ConfigPart(NamedTuple):
     config: str
     name: str
     rows: pa.Table
+    metadata: dict[bytes, str]
+    """What we need to read the file back and its rows do not say, such as the antonyms."""
 
 
 class DataFile(NamedTuple):
@@ -58,7 +60,7 @@ def write_part(part: ConfigPart, classes: ClassNames, stage: Callable[[str], Pat
         table = with_columns(table, **{column: numbers})
     table = _without_nulls(table)
     info = {"info": {"features": _features(table.schema, classes)}}
-    table = table.replace_schema_metadata({"huggingface": json.dumps(info)})
+    table = table.replace_schema_metadata(part.metadata | {b"huggingface": json.dumps(info)})
 
     buffer = pa.BufferOutputStream()
     pq.write_table(table, buffer)

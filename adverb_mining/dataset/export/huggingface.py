@@ -3,7 +3,13 @@
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from adverb_mining.dataset.annotation_files import annotations_name, read_annotations, read_set_aside
+from adverb_mining.dataset.annotation_files import (
+    annotations_name,
+    read_annotations,
+    read_set_aside,
+    vocabulary_as_metadata,
+)
+from adverb_mining.dataset.annotations import Annotations
 from adverb_mining.dataset.export.card import dataset_card
 from adverb_mining.dataset.export.credits import corpus_credits
 from adverb_mining.dataset.export.croissant import croissant_metadata
@@ -12,6 +18,7 @@ from adverb_mining.dataset.export.licences import shared_licence
 from adverb_mining.dataset.export.publication import Publication
 from adverb_mining.dataset.manifest import DatasetManifest
 from adverb_mining.dataset.splits.split import Split
+from adverb_mining.dataset.splits.split_folder import record_as_metadata
 from adverb_mining.errors import InputError
 from adverb_mining.io.output_folder import write_json
 
@@ -40,13 +47,13 @@ def write_huggingface(
     for split in splits:
         antonyms |= split.antonyms
         for part, rows in split.parts.items():
-            parts.append(ConfigPart(split.name, part, rows))
+            parts.append(ConfigPart(split.name, part, rows, record_as_metadata(split)))
     for corpus in corpora:
-        parts.append(ConfigPart(f"{corpus.corpus}-annotations", "annotations", corpus.rows))
+        parts.append(_annotations_part(f"{corpus.corpus}-annotations", corpus))
         antonyms |= corpus.antonyms
         set_aside = read_set_aside(source, corpus.corpus)
         if set_aside:
-            parts.append(ConfigPart(f"{corpus.corpus}-set-aside", "annotations", set_aside.rows))
+            parts.append(_annotations_part(f"{corpus.corpus}-set-aside", set_aside))
     parts = [part for part in parts if part.rows.num_rows]  # a file with no rows does not load
     if not parts or (corpora and not any(corpus.rows.num_rows for corpus in corpora)):
         raise InputError(f"{source}: has no annotations. Build it from more captions, or with a lower `min_rows`.")
@@ -58,3 +65,7 @@ def write_huggingface(
     lines = [credit.line for credit in credits]
     stage("README.md").write_text(dataset_card(manifest, files, antonyms, lines, licence), encoding="utf-8")
     write_json(stage("croissant.json"), croissant_metadata(files, classes, lines, licence, publication))
+
+
+def _annotations_part(config: str, annotations: Annotations) -> ConfigPart:
+    return ConfigPart(config, "annotations", annotations.rows, vocabulary_as_metadata(annotations))

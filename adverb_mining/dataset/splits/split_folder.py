@@ -1,5 +1,6 @@
 """Write a split's folder, and read ours or the authors'."""
 
+import json
 import logging
 import os
 import re
@@ -7,6 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -15,7 +17,7 @@ from pydantic import ValidationError
 
 from adverb_mining.corpora.clip_columns import NO_OPTIONS, TableOptions
 from adverb_mining.dataset.annotation_files import annotations_name, read_antonyms, set_aside_name, usual_antonyms
-from adverb_mining.dataset.annotation_tables import read_rows
+from adverb_mining.dataset.annotation_tables import metadata_of, read_rows
 from adverb_mining.dataset.annotations import joined
 from adverb_mining.dataset.part_files import (
     ANTONYMS,
@@ -48,10 +50,10 @@ from adverb_mining.schema import (
     conform,
 )
 from adverb_mining.vocabulary.kinds import load_kinds
-from adverb_mining.vocabulary.recipe import load_recipe
 
 _log = logging.getLogger(__name__)
 RECORD = "split.json"
+_RECORD_KEY = b"adverb_mining.split"
 _LISTED_SPLITS = 60
 _TASK_IN_NAME = {
     UNSEEN_COMPOSITIONS: r"unseen[\W_]?comp",
@@ -68,6 +70,11 @@ def write_split(split: Split, seed: int | None, stage: Callable[[str], Path]) ->
         pq.write_table(rows, stage(f"splits/{split.name}/{part}.parquet"))
     record = {"format_version": FORMAT_VERSION, "seed": seed} | split.record().as_dict()
     write_json(stage(f"splits/{split.name}/{RECORD}"), record)
+
+
+def record_as_metadata(split: Split) -> dict[bytes, str]:
+    """Return the record of a `split` as metadata, for Parquet files that have no split.json beside them."""
+    return {_RECORD_KEY: json.dumps({"format_version": FORMAT_VERSION} | split.record().as_dict())}
 
 
 def read_split(
@@ -93,7 +100,7 @@ def read_split(
         path = None
         record = SplitRecord()
         parts, unread = _read_held_parts(folder, options)
-        antonyms = usual_antonyms(pa.concat_tables(parts.values()))
+        antonyms = {}
     else:
         path = Path(folder).expanduser()
         name = path.resolve().name
@@ -101,6 +108,7 @@ def read_split(
         record = _read_record(path / RECORD)
         antonyms = record.antonyms or _read_antonyms(path)
         parts, unread = _read_parts(path, options, for_checks)
+    antonyms = antonyms or usual_antonyms(pa.concat_tables(parts.values()))
     parts = dict(zip(parts, with_one_spelling(list(parts.values()), antonyms), strict=True))
     hidden = parts[UNLABELLED]
     if hidden["clustered_adverb"].null_count:
@@ -208,9 +216,7 @@ def _with_new_clips(rows: pa.Table, more: pa.Table) -> pa.Table:
 
 
 def _read_antonyms(folder: Path) -> dict[str, str]:
-    if (folder / ANTONYMS).is_file():
-        return read_antonyms(File(folder / ANTONYMS))
-    return load_recipe("paper").vocabulary.antonyms
+    return read_antonyms(File(folder / ANTONYMS)) if (folder / ANTONYMS).is_file() else {}
 
 
 def _corpora_in(parts: dict[str, pa.Table]) -> list[str]:
@@ -221,7 +227,7 @@ def _corpora_in(parts: dict[str, pa.Table]) -> list[str]:
 
 
 def _read_record(path: Path) -> SplitRecord:
-    record = File(path).json if path.is_file() else {"format_version": FORMAT_VERSION}
+    record = File(path).json if path.is_file() else _record_in_metadata(path.parent)
     if not isinstance(record, dict) or not isinstance(record.get("format_version"), int):
         raise InputError(f"{path}: not a record that adverb-mining wrote. Restore it, or move it away.")
     refuse_later_version(record["format_version"], path)
@@ -232,6 +238,11 @@ def _read_record(path: Path) -> SplitRecord:
         raise InputError(
             f"{path}: {key} is not as adverb-mining wrote it. Restore it, or move the file away."
         ) from None
+
+
+def _record_in_metadata(folder: Path) -> Any:
+    stored = metadata_of(File(part_files(folder)[TRAIN].used[0])).get(_RECORD_KEY)
+    return json.loads(stored) if stored else {"format_version": FORMAT_VERSION}
 
 
 def _join_back(unlabelled: pa.Table, folder: Path) -> pa.Table | None:
