@@ -1,8 +1,8 @@
 """Score a model's replies to the questions of a split."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
 
 import numpy as np
 import pyarrow as pa
@@ -10,17 +10,18 @@ import pyarrow.compute as pc
 
 from adverb_mining.baseline.evaluation import evaluate_scores
 from adverb_mining.baseline.results import Evaluation, ReplyCounts, UnreadableReply
-from adverb_mining.dataset.codes import Codes, Mask
-from adverb_mining.dataset.questions.asking import QUESTION_ID, ask
+from adverb_mining.dataset.annotations import joined
+from adverb_mining.dataset.codes import Codes, Mask, encode
+from adverb_mining.dataset.questions.asking import FIELDS, QUESTION_ID, ask
 from adverb_mining.dataset.questions.replies import LETTERS, read_reply
 from adverb_mining.dataset.questions.wording import QuestionWording
 from adverb_mining.dataset.scoring.labels import Labels, codes
 from adverb_mining.dataset.scoring.metrics import Floats
 from adverb_mining.dataset.splits.split import Split
 from adverb_mining.errors import InputError
-from adverb_mining.io.tables.columns import KEY, Columns, MissingColumns
+from adverb_mining.io.tables.columns import KEY, Column, Columns, MissingColumns
 from adverb_mining.io.tables.reader import read_whole
-from adverb_mining.io.tables.rows import Rows
+from adverb_mining.io.tables.rows import BATCH_ROWS, Rows
 from adverb_mining.io.tables.values import identifiers
 from adverb_mining.io.user_file import File
 
@@ -28,24 +29,47 @@ _ID = "question_id"
 _ANSWER = "answer"
 _REPLY = "prediction"
 """Where a table has both, `answer` is the key that came with the questions."""
-_REPLY_NAMES = ("pred", "response", "reply", "output", "completion", "generated_text", "model_answer", "model_output")
+_REPLY_NAMES = (
+    *("pred", "predicted", "pred_answer", "predicted_answer", "response", "reply", "output", "completion"),
+    *("generated_text", "model_answer", "model_output", "model_prediction", "model_reply", "model_response"),
+)
 _ID_NAMES = ("id", "qid", KEY, "accuracy.id")  # the last is in the log of lmms-eval
-_FIELDS = {_ID: _ID_NAMES, _REPLY: _REPLY_NAMES, _ANSWER: ()}
+_FIELDS = {_ID: _ID_NAMES, _REPLY: _REPLY_NAMES, _ANSWER: ("text",)}
+_ADDED = "added column"
 _UNREADABLE = -1
 _SHOWN_REPLIES = 10
+
+
+class _AnswerColumns(Columns):
+    """The columns of answers. In a copy of the questions, they include one that was added and may hold replies."""
+
+    def find(self, columns: Sequence[Column], file: File) -> dict[str, Column]:
+        """Return the column of each field that a table has, among the `columns` of this `file`."""
+        picked = super().find(columns, file)
+        if _REPLY in picked:
+            picked.pop(_ANSWER, None)
+        elif any(column.name == "options" for column in columns):
+            added = [column for column in columns if column.name not in FIELDS and _may_be_replies(column.sample)]
+            if added:
+                picked[_ADDED] = added[0]
+        return picked
+
+
+def _may_be_replies(cells: list[str]) -> bool:
+    """Whether they vary or name a letter, unlike a model's name, and are words, unlike a time."""
+    texts = {cell for cell in cells if cell[:1].isalpha() or read_reply(cell, LETTERS) is not None}
+    return len(texts) > 1 or any(read_reply(text, LETTERS) is not None for text in texts)
 
 
 def read_answers(file: File) -> Rows | None:
     """Return the rows of a `file` that answers questions, or None if it is another kind of table."""
     try:
-        rows = read_whole(file, Columns(_FIELDS, [[_ID], [_ANSWER, _REPLY]], listed=_ANSWER))
+        rows = read_whole(file, _AnswerColumns(_FIELDS, [[_ID], [_ANSWER, _REPLY]], listed=_ANSWER))
     except MissingColumns:
         return None
     # A table of scores may have such columns too, with clips for ids.
     if not pc.any(pc.match_substring_regex(rows.get(_ID), QUESTION_ID)).as_py():
         return None
-    if _REPLY in rows.columns:
-        rows.columns.pop(_ANSWER, None)
     rows.report()
     return rows
 
@@ -75,6 +99,11 @@ def score_answers(given: Rows, split: Split, part: str, wording: QuestionWording
     # A row's two questions are neighbours.
     is_right = (choices == right_option).reshape(-1, 2)
     is_wrong = (choices == 1 - right_option).reshape(-1, 2)
+    if _ADDED in given.columns and is_right.all():
+        raise InputError(
+            f"{given.file}: its answer column is the key that came with the questions. Name the column of replies "
+            f"prediction. Is that {given.columns[_ADDED].name!r}?"
+        )
     rows = split.parts[part].take(questions["row"][::2])
     scores = _scores(rows, Labels.of(split), is_right.all(1), is_wrong.all(1))
     result = evaluate_scores(given.file.name, scores, split, part, rows, forced_choice=True)
@@ -117,14 +146,7 @@ def _choices(questions: pa.Table, given_ids: pa.Array, replies: pa.Array, given:
     question = codes(given_ids, questions["id"].combine_chunks())
     used = np.flatnonzero(question >= 0)
     options = questions["options"].take(question[used])
-    firsts = pc.list_element(options, 0).to_pylist()
-    seconds = pc.list_element(options, 1).to_pylist()
-    read = cache(read_reply)
-    chosen = np.full(len(used), _UNREADABLE)
-    for place, (reply, first, second) in enumerate(zip(replies.take(used).to_pylist(), firsts, seconds, strict=True)):
-        option = read(reply, (first, second))
-        if option is not None:
-            chosen[place] = option
+    chosen = _read_replies(replies.take(used), options)
 
     _, first_reply = np.unique(question[used], return_index=True)
     choices = chosen[first_reply]
@@ -133,6 +155,19 @@ def _choices(questions: pa.Table, given_ids: pa.Array, replies: pa.Array, given:
     given.flag(pa.array(differs), "answers an earlier row's question in another way", "Keep one of them", given_ids)
     given.refuse_faults()
     return choices
+
+
+def _read_replies(replies: pa.Array, options: pa.ChunkedArray) -> Codes:
+    """The option that each reply chooses. A reply that recurs with the same options is read once."""
+    cases = pa.table({"A": pc.list_element(options, 0), "B": pc.list_element(options, 1), "reply": replies})
+    case, _ = encode(joined(cases, *cases.column_names))
+    _, first_places = np.unique(case, return_index=True)
+    chosen = []
+    for batch in cases.take(first_places).to_batches(BATCH_ROWS):
+        for texts in batch.to_pylist():
+            option = read_reply(texts["reply"], (texts["A"], texts["B"]))
+            chosen.append(_UNREADABLE if option is None else option)
+    return np.array(chosen)[case]
 
 
 def _scores(rows: pa.Table, labels: Labels, is_right: Mask, is_wrong: Mask) -> Floats:

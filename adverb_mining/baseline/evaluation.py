@@ -1,6 +1,7 @@
 """Measure scores on one part of a split, with intervals, beside the priors."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -114,9 +115,10 @@ class _Measured:
         self._labels = labels
         self._forced_choice = forced_choice
         truth = labels.adverb_codes(rows)
-        scorings = {name: ScoredRows(scored, truth, labels.opposite) for name, scored in scores.items()}
+        scored_rows = partial(ScoredRows, truth=truth, opposite=labels.opposite, ranked=not forced_choice)
+        scorings = {name: scored_rows(scored) for name, scored in scores.items()}
         for prior in PRIORS:
-            scorings[prior] = ScoredRows(prior_scores(labels, training, rows, prior), truth, labels.opposite)
+            scorings[prior] = scored_rows(prior_scores(labels, training, rows, prior))
         self._adverb_rows = np.bincount(truth, minlength=len(labels.adverbs))
         self._tested_adverbs = scorings[_SUBJECT].adverbs
         self._figures = {name: scored.by_adverb() for name, scored in scorings.items()}

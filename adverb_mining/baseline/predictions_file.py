@@ -29,8 +29,11 @@ _FIELDS = {
 }
 
 
-def score_predictions(file: File, split: Split, part: str) -> Evaluation:
-    """Score the `file` of predictions on a `part` of a `split`. Its other clips are ignored."""
+def score_predictions(file: File, split: Split, part: str, skip_missing: bool) -> Evaluation:
+    """Score the `file` of predictions on a `part` of a `split`. Its other clips are ignored.
+
+    With `skip_missing`, so are the rows that it has no prediction for.
+    """
     wanted = split.parts[part]
     adverbs = Labels.of(split).adverbs
     rows = _read_rows(file, wanted, adverbs)
@@ -41,11 +44,19 @@ def score_predictions(file: File, split: Split, part: str) -> Evaluation:
         given_clips = _with_corpus(given_clips, rows.get(_CORPUS))
 
     given_keys = _keys(given_clips, rows.get(ACTION))
-    scores = _scores_of_keys(rows, given_keys, wanted, _keys(wanted_clips, wanted[ACTION]), adverbs)
+    wanted_keys = _keys(wanted_clips, wanted[ACTION])
+    is_covered = codes(wanted_keys, given_keys) >= 0
+    missing = 0
+    if skip_missing and is_covered.any():
+        missing = int(np.sum(~is_covered))
+        wanted = wanted.filter(is_covered)
+        wanted_clips = wanted_clips.filter(is_covered)
+        wanted_keys = wanted_keys.filter(is_covered)
+    scores = _scores_of_keys(rows, given_keys, wanted, wanted_keys, adverbs)
     labelled = pa.concat_tables([split.parts[TRAIN], wanted])
     actions = pc.unique(pc.utf8_lower(labelled[ACTION]))
     without_action = _best_over_actions(rows, given_clips, wanted_clips, actions, adverbs)
-    return evaluate_scores(file.name, scores, split, part, wanted, without_action=without_action)
+    return evaluate_scores(file.name, scores, split, part, wanted, missing, without_action)
 
 
 def _read_rows(file: File, wanted: pa.Table, adverbs: list[str]) -> Rows:
@@ -116,7 +127,8 @@ def _require_every_row(rows: Rows, wanted: pa.Table, is_covered: Mask) -> None:
         row = wanted.filter(~is_covered).slice(0, 1).to_pylist()[0]
         raise InputError(
             f"{rows.file}: has no prediction for {(~is_covered).sum():,} of the {len(wanted):,} rows, such as clip "
-            f"{row[CLIP]} with the action {row[ACTION]}. Give each clip with its clustered_action."
+            f"{row[CLIP]} with the action {row[ACTION]}. Give each clip with its clustered_action, or leave "
+            "those rows out with `skip_missing=True`."
         )
 
 

@@ -192,7 +192,7 @@ class Evaluation(MetricEstimates):
         by_kind: The result for each kind of adverb that has rows.
         by_pair: The paired accuracy of each antonym pair that has rows.
         by_adverb: The result for each adverb that has rows.
-        rows_without_features: The number of rows that were left out for having no features.
+        rows_without_features: The number of rows that were left out for having no features or no scores.
         without_action: The metrics with no action label. It is None for an encoder, for answers, and for predictions
             that do not score every action.
         replies: How a model answered the questions. It is None for anything but answers.

@@ -42,7 +42,7 @@ _target_features = click.option(
     "--target-features", metavar="FOLDER", help="The store of the test and action-only clips, if it is another."
 )
 _skip_missing = click.option(
-    "--skip-missing", is_flag=True, help="Leave out the rows that have no features, or no answer."
+    "--skip-missing", is_flag=True, help="Leave out the rows that have no features, prediction or answer."
 )
 _using_a_run = options.together(
     click.option("--features", metavar="FOLDER", help="A feature store.  [default: the run's]"),

@@ -58,7 +58,7 @@ def evaluate(
         encoder: The encoder for `zero_shot`, if it has moved or the features were imported.
         wording: A file of your own wording: the one that the questions had, or that of the sentences for `zero_shot`.
         part: The rows to score: "test" or "validation".
-        skip_missing: Leave out the rows whose clips have no features, or whose questions have no answer.
+        skip_missing: Leave out the rows that have no features, no prediction or no answer.
         allow_seen_videos: Score a run even on videos that it was trained or validated on.
         device: Where PyTorch runs the model, such as "cpu" or "cuda:1". By default, a GPU if there is one.
         threads: How many threads to compute with. More are faster only while nothing else wants their cores.
@@ -89,7 +89,7 @@ def evaluate(
         table = open_table(predictions, "predictions")
         answers = read_answers(table)
         if answers is None:
-            return score_predictions(table, loaded_split, part)
+            return score_predictions(table, loaded_split, part, skip_missing)
         return score_answers(answers, loaded_split, part, load_wording(wording), skip_missing)
     if zero_shot:
         if features is None:

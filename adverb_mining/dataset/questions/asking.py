@@ -27,6 +27,8 @@ QUESTION_ID = r"^q[0-9a-f]{16}-[12]$"
 _CLIP = ["corpus", "clip_id", "youtube_id", "start_time", "end_time"]
 _TEXTS = pa.schema((name, pa.string()) for name in ("question", "right", "wrong", "kind", "sentence", "foil"))
 _ID_BYTES = 8
+FIELDS = ("id", *_CLIP, "clip_file", "action", "question", "options", "answer", "kind", "sentence", "foil")
+"""Those of an exported line."""
 
 
 def ask(rows: pa.Table, split: Split, wording: QuestionWording) -> pa.Table:

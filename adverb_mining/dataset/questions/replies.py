@@ -17,17 +17,23 @@ _END_OF_THOUGHT = re.compile(r"</think(?:ing)?>|◁/think▷", re.IGNORECASE)
 _START_OF_THOUGHT = re.compile(r"<think(?:ing)?>|◁think▷", re.IGNORECASE)
 _ANSWER_TAG = re.compile(r"<answer>|\\boxed\b|<\|begin_of_box\|>", re.IGNORECASE)
 _MARKUP = re.compile(r"<[^<>\n]{1,40}>|\\[a-z]+|[\\*_`$#\"\u201c\u201d{}]|(?<![a-z])['\u2018\u2019]|['\u2019](?![a-z])")
-_ABOUT_THE_CLIP = re.compile(r"\b(?:in|on) (?:the|this) (?:video|clip|footage|image|scene|frame)s?\b", re.IGNORECASE)
+_THE_CLIP = r"(?:the|this) (?:video|clip|footage|image|scene|frame)s?"
+_ABOUT_THE_CLIP = re.compile(
+    rf"\b(?:(?:in|on|carefully \w+(?: at)?) {_THE_CLIP}|(?<!in ){_THE_CLIP} carefully)\b", re.IGNORECASE
+)
+_HARD_TO = re.compile(r"\b(?:hard|difficult|impossible|unable) to\b", re.IGNORECASE)
+_REFUSAL = re.compile(r"(?=\bcan(?:not|['\u2019]t) (?:tell|say|judge|determine|answer)\b)", re.IGNORECASE)
 
 _VERDICT = re.compile(
     r"\b(?:answer|(?:correct|best|right|final|my) (?:option|choice))"
     r"(?: to (?:the|this|your) question)?(?: ?[:=] ?| (?:is|would be|should be|must be)\b:?)"
-    r"|\bI(?: would| will|'d|'ll)? (?:choose|pick|select|go with)\b",
+    r"|\bI(?: would| will|'d|'ll)? (?:choose|pick|select|go with)\b|答案[是为:]+"
+    r"|(?:\bso |\btherefore,? |(?<=[a-z]\.)\s)(?=(?-i:[AB])\.?$)",  # a letter alone at the end
     re.IGNORECASE,
 )
 _END_OF_CLAUSE = re.compile(r"[.,;:!?\n]|\b(?:but|so|because|since|therefore)\b", re.IGNORECASE)
 _DENIAL = re.compile(
-    r"\b(?:not|no|nothing|never|neither|nor|cannot|unable|unclear|unsure|whether|if|than|instead of|opposed to)\b"
+    r"\b(?:not|no|nothing|never|neither|nor|cannot|without|unclear|unsure|whether|if|than|instead of|opposed to)\b"
     r"|n['\u2019]t\b",
     re.IGNORECASE,
 )
@@ -47,9 +53,10 @@ _LETTER = (
 )
 _COMMON_WORDS = frozenset({"in", "out", "on", "off", "up", "down", "left", "right", "away"})
 """Options that stand in any sentence. They count only where a clause ends with them."""
-_PADDING = re.compile(r"^to the |( from)? something$")
+_PADDING = re.compile(r"^(to the|only) |( from)? something$")
 """What a reply may leave out of "to the left" or "away from something"."""
 _BEFORE_A_PAUSE = r"(?! (?!(?:or|and|because|since|rather|instead|not|is|from)\b)\w)"
+_BEFORE_A_MANNER = r"(?= (?:pace|speed|rate|manner|fashion|movements?)\b)"
 
 
 class _Mention(NamedTuple):
@@ -82,7 +89,8 @@ def read_reply(reply: str, options: Sequence[str]) -> int | None:
     # A reply that goes through the options one by one opens with the first, whichever it chooses.
     is_list = len({letter.upper() for letter in _LIST_ITEM.findall(text)}) > 1
     opening = [] if is_list else _opening(text, pattern)
-    return _only_option(opening or _mentions(text, pattern))
+    after_refusal = _REFUSAL.split(text)[-1]
+    return _only_option(opening or _mentions(after_refusal, pattern))
 
 
 def _plain_text(reply: str) -> str:
@@ -91,6 +99,7 @@ def _plain_text(reply: str) -> str:
     text = _START_OF_THOUGHT.split(text)[0]
     text = _ANSWER_TAG.sub(" answer: ", text)
     text = _ABOUT_THE_CLIP.sub(" ", _MARKUP.sub(" ", text))
+    text = _HARD_TO.sub("cannot", text)
     lines = [" ".join(line.split()) for line in text.splitlines()]
     return "\n".join(filter(None, lines))
 
@@ -110,14 +119,14 @@ def _spellings(option: str) -> str:
     option = option.lower()
     short = _PADDING.sub("", option)
     if short != option:
-        return f"{re.escape(option)}|{_spellings(short)}"
+        return rf"{re.escape(option)}(?! of\b)|{_spellings(short)}"  # "to the left of" is a place
     if option in _COMMON_WORDS:
         return f"{option}(?:wards?|{_BEFORE_A_PAUSE})"
     words = map(re.escape, re.split(r"[\s_-]+", option))
     pattern = re.sub(r"(ward|door)s?\b", r"\1s?", "[ -]?".join(words))
-    pattern = re.sub(r"^(counter|anti)(?=\w)", r"\1[ -]?", pattern)
+    pattern = re.sub(r"^(counter|anti)(?=\w)", "(?:counter|anti)[ -]?", pattern)
     if pattern.endswith("ly"):
-        return f"{pattern.removesuffix('ly')}(?:ly|{_BEFORE_A_PAUSE})"
+        return f"{pattern.removesuffix('ly')}(?:ly|{_BEFORE_A_PAUSE}|{_BEFORE_A_MANNER})"
     return pattern
 
 

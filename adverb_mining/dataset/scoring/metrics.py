@@ -51,15 +51,17 @@ class ScoredRows:
         scores: Each row's score for each adverb, where higher is likelier.
         truth: Each row's true adverb.
         opposite: The code of each adverb's antonym, which for an unpaired adverb is its own.
+        ranked: Whether to work out average precision, which takes most of the time. Otherwise it is NaN.
     """
 
-    def __init__(self, scores: Floats, truth: Codes, opposite: Codes) -> None:
+    def __init__(self, scores: Floats, truth: Codes, opposite: Codes, ranked: bool = True) -> None:
         rows = np.arange(len(truth))
         true_scores = scores[rows, truth]
         antonym_scores = scores[rows, opposite[truth]]
         self._credit = antonym_credit(true_scores, antonym_scores)
         self._credit[opposite[truth] == truth] = np.nan
         self.adverbs = np.unique(truth)
+        self._ranked = ranked
         self._rankings = []
         for adverb in self.adverbs:
             self._rankings.append(_AdverbRanking(scores[:, adverb], np.flatnonzero(truth == adverb)))
@@ -72,12 +74,13 @@ class ScoredRows:
         shape = (len(weights), len(self.adverbs))
         rows = np.empty(shape)
         correct = np.empty(shape)
-        summed_precision = np.empty(shape)
+        summed_precision = np.full(shape, np.nan)
         for column, ranking in enumerate(self._rankings):
             positive_weights = row_weights[ranking.positives]
             rows[:, column] = positive_weights.sum(0)
             correct[:, column] = self._credit[ranking.positives] @ positive_weights
-            summed_precision[:, column] = ranking.summed_precision(row_weights)
+            if self._ranked:
+                summed_precision[:, column] = ranking.summed_precision(row_weights)
         with np.errstate(invalid="ignore"):  # a resample can lack a rare adverb
             return PerAdverb(rows, correct / rows, summed_precision / rows)
 
