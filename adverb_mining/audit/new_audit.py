@@ -18,14 +18,14 @@ from adverb_mining.dataset.splits.checked import splits_to_check
 from adverb_mining.dataset.splits.split import Split
 from adverb_mining.dataset.splits.split_folder import read_split
 from adverb_mining.errors import InputError
-from adverb_mining.io.reprs import Result
+from adverb_mining.io.reprs import FolderResult
 from adverb_mining.io.tables.inputs import Input, is_folder
 from adverb_mining.schema import PARTS, TEST, UNLABELLED
 from adverb_mining.vocabulary.antonyms import only_paired
 
 
 @dataclass(frozen=True)
-class Sampled(Result):
+class Sampled(FolderResult):
     """A sample that was drawn for an audit.
 
     Attributes:

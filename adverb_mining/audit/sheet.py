@@ -39,6 +39,9 @@ class Sheet(Result):
     path: Path
     rows: int
 
+    def __fspath__(self) -> str:
+        return str(self.path)
+
 
 @dataclass(frozen=True)
 class Imported(Result):

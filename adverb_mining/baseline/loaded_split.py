@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -24,10 +25,9 @@ from adverb_mining.dataset.scoring.paired import PairedGroups
 from adverb_mining.dataset.splits.split import Split
 from adverb_mining.errors import InputError
 from adverb_mining.extras import require_extra
-from adverb_mining.io.reprs import Records, Result, data_frame
+from adverb_mining.io.reprs import FolderResult, Records, data_frame
 from adverb_mining.resources import Source
 from adverb_mining.schema import ANNOTATIONS, PARTS, TEST, TRAIN, UNLABELLED, VALIDATION, padded
-from adverb_mining.video.store import FeatureStore
 from adverb_mining.video.store_files import VIEWS
 
 if TYPE_CHECKING:
@@ -36,19 +36,21 @@ if TYPE_CHECKING:
 _IDENTIFYING_COLUMNS = ("row_id", "clip_id", ACTION, ADVERB)
 
 
-class LoadedSplit(Result):
+class LoadedSplit(FolderResult):
     """A split's rows and labels, as `load_split` returns them.
 
     A row's labels are its `clustered_action` and its `clustered_adverb`, and its position is its DataFrame's index.
     Columns may be added to the DataFrames. Once a part's rows or labels are changed in place, the methods refuse it.
 
     Attributes:
+        folder: The split's folder.
         name: The split's name.
         task: Its task, such as "contrast".
         notes: What a user has to know of it, such as that its test videos are in training too.
     """
 
-    def __init__(self, split: Split, carve_validation: bool) -> None:
+    def __init__(self, split: Split, folder: Path, carve_validation: bool) -> None:
+        self.folder = folder
         self.name = split.name
         self.task = split.task
         self.notes = [*split.notes, *leak_notices(split)]
@@ -111,9 +113,9 @@ class LoadedSplit(Result):
     def dataset(
         self,
         part: str,
-        features: Source | FeatureStore,
+        features: Source,
         *,
-        target_features: Source | FeatureStore | None = None,
+        target_features: Source | None = None,
         views: str | Iterable[str] = (),
         window: int | None = None,
         skip_missing: bool = False,
@@ -201,18 +203,28 @@ class LoadedSplit(Result):
 
     def _rows(self, part: str, choices: tuple[str, ...]) -> pa.Table:
         """A part's rows, provided that the user's DataFrame of it still has the same ones in the same order."""
-        if part not in choices:
-            raise InputError(f"`part` cannot be {part!r}. Choose from {', '.join(choices)}.")
+        if not isinstance(part, str) or part not in choices:
+            given = repr(part) if isinstance(part, str) else f"a {type(part).__name__}"
+            raise InputError(f"`part` cannot be {given}. Choose from {', '.join(choices)}.")
         rows = self._split.parts[part]
         if not len(rows):
             fix = "Load it with `carve_validation=True`" if part == VALIDATION else "Give another split or `part`"
             raise InputError(f"{self.name}: has no {part} rows. {fix}.")
-        if part in vars(self) and not _has_rows(getattr(self, part), rows):
+        self._refuse_changes(part)
+        return rows
+
+    def __fspath__(self) -> str:
+        # A step that reads the folder would silently ignore the changes.
+        for part in PARTS:
+            self._refuse_changes(part)
+        return super().__fspath__()
+
+    def _refuse_changes(self, part: str) -> None:
+        if part in vars(self) and not _has_rows(getattr(self, part), self._split.parts[part]):
             raise InputError(
                 f"{self.name}: the rows or labels of its {part} DataFrame have been changed, so positions in it no "
                 "longer match the split's. Load the split again, and edit a copy."
             )
-        return rows
 
     def _facts(self) -> dict[str, Any]:
         counts = {part: len(self._split.parts[part]) for part in PARTS}

@@ -39,8 +39,8 @@ class RunStores:
     @classmethod
     def open(
         cls,
-        features: Source | FeatureStore,
-        target_features: Source | FeatureStore | None = None,
+        features: Source,
+        target_features: Source | None = None,
         split: Split | None = None,
     ) -> "RunStores":
         """Open the stores, and refuse two that are unlike.

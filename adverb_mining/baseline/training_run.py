@@ -20,7 +20,7 @@ from adverb_mining.errors import OutputError
 from adverb_mining.extras import require_extra
 from adverb_mining.io.locks import only_run
 from adverb_mining.io.output_folder import WORK, updating, write_json
-from adverb_mining.io.reprs import Records, Result
+from adverb_mining.io.reprs import FolderResult, Records
 from adverb_mining.progress import Progress
 from adverb_mining.schema import TEST, VALIDATION
 
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Trained(Result):
+class Trained(FolderResult):
     """The result of a training run.
 
     Attributes:

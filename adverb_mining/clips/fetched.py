@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 from adverb_mining.clips import states
 from adverb_mining.clips.ledger import Entry
-from adverb_mining.io.reprs import Records, Result, data_frame
+from adverb_mining.io.reprs import FolderResult, Records, data_frame
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
 @dataclass
-class Fetched(Result):
+class Fetched(FolderResult):
     """What became of each clip or subtitle file that a download was asked for.
 
     Attributes:

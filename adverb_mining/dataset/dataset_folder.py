@@ -25,7 +25,7 @@ from adverb_mining.dataset.splits.plan import SplitOutcome, SplitPlan, make_spli
 from adverb_mining.dataset.splits.split_folder import write_split
 from adverb_mining.errors import InputError
 from adverb_mining.io.output_folder import Update, read_manifest, updating
-from adverb_mining.io.reprs import Records, Result, data_frame
+from adverb_mining.io.reprs import FolderResult, Records, data_frame
 from adverb_mining.progress import Progress
 from adverb_mining.schema import ANNOTATIONS
 
@@ -43,10 +43,8 @@ _NOT_MADE_AGAIN = (
 
 
 @dataclass(frozen=True)
-class Dataset(Result):
+class Dataset(FolderResult):
     """What one run wrote. The folder may also hold other corpora from earlier runs.
-
-    It can be given in place of its folder's path.
 
     Attributes:
         folder: The dataset's folder.
@@ -104,9 +102,6 @@ class Dataset(Result):
             "skipped_splits": [{"split": name, "reason": reason} for name, reason in self.skipped_splits.items()],
             **super()._tables(),
         }
-
-    def __fspath__(self) -> str:
-        return str(self.folder)
 
 
 def read_dataset_manifest(folder: Path) -> DatasetManifest:

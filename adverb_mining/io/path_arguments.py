@@ -21,7 +21,7 @@ def checks_paths(function: Callable[Arguments, Returned]) -> Callable[Arguments,
     @wraps(function)
     def checked(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Returned:
         """Check the arguments, and call the function."""
-        for name, value in signature.bind(*args, **kwargs).arguments.items():
+        for name, value in signature.bind_partial(*args, **kwargs).arguments.items():
             misfits = _misfits(value, signature.parameters[name].annotation)
             if misfits:
                 raise InputError(f"`{name}` takes the path of a file or folder, not a {type(misfits[0]).__name__}.")

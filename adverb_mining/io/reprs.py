@@ -80,6 +80,15 @@ class Result:
         return f'<div class="{_NO_FORMULAS}">{"".join(blocks)}</div>'
 
 
+class FolderResult(Result):
+    """A result that can be given in place of its folder's path, so that one step's result is the next one's input."""
+
+    folder: Path
+
+    def __fspath__(self) -> str:
+        return str(self.folder)
+
+
 def data_frame(records: Records, columns: tuple[str, ...] | None = None) -> "pd.DataFrame":
     """Return some `records` as a new DataFrame. A list that may be empty needs its `columns`."""
     import pandas as pd

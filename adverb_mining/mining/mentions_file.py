@@ -37,7 +37,7 @@ class _Written(NamedTuple):
 
 @dataclass(frozen=True)
 class Mined(Result):
-    """What `mine` found.
+    """What `mine` found. It can be given wherever a table is read, as to `split`.
 
     Attributes:
         path: The Parquet file, or None if none was asked for.
@@ -75,6 +75,9 @@ class Mined(Result):
             source_row: As for `to_arrow`.
         """
         return data_frame(self.to_arrow(source_row=source_row))
+
+    def __arrow_c_stream__(self, requested_schema: Any = None) -> Any:
+        return self.to_arrow().__arrow_c_stream__(requested_schema)
 
     def _tables(self) -> dict[str, Records]:
         if not isinstance(self._mentions, _Written):

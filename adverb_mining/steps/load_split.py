@@ -1,5 +1,7 @@
 """A split's folder to DataFrames, PyTorch Datasets and metrics."""
 
+from pathlib import Path
+
 from adverb_mining.baseline.loaded_split import LoadedSplit
 from adverb_mining.baseline.split_leaks import refuse_serious_leak
 from adverb_mining.dataset.splits.split_folder import read_split
@@ -26,4 +28,4 @@ def load_split(folder: Source, *, carve_validation: bool = False, allow_seen_vid
     split = read_split(folder)
     if not allow_seen_videos:
         refuse_serious_leak(split)
-    return LoadedSplit(split, carve_validation)
+    return LoadedSplit(split, Path(folder).expanduser(), carve_validation)

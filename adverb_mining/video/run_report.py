@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from adverb_mining.errors import InputError
-from adverb_mining.io.reprs import Records, Result
+from adverb_mining.io.reprs import FolderResult, Records
 from adverb_mining.progress import Progress
 from adverb_mining.video.store import FeatureStore
 
 
 @dataclass(frozen=True)
-class StoredFeatures(Result):
+class StoredFeatures(FolderResult):
     """The result of `features` or `import_features`.
 
     Attributes:
@@ -30,9 +30,6 @@ class StoredFeatures(Result):
     passed_over: dict[str, str]
     removed: list[str]
 
-    def __fspath__(self) -> str:
-        return str(self.folder)
-
     def _tables(self) -> dict[str, Records]:
         return {
             "broken": [{"clip_id": clip_id, "reason": reason} for clip_id, reason in self.broken.items()],
@@ -40,7 +37,7 @@ class StoredFeatures(Result):
         }
 
     @property
-    def folder(self) -> Path:
+    def folder(self) -> Path:  # type: ignore[override]
         """The store's folder."""
         return self.store.folder
 

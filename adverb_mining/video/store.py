@@ -12,13 +12,13 @@ from numpy.typing import NDArray
 from adverb_mining.errors import InputError
 from adverb_mining.io.output_folder import read_manifest, updating
 from adverb_mining.io.path_arguments import checks_paths
-from adverb_mining.io.reprs import Result
+from adverb_mining.io.reprs import FolderResult
 from adverb_mining.resources import Source
 from adverb_mining.video.store_files import DTYPE, INDEX_FILE, KIND, VIEW_FILES, Vectors, publish_store
 from adverb_mining.video.stored_names import StoredNames
 
 
-class FeatureStore(Result):
+class FeatureStore(FolderResult):
     """An opened feature store, as `open_store` returns it. `len` counts its clips, and `in` looks for a clip's id.
 
     Its files are mapped into memory, so it stays as it was even if the folder is then written again.
@@ -151,7 +151,7 @@ def is_store(folder: Source) -> bool:
 
 
 @checks_paths
-def open_store(folder: Source | FeatureStore) -> FeatureStore:
+def open_store(folder: Source) -> FeatureStore:
     """Open a feature store for reading.
 
     Args:

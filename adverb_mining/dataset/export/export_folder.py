@@ -18,7 +18,7 @@ from adverb_mining.dataset.splits.split import Split
 from adverb_mining.dataset.splits.split_folder import read_split
 from adverb_mining.errors import InputError
 from adverb_mining.io.output_folder import read_manifest, updating
-from adverb_mining.io.reprs import Result
+from adverb_mining.io.reprs import FolderResult
 from adverb_mining.resources import Source
 
 _KIND = "export"
@@ -26,7 +26,7 @@ _SPLIT_WRITERS = {"csv": write_csv_split, "air": write_air_split}
 
 
 @dataclass(frozen=True)
-class Exported(Result):
+class Exported(FolderResult):
     """What an export wrote.
 
     Attributes:
