@@ -9,7 +9,8 @@ import pyarrow as pa
 
 from adverb_mining.clips.clip_names import list_videos
 from adverb_mining.clips.folder_listing import report_passed_over
-from adverb_mining.clips.video_files import LocalVideo, VideoFiles, report_refusals
+from adverb_mining.clips.path_index import report_refusals
+from adverb_mining.clips.video_files import LocalVideo, VideoFiles
 from adverb_mining.corpora import youtube
 
 Row = Mapping[str, Any]

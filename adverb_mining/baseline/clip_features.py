@@ -76,7 +76,9 @@ class FeatureLoader:
         for number in used_stores:
             members = np.flatnonzero(located == number)
             member_ids = [clip_ids[row] for row in members]
-            starts[members], lengths[members] = self.stores.stores[number].spans(member_ids, view)
+            found = self.stores.stored_ids(number, member_ids)
+            stored_ids = [found.get(clip_id, clip_id) for clip_id in member_ids]
+            starts[members], lengths[members] = self.stores.stores[number].spans(stored_ids, view)
             vectors.append(self._vectors(number, view))
         if self._window:
             window = math.ceil(self._window / 2) if view == "fast" else self._window

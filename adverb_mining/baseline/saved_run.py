@@ -121,7 +121,7 @@ class SavedRun:
             except InputError:
                 return None
         recorded = read_json(self.folder, CLIPS, self.manifest)[number]
-        current = checksums_of(store, [clip_id for clip_id in recorded if clip_id in store])
+        current = checksums_of(store, store.find(recorded))
         if recorded and not current:
             return None
         return current.items() <= recorded.items()

@@ -3,9 +3,8 @@
 import hashlib
 import json
 import zlib
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
-from itertools import chain
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -35,6 +34,8 @@ class RunStores:
     target_corpora: Collection[str] = ()
     is_pooled: bool = False
     """Whether the split trains and tests on the same several corpora, and so has no target."""
+    split_ids: dict[str, list[str | None]] = field(default_factory=dict)
+    """For each clip of the split, its id in each store. Two parts' paths may lay claim to one file."""
 
     @classmethod
     def open(
@@ -54,9 +55,6 @@ class RunStores:
         stores = [open_store(features)]
         if target_features is not None:
             stores.append(open_store(target_features))
-        for store in stores:
-            if split and store.paths:  # two parts' paths may lay claim to one file
-                store.names.present(chain(*(rows["clip_id"].to_pylist() for rows in split.parts.values())))
         target_corpora = []
         is_pooled = False
         if split and len(split.corpora) > 1:
@@ -67,7 +65,7 @@ class RunStores:
                 _refuse_shared_clip_ids(split)
             else:
                 target_corpora = tested
-        opened = cls(stores, target_corpora, is_pooled)
+        opened = cls(stores, target_corpora, is_pooled, _split_ids(split, stores))
         opened.check_like(opened.source.streams, extraction_of(opened.source), opened.source.folder)
         return opened
 
@@ -97,6 +95,17 @@ class RunStores:
             if own_extraction and extraction and own_extraction != extraction:
                 raise InputError(f"{store.folder}: has another encoder or extraction method than {owner}. {fix}")
 
+    def stored_ids(self, number: int, clip_ids: Iterable[str]) -> dict[str, str]:
+        """Return the id that the store of this `number` has for each of some rows' `clip_ids`, if it has one."""
+        found = {}
+        others = []
+        for clip_id in clip_ids:
+            if clip_id in self.split_ids:
+                found[clip_id] = self.split_ids[clip_id][number]
+            else:
+                others.append(clip_id)
+        return {clip_id: stored for clip_id, stored in found.items() if stored} | self.stores[number].find(others)
+
     def locate(self, rows: pa.Table, part: str) -> Codes:
         """Return the number of the store that holds the clip of each of a part's rows, or -1.
 
@@ -104,8 +113,8 @@ class RunStores:
         """
         target = len(self.stores) - 1
         clip_ids = pc.unique(rows["clip_id"]).to_pylist()
-        in_source = codes(rows["clip_id"], self.source.names.present(clip_ids)) >= 0
-        in_target = codes(rows["clip_id"], self.stores[target].names.present(clip_ids)) >= 0
+        in_source = codes(rows["clip_id"], list(self.stored_ids(0, clip_ids))) >= 0
+        in_target = codes(rows["clip_id"], list(self.stored_ids(target, clip_ids))) >= 0
         is_target = np.full(len(rows), part not in (TRAIN, VALIDATION) and not self.is_pooled)
         if self.target_corpora:
             is_target |= codes(rows["corpus"], list(self.target_corpora)) >= 0
@@ -119,7 +128,10 @@ class RunStores:
             for number, clip_id in zip(self.locate(rows, part), rows["clip_id"].to_pylist(), strict=True):
                 if number >= 0:
                     clip_ids[number].add(clip_id)
-        return [checksums_of(store, sorted(ids)) for store, ids in zip(self.stores, clip_ids, strict=True)]
+        checksums = []
+        for number, store in enumerate(self.stores):
+            checksums.append(checksums_of(store, self.stored_ids(number, sorted(clip_ids[number]))))
+        return checksums
 
     def vectors_hash(self, split: Split) -> str:
         """Return a hash of the vectors that every method reads: those of a split's labelled and test clips."""
@@ -166,10 +178,20 @@ class RunStores:
         )
 
 
-def checksums_of(store: FeatureStore, clip_ids: list[str]) -> dict[str, int]:
-    """Return a checksum of each of these clips' vectors in a store. Adding other clips changes none of them."""
+def _split_ids(split: Split | None, stores: list[FeatureStore]) -> dict[str, list[str | None]]:
+    if split is None or not any(store.paths for store in stores):
+        return {}
+    clip_ids = []
+    for rows in split.parts.values():
+        clip_ids += pc.unique(rows["clip_id"]).to_pylist()
+    by_store = [store.find(clip_ids) for store in stores]
+    return {clip_id: [found.get(clip_id) for found in by_store] for clip_id in clip_ids}
+
+
+def checksums_of(store: FeatureStore, stored_ids: Mapping[str, str]) -> dict[str, int]:
+    """Return a checksum of each clip's vectors in a `store`, given its id there. Adding other clips changes none."""
     vectors = np.asarray(store.vectors())
-    spans = zip(clip_ids, *store.spans(clip_ids), strict=True)
+    spans = zip(stored_ids, *store.spans(stored_ids.values()), strict=True)
     return {clip_id: zlib.crc32(vectors[start : start + length].data) for clip_id, start, length in spans}
 
 

@@ -65,7 +65,7 @@ def _show(result: StoredFeatures, verb: str) -> None:
     for fault in result.broken.values():
         say(f"Skipped {fault}")
     counts = {verb: result.added, "already done": result.resumed, "skipped": len(result.broken)}
-    counts["removed as of an earlier video or span"] = len(result.removed)
+    counts["removed as outdated"] = len(result.removed)
     say("Clips: " + ", ".join(f"{count:,} {name}" for name, count in counts.items() if count))
     store = result.store
     streams = " + ".join(f"{name} {width:,}" for name, width in store.streams.items())

@@ -66,9 +66,14 @@ def files_by_id(files: Iterable[ListedFile]) -> dict[str, ListedFile]:
                 by_id[file.subfolder + name].append(file)
                 qualified.append(file.subfolder + name)
     chosen = {clip_id: _only_file(by_id[clip_id]) for clip_id in sorted(by_id)}
-    if qualified:
-        _log.warning("Different files have one name, so their paths are their clips' ids: %s.", first_few(qualified))
+    report_qualified(qualified)
     return chosen
+
+
+def report_qualified(clip_ids: list[str]) -> None:
+    """Log the `clip_ids` that have their files' subfolders in them, if there are any."""
+    if clip_ids:
+        _log.warning("Different files have one name, so their paths are their clips' ids: %s.", first_few(clip_ids))
 
 
 def unused(files: Iterable[ListedFile], chosen: Mapping[str, ListedFile]) -> dict[str, str]:

@@ -3,13 +3,14 @@
 import logging
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping
-from functools import cached_property, lru_cache
+from collections.abc import Collection, Iterable
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from adverb_mining.clips.clip_names import name_of, one_of_copies
 from adverb_mining.clips.folder_listing import GIF, ListedFile, first_few
+from adverb_mining.clips.path_guesses import Candidate, Match, contested, in_missing_folders
 from adverb_mining.clips.video_path import VideoPath, splits
 from adverb_mining.corpora.video_ids import is_youtube_name
 from adverb_mining.corpora.youtube import without_address
@@ -26,29 +27,13 @@ class Refusal(NamedTuple):
     is_tie: bool = False
 
 
-class _Indexed(NamedTuple):
-    file: ListedFile
-    path: VideoPath
-
-
-class _Match(NamedTuple):
-    """The files that fit a row's path equally well."""
-
-    path: VideoPath
-    best: list[_Indexed]
-    is_exact: bool
-    """Whether the path can mean no other file, here or elsewhere."""
-    root: str = ""
-    """The path's first folders, if they name a place that is unknown here, such as another machine's."""
-
-
 class _Keys:
     """Some `files` by their paths, by each end of those, and by the ids inside their names."""
 
     def __init__(self, files: Iterable[ListedFile]) -> None:
-        self.by_path: dict[str, list[_Indexed]] = defaultdict(list)
-        self.by_tail: dict[str, list[_Indexed]] = defaultdict(list)
-        self.by_inner_id: dict[str, list[_Indexed]] = defaultdict(list)
+        self.by_path: dict[str, list[Candidate]] = defaultdict(list)
+        self.by_tail: dict[str, list[Candidate]] = defaultdict(list)
+        self.by_inner_id: dict[str, list[Candidate]] = defaultdict(list)
         self.subfolders: set[str] = set()
         for file in files:
             name = name_of(file)
@@ -58,15 +43,15 @@ class _Keys:
 
     def _add(self, file: ListedFile, name: str) -> None:
         path = VideoPath.of(file.subfolder + name)
-        indexed = _Indexed(file, path)
-        self.by_path[path.folders + path.stem].append(indexed)
+        candidate = Candidate(file, path)
+        self.by_path[path.folders + path.stem].append(candidate)
         if path.folders:
             self.subfolders.update(path.folders.split("/")[:-1])
             for _, tail in splits(path.folders)[1:]:
-                self.by_tail[tail + path.stem].append(indexed)
+                self.by_tail[tail + path.stem].append(candidate)
         inner = _ID_INSIDE_NAME.search(name)
         if inner:
-            self.by_inner_id[inner[1] or inner[2]].append(indexed)
+            self.by_inner_id[inner[1] or inner[2]].append(candidate)
 
 
 class PathIndex:
@@ -102,22 +87,12 @@ class PathIndex:
         return self._find_plainly(distinct) or self._find_by_paths(distinct)
 
     def _find_plainly(self, names: list[str]) -> dict[str, ListedFile | Refusal]:
-        """Return nothing unless the table is of the usual kind, which needs no index.
-
-        Each name is then the very path or the unique stem of a file of its own, or else is like no file's name.
-        """
+        """Return nothing unless each name is the very place, or the unique stem, of a file of its own."""
         stems = Counter(file.stem for file in self._files)
-        by_name = {file.place: file for file in self._files}
-        by_name |= {file.stem: file for file in self._files if stems[file.stem] == 1 and file.stem not in by_name}
+        by_name = {file.stem: file for file in self._files if stems[file.stem] == 1}
+        by_name |= {file.place: file for file in self._files}
         found: dict[str, ListedFile | Refusal] = {name: by_name[name] for name in names if name in by_name}
-        if not found or len(set(map(id, found.values()))) < len(found):
-            return {}
-        absent = [VideoPath.of(without_address(name)) for name in names if name not in found]
-        if absent and any(_ID_INSIDE_NAME.search(stem) or "%" in stem for stem in stems):
-            return {}
-        if any(path.stem in self._stem_counts or path.spelling.startswith("v_") for path in absent):
-            return {}
-        return found
+        return found if len(set(map(id, found.values()))) == len(names) else {}
 
     def _find_by_paths(self, names: list[str]) -> dict[str, ListedFile | Refusal]:
         found: dict[str, ListedFile | Refusal] = {}
@@ -127,74 +102,72 @@ class PathIndex:
             match = self._match(path)
             if match:
                 matches[name] = match
+                found[name] = one_file(name, [candidate.file for candidate in match.best])
             elif path.folders and path.stem in self._keys.by_tail:
                 found[name] = _in_another_folder(name, self._keys.by_tail[path.stem][0].file)
-        for name, match in matches.items():
-            found[name] = one_file(name, [indexed.file for indexed in match.best])
-        if not all(match.is_exact for match in matches.values()):
+        if any(match.is_guess for match in matches.values()):
             for name, refusal in self._wrong_guesses(matches).items():
                 if isinstance(found[name], ListedFile):  # a tie says more
                     found[name] = refusal
             self._report_roots(match for name, match in matches.items() if isinstance(found[name], ListedFile))
         return found
 
-    def _match(self, path: VideoPath) -> _Match | None:
-        """A file's path must end with the row's, or the row's with the file's."""
-        here = []
-        elsewhere = None
-        for root, tail in splits(path.folders):
-            files = self._keys.by_path.get(tail + path.stem)
-            if files and root in self._own_roots:
-                here += files
-            elif files and not elsewhere:
-                elsewhere = _Match(path, _best(path, files), is_exact=False, root=root)
-        best = _best(path, here + self._keys.by_tail.get(path.folders + path.stem, []))
-        if best:
-            is_another_id = path.is_bare and path.spelling != best[0].path.spelling
-            return _Match(path, best, is_exact=best[0] in here and not is_another_id)
+    def _match(self, path: VideoPath) -> Match | None:
+        """Try each way in which a path can mean a file, the surest first."""
+        match = self._match_within(path)
+        if match:
+            return match
         if not path.folders:
             return self._match_inner_id(path)
         if is_youtube_name(path.name):  # it is the same video wherever its file lies
             return self._match(VideoPath.of(path.name + path.suffix))
-        deeper = self._keys.by_tail.get(path.stem, [])
-        if path.is_address and not elsewhere and len(deeper) == 1:  # no one mirrors a site's folders
-            return _Match(path, deeper, is_exact=False, root=path.folders)
-        return elsewhere
+        return self._match_elsewhere(path)
 
-    def _match_inner_id(self, path: VideoPath) -> _Match | None:
+    def _match_within(self, path: VideoPath) -> Match | None:
+        """The files whose whole path ends with the row's."""
+        placed = []
+        for root, tail in splits(path.folders):
+            if root in self._own_roots:
+                placed += self._keys.by_path.get(tail + path.stem, [])
+        deeper = self._keys.by_tail.get(path.folders + path.stem, [])
+        best = _best(path, placed + deeper)
+        if not best:
+            return None
+        is_sure = best[0] in placed and _has_case(path, best[0]) and (not path.suffix or _has_suffix(path, best[0]))
+        return Match(path, best, is_guess=not is_sure)
+
+    def _match_inner_id(self, path: VideoPath) -> Match | None:
         files = self._keys.by_inner_id.get(path.spelling)
         if files:
-            return _Match(path, _best(path, files) or files, is_exact=True)
-        if path.spelling.startswith("v_"):
-            return self._match(VideoPath.of(path.spelling.removeprefix("v_") + path.suffix))
+            return Match(path, _best(path, files) or files, is_guess=True)
+        if not path.spelling.startswith("v_"):
+            return None
+        match = self._match(VideoPath.of(path.spelling.removeprefix("v_") + path.suffix))
+        return match and Match(path, match.best, is_guess=True)
+
+    def _match_elsewhere(self, path: VideoPath) -> Match | None:
+        """The files whose place is the longest end of the row's path."""
+        for root, tail in splits(path.folders)[1:]:
+            best = _best(path, self._keys.by_path.get(tail + path.stem, []))
+            if best:
+                names_a_subfolder = root.split("/")[-2] in self._keys.subfolders
+                is_doubtful = not tail and (names_a_subfolder or path.stem in self._keys.by_tail)
+                return Match(path, best, is_guess=True, root=root, is_doubtful=is_doubtful)
+        deeper = self._keys.by_tail.get(path.stem, [])
+        if path.is_address and len(deeper) == 1:  # no one mirrors a site's folders
+            return Match(path, deeper, is_guess=True, root=path.folders)
         return None
 
-    def _wrong_guesses(self, matches: Mapping[str, _Match]) -> dict[str, Refusal]:
-        roots = set()
-        for match in matches.values():
-            folders = match.best[0].path.folders
-            if folders and match.path.folders.endswith(folders):
-                roots.add(match.path.folders.removesuffix(folders))
-        refusals = _contested(matches)
-        for name, match in matches.items():
-            if match.root and self._is_missing_folder(match, roots):
-                refusals[name] = _in_another_folder(name, match.best[0].file)
+    def _wrong_guesses(self, matches: dict[str, Match]) -> dict[str, Refusal]:
+        refusals = {}
+        for name, rival in contested(matches).items():
+            file = matches[name].best[0].file
+            refusals[name] = Refusal(f"{file.path} may be the file of {rival!r}, and not of {name!r}")
+        for name in in_missing_folders(matches, self._own_roots):
+            refusals[name] = _in_another_folder(name, matches[name].best[0].file)
         return refusals
 
-    def _is_missing_folder(self, match: _Match, roots: set[str]) -> bool:
-        """Whether a match's root is not the searched folder, given the `roots` that subfolders bear out."""
-        for head in _heads(match.root):
-            if head in roots or head in self._own_roots:
-                return True
-        if "" in roots and not match.path.anchor:
-            return True
-        if match.root in roots or match.root != match.path.folders:
-            return False
-        # Only the file's name fits.
-        is_subfolder = match.root.split("/")[-2] in self._keys.subfolders
-        return is_subfolder or self.count_namesakes(match.path.stem) > len(match.best)
-
-    def _report_roots(self, matches: Iterable[_Match]) -> None:
+    def _report_roots(self, matches: Iterable[Match]) -> None:
         roots = set()
         for match in matches:
             if match.root:
@@ -204,56 +177,31 @@ class PathIndex:
             _log.warning("%s: taken to hold the files that rows have in %s", self._folder, first_few(sorted(roots)))
 
 
-@lru_cache
-def _heads(root: str) -> list[str]:
-    """The folders that hold a root: `/mnt/old/` gives `/` and `/mnt/`."""
-    return [head for head, _ in splits(root)[1:-1]]
-
-
-def _best(path: VideoPath, files: list[_Indexed]) -> list[_Indexed]:
+def _best(path: VideoPath, files: list[Candidate]) -> list[Candidate]:
     """Those of some files with the right stem that fit a path best."""
-    same_case = [indexed for indexed in files if path.name in indexed.path.spelling]
+    same_case = [candidate for candidate in files if path.name in candidate.path.spelling]
     if len(same_case) < len(files) and is_youtube_name(path.name):  # in another case, it is another video
         files = same_case
     if len(files) < 2:
         return files
-    fits = [_fit(path, indexed) for indexed in files]
+    fits = [_fit(path, candidate) for candidate in files]
     best_fit = max(fits)
-    return [indexed for indexed, fit in zip(files, fits, strict=True) if fit == best_fit]
+    return [candidate for candidate, fit in zip(files, fits, strict=True) if fit == best_fit]
 
 
-def _fit(path: VideoPath, indexed: _Indexed) -> tuple[bool, bool, int, bool]:
-    theirs = indexed.path
-    has_suffix = bool(path.suffix) and path.suffix == (theirs.suffix or indexed.file.suffix)
-    has_case = path.spelling.endswith(theirs.spelling) or theirs.spelling.endswith(path.spelling)
-    matched_depth = theirs.folders.count("/") if path.folders.endswith(theirs.folders) else -1
-    return has_suffix, has_case, matched_depth, indexed.file.suffix != GIF
+def _fit(path: VideoPath, candidate: Candidate) -> tuple[bool, bool, int, bool]:
+    folders = candidate.path.folders
+    matched_depth = folders.count("/") if path.folders.endswith(folders) else -1
+    return _has_suffix(path, candidate), _has_case(path, candidate), matched_depth, candidate.file.suffix != GIF
 
 
-def _contested(matches: Mapping[str, _Match]) -> dict[str, Refusal]:
-    """Refuse each inexact match whose file also answers to the name of another video."""
-    counts = Counter(match.best[0].file.place for match in matches.values())
-    shared = {name: match for name, match in matches.items() if counts[match.best[0].file.place] > 1}
-    claims: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
-    for name, match in shared.items():
-        for anchor in (match.path.anchor, _widest_anchor(match.path)):
-            claims[match.best[0].file.place, anchor][match.path.identity] = name
-    refusals = {}
-    for name, match in shared.items():
-        if match.is_exact or is_youtube_name(match.path.name):
-            continue
-        file, file_path = match.best[0]
-        # Two machines may each have a day2/take1 that is one video. Two take1 have nothing else in common.
-        anchor = match.path.anchor if file_path.folders else _widest_anchor(match.path)
-        for identity, rival in claims[file.place, anchor].items():
-            if identity != match.path.identity:
-                refusals[name] = Refusal(f"{file.path} may be the file of {rival!r}, and not of {name!r}")
-                break
-    return refusals
+def _has_suffix(path: VideoPath, candidate: Candidate) -> bool:
+    return path.suffix == (candidate.path.suffix or candidate.file.suffix)
 
 
-def _widest_anchor(path: VideoPath) -> str:
-    return "anywhere" if path.anchor else ""
+def _has_case(path: VideoPath, candidate: Candidate) -> bool:
+    theirs = candidate.path.spelling
+    return path.spelling.endswith(theirs) or theirs.endswith(path.spelling)
 
 
 def one_file(name: str, files: list[ListedFile]) -> ListedFile | Refusal:
@@ -262,6 +210,13 @@ def one_file(name: str, files: list[ListedFile]) -> ListedFile | Refusal:
     if file is None:
         return Refusal(f"{name!r} could be any of {first_few([str(file.path) for file in files])}", is_tie=True)
     return file
+
+
+def report_refusals(refusals: Iterable[Refusal | None]) -> None:
+    """Log the first of some `refusals`, with their number."""
+    reasons = [refusal.reason for refusal in refusals if refusal]
+    if reasons:
+        _log.warning("Clips for which no file is surely the right one: %s. For one, %s.", len(reasons), reasons[0])
 
 
 def _in_another_folder(name: str, namesake: ListedFile) -> Refusal:

@@ -1,6 +1,5 @@
 """Find the file that shows a clip, in a folder of trimmed clips, of whole videos, or of both."""
 
-import logging
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
@@ -19,7 +18,6 @@ WHOLE = "video"
 EITHER = "either"
 
 _VIDEO_AND_SPAN = re.compile(r"(.+)_([0-9]+(?:\.[0-9]+)?)_([0-9]+(?:\.[0-9]+)?)")
-_log = logging.getLogger(__name__)
 
 
 class NamedSpan(NamedTuple):
@@ -52,13 +50,17 @@ class LocalVideo(NamedTuple):
 
     def is_of_another_span(self, start: float | None, end: float | None) -> bool:
         """Whether its ledger says that it was trimmed to other times than this `start` and `end`."""
-        cut = self.file.entry
-        if cut is None or self.kind != TRIMMED:
-            return False
-        for was, now in ((cut.start, start), (cut.end, end)):
-            if was is not None and now is not None and abs(was - now) >= ROUNDING:
-                return True
+        return self.kind == TRIMMED and is_cut_otherwise(self.file, start, end)
+
+
+def is_cut_otherwise(file: ListedFile, start: float | None, end: float | None) -> bool:
+    """Whether the ledger of a `file` says that it was cut for other times than this `start` and `end`."""
+    if file.entry is None:
         return False
+    for was, now in ((file.entry.start, start), (file.entry.end, end)):
+        if was is not None and now is not None and abs(was - now) >= ROUNDING:
+            return True
+    return False
 
 
 class VideoFiles:
@@ -91,7 +93,14 @@ class VideoFiles:
     @cached_property
     def _clips(self) -> dict[str, ListedFile | Refusal]:
         settled = self._cut.keys() | self._named_as_videos
-        return self._index.find(clip_id for clip_id, _ in self._asked if clip_id not in settled)
+        found = self._index.find(clip_id for clip_id, _ in self._asked if clip_id not in settled)
+        # Where both clips and videos are numbered, 2.mp4 is video 2, and not clip 2.
+        videos = {file: video for video, file in self._videos.items() if isinstance(file, ListedFile)}
+        for clip_id, video in self._asked:
+            file = found.get(clip_id)
+            if isinstance(file, ListedFile) and file in videos and file != self._videos.get(video or ""):
+                found[clip_id] = Refusal(f"{file.path} is the video {videos[file]!r}, and not the clip {clip_id!r}")
+        return found
 
     def trimmed(self, clip_id: str) -> ListedFile | Refusal | None:
         """Return the file that is named after `clip_id`, or why those that come close are not taken."""
@@ -127,13 +136,6 @@ class VideoFiles:
     def is_doubtful(self, video: str) -> bool:
         """Whether the name that `video` ends with is not enough to tell its file."""
         return self._index.count_namesakes(video) > 1 or isinstance(self._videos.get(video), Refusal)
-
-
-def report_refusals(refusals: Iterable[Refusal | None]) -> None:
-    """Log the first of some `refusals`, with their number."""
-    reasons = [refusal.reason for refusal in refusals if refusal]
-    if reasons:
-        _log.warning("Clips for which no file is surely the right one: %s. For one, %s.", len(reasons), reasons[0])
 
 
 def _is_name(clip_id: str, video: str | None) -> bool:

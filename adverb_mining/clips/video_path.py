@@ -9,8 +9,7 @@ from urllib.parse import unquote
 from adverb_mining.clips.folder_listing import VIDEO_FORMATS
 
 _SCHEME = re.compile(r"(?i)([a-z][a-z0-9]+)://([^?#]*)")
-_OUTSIDE = re.compile(r"(?:/+(?:[^/]+/)?|[a-z]:/|~[^/]*/|\.\./)")
-"""The first step of a path that does not start in the searched folder."""
+_ABSOLUTE = re.compile(r"/|[a-z]:/|~[^/]*/")
 
 
 class VideoPath(NamedTuple):
@@ -49,20 +48,14 @@ class VideoPath(NamedTuple):
         return self.spelling.rpartition("/")[2]
 
     @property
-    def anchor(self) -> str:
-        """The first step of an absolute path, or nothing for a relative one."""
-        outside = _OUTSIDE.match(self.folders)
-        return outside[0] if outside else ""
+    def is_absolute(self) -> bool:
+        """Whether it starts at a root, a drive, a home or a site."""
+        return bool(_ABSOLUTE.match(self.folders))
 
     @property
     def is_bare(self) -> bool:
         """Whether it has neither a folder nor a suffix, as an id has."""
         return not self.folders and not self.suffix
-
-    @property
-    def identity(self) -> str:
-        """What differs between two videos. Case tells ids apart, but not paths, as many disks ignore it."""
-        return self.spelling if self.is_bare else self.folders + self.stem
 
 
 def splits(folders: str) -> list[tuple[str, str]]:

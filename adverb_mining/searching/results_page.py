@@ -9,7 +9,8 @@ import jinja2
 import pyarrow.compute as pc
 
 from adverb_mining.clips.folder_listing import GIF, Listing
-from adverb_mining.clips.video_files import WHOLE, LocalVideo, NamedSpan, VideoFiles, report_refusals, span_named_by
+from adverb_mining.clips.path_index import report_refusals
+from adverb_mining.clips.video_files import WHOLE, LocalVideo, NamedSpan, VideoFiles, span_named_by
 from adverb_mining.clips.video_path import VideoPath
 from adverb_mining.corpora import youtube
 from adverb_mining.io.output_file import ResultKind

@@ -11,14 +11,14 @@ from adverb_mining.errors import InputError
 from adverb_mining.io.executors import Workers
 from adverb_mining.io.user_file import sha256
 from adverb_mining.progress import Progress
-from adverb_mining.video.append import appending
+from adverb_mining.video.append import StoreAppender, appending
 from adverb_mining.video.extraction import ExtractionJob
 from adverb_mining.video.finished_clips import FinishedClips
+from adverb_mining.video.namesakes import renamed
 from adverb_mining.video.run_report import StoredFeatures, require_a_sound_clip, with_progress
 from adverb_mining.video.scheduling import extract_on_workers
 from adverb_mining.video.store import is_store, open_store
 from adverb_mining.video.store_files import Vectors
-from adverb_mining.video.stored_names import paths_to_store
 
 
 class ClipsToExtract(NamedTuple):
@@ -67,9 +67,8 @@ def extract_to_store(
         on_cluster: Whether the workers are a cluster's.
         progress: Told of each clip as it is checked, extracted and stored.
     """
-    videos = {clip_id: file.path for clip_id, file in clips.files.items()}
     with appending(folder, job.record(), replace) as appender:
-        checksums, broken = _checksums(videos, progress)
+        videos, checksums, broken = _admitted(clips.files, appender, progress)
         finished = FinishedClips(folder, job, checksums)
         new_ids = [clip_id for clip_id in checksums if not appender.holds(clip_id, checksums[clip_id])]
         to_extract = {clip_id: videos[clip_id] for clip_id in new_ids if clip_id not in finished}
@@ -89,29 +88,32 @@ def extract_to_store(
         dropped = appender.drop({clip_id: old for clip_id, old in clips.old_footage.items() if clip_id not in sound})
         if not dropped and videos:
             require_a_sound_clip(broken, len(videos))
-        has_moved = appender.move(sound, paths_to_store({clip_id: clips.files[clip_id] for clip_id in sound}))
         to_store = [clip_id for clip_id in new_ids if clip_id in sound]
         if to_store:
             streams = finished.load(to_store[0]).streams
             appender.add(_loaded(finished, to_store, progress), streams, checksums)
-        elif dropped or has_moved:
-            appender.rewrite()
+        else:
+            appender.tidy()
         finished.clear()
         added = len(videos) - len(broken) - resumed
-        return StoredFeatures(open_store(folder), added, resumed, broken, clips.passed_over, dropped)
+        return StoredFeatures(open_store(folder), added, resumed, broken, clips.passed_over, appender.removed)
 
 
-def _checksums(videos: dict[str, Path], progress: Progress) -> tuple[dict[str, str], dict[str, str]]:
-    """Return the checksum of each file that can be read, and the fault of each that cannot."""
+def _admitted(
+    files: dict[str, ListedFile], appender: StoreAppender, progress: Progress
+) -> tuple[dict[str, Path], dict[str, str], dict[str, str]]:
+    """Return, in order of their ids in the store, the files, their checksums, and the faults of the unreadable ones."""
     # Changes are told by content, since a copied folder has new dates and must not cost hours.
     checksums = {}
-    unreadable = {}
-    for clip_id in with_progress(videos, "Checking", progress):
+    faults = {}
+    for clip_id in with_progress(files, "Checking", progress):
         try:
-            checksums[clip_id] = sha256(videos[clip_id])
+            checksums[clip_id] = sha256(files[clip_id].path)
         except OSError as error:
-            unreadable[clip_id] = f"{videos[clip_id]}: cannot be read ({error.strerror})"
-    return checksums, unreadable
+            faults[clip_id] = f"{files[clip_id].path}: cannot be read ({error.strerror})"
+    ids = appender.admit(files, checksums)
+    paths = {clip_id: file.path for clip_id, file in files.items()}
+    return renamed(paths, ids), renamed(checksums, ids), renamed(faults, ids)
 
 
 def _loaded(finished: FinishedClips, clip_ids: list[str], progress: Progress) -> Iterator[tuple[str, Vectors]]:

@@ -16,11 +16,11 @@ from adverb_mining.progress import Progress
 from adverb_mining.resources import Source, as_paths
 from adverb_mining.video.append import appending
 from adverb_mining.video.broken_clip import BrokenClip
+from adverb_mining.video.namesakes import renamed
 from adverb_mining.video.numpy_files import HeldArray, read_vectors
 from adverb_mining.video.run_report import StoredFeatures, require_a_sound_clip, with_progress
 from adverb_mining.video.store import is_store, open_store
 from adverb_mining.video.store_files import Vectors
-from adverb_mining.video.stored_names import paths_to_store
 from adverb_mining.video.torch_files import clips_in_files
 
 _ENDINGS = {"appearance": "_rgb", "motion": "_flow"}
@@ -39,8 +39,8 @@ class FeatureFiles:
     """Each clip's file for each stream, in order of id."""
     streams: tuple[str, ...]
     extra_axis: str
-    paths: Mapping[str, str]
-    """The place in its folder that each clip answers to."""
+    named_by: Mapping[str, ListedFile]
+    """The file whose place each clip answers to, where it has files of its own."""
     passed_over: dict[str, str]
 
     def usual_widths(self) -> dict[str, int]:
@@ -130,13 +130,13 @@ def find_feature_files(folders: Iterable[Path], streams: tuple[str, ...] | None,
         by_stream = _by_stream(files)
         passed_over |= _strays(files)
     clips: dict[str, dict[str, Path]] = defaultdict(dict)
-    paths: dict[str, str] = {}
+    named_by = {}
     for stream, stream_files in by_stream.items():
         chosen = files_by_id(stream_files)
-        paths |= paths_to_store({clip_id: file._replace(ending=".npy") for clip_id, file in chosen.items()})
         for clip_id, file in chosen.items():
             clips[clip_id][stream] = file.path
-    return FeatureFiles(dict(sorted(clips.items())), streams or tuple(by_stream), extra_axis, paths, passed_over)
+            named_by[clip_id] = file._replace(ending=".npy")
+    return FeatureFiles(dict(sorted(clips.items())), streams or tuple(by_stream), extra_axis, named_by, passed_over)
 
 
 def import_to_store(files: FeatureFiles, folder: Path, *, replace: bool, progress: Progress) -> StoredFeatures:
@@ -151,21 +151,21 @@ def import_to_store(files: FeatureFiles, folder: Path, *, replace: bool, progres
     widths = files.usual_widths()
     broken: dict[str, str] = {}
 
-    def sound_clips() -> Iterator[tuple[str, Vectors]]:
-        """Yield the clips that can be read, and note the faults of the others."""
-        for clip_id in with_progress(files.clips, "Importing", progress):
+    def sound_clips(ids: Mapping[str, str]) -> Iterator[tuple[str, Vectors]]:
+        """Yield the clips that can be read, given their `ids` here by those in the store, and note others' faults."""
+        for clip_id in with_progress(ids, "Importing", progress):
             try:
-                yield clip_id, {"plain": files.read(clip_id, widths)}
+                yield clip_id, {"plain": files.read(ids[clip_id], widths)}
             except BrokenClip as error:
                 broken[clip_id] = str(error)
         require_a_sound_clip(broken, len(files.clips))
 
     record = {"settings": {"command": "import-features", "extra_axis": files.extra_axis}}
     with appending(folder, record, replace) as appender:
-        appender.move(files.clips, files.paths)
-        appender.add(sound_clips(), widths, checksums={})
+        ids = renamed({clip_id: clip_id for clip_id in files.clips}, appender.admit(files.named_by, checksums={}))
+        appender.add(sound_clips(ids), widths, checksums={})
         added = len(files.clips) - len(broken)
-        return StoredFeatures(open_store(folder), added, 0, broken, files.passed_over, removed=[])
+        return StoredFeatures(open_store(folder), added, 0, broken, files.passed_over, appender.removed)
 
 
 def _array_files(folder: Path) -> tuple[list[ListedFile], dict[str, str]]:

@@ -1,20 +1,24 @@
 """Which clips a user has, for `only_clips`."""
 
 import hashlib
-from collections.abc import Iterable
+import logging
 from pathlib import Path
 
+import pyarrow as pa
 import pyarrow.compute as pc
 
-from adverb_mining.clips.clip_names import list_videos, name_of
-from adverb_mining.clips.folder_listing import ListedFile, report_passed_over
-from adverb_mining.clips.path_index import Refusal
-from adverb_mining.clips.video_files import VideoFiles, report_refusals
+from adverb_mining.clips.clip_names import files_by_id, list_videos
+from adverb_mining.clips.folder_listing import ListedFile, first_few, report_passed_over
+from adverb_mining.clips.path_index import report_refusals
+from adverb_mining.clips.video_files import is_cut_otherwise
 from adverb_mining.dataset.annotations import Annotations
 from adverb_mining.dataset.filters import keep_clips
 from adverb_mining.errors import InputError
 from adverb_mining.resources import Source
 from adverb_mining.video.store import is_store, open_store
+from adverb_mining.video.stored_names import find_clips, paths_to_store
+
+_log = logging.getLogger(__name__)
 
 
 class PresentClips:
@@ -22,22 +26,27 @@ class PresentClips:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._store = open_store(folder) if is_store(folder) else None
-        self._files: list[ListedFile] = []
-        if self._store:
-            self._names = sorted(self._store.clip_ids)
-        else:
+        self._files: dict[str, ListedFile] = {}
+        if is_store(folder):
+            store = open_store(folder)
+            self._names = sorted(store.clip_ids)
+            self._paths = store.paths
+        else:  # those that `features` would store
             listing = list_videos(folder)
             report_passed_over(folder, listing.passed_over)
-            self._files = listing.files
-            self._names = sorted(set(map(name_of, listing.files)))
+            self._files = files_by_id(listing.files)
+            self._names = list(self._files)
+            self._paths = paths_to_store(self._files)
         if not self._names:
             raise InputError(f"{folder}: holds no clips. Give a folder of clips, or a feature store.")
 
     def restrict(self, corpora: list[Annotations]) -> list[Annotations]:
         """Return the corpora with only the rows of these clips, and with that noted in their provenance."""
-        present = self._among(_clip_ids(corpora))
-        kept = [keep_clips(corpus, present) for corpus in corpora]
+        clips = [_clips(corpus) for corpus in corpora]
+        found = self._find(pa.concat_tables(clips)["clip_id"].to_pylist())
+        kept = []
+        for corpus, own_clips in zip(corpora, clips, strict=True):
+            kept.append(keep_clips(corpus, list(found.keys() - self._of_other_spans(own_clips))))
         if not any(corpus.rows.num_rows for corpus in kept):
             raise InputError(
                 f"{self._folder}: none of its {len(self._names):,} clips is annotated. Name each by its clip_id."
@@ -48,20 +57,23 @@ class PresentClips:
             after.provenance = after.provenance.updated(only_clips=digest, missing_clips=missing)
         return kept
 
-    def _among(self, clip_ids: list[str]) -> list[str]:
-        if self._store:
-            present = self._store.names.present(clip_ids)
-            refusals = list(self._store.names.refusals.values())
-        else:
-            files = VideoFiles(self._folder, self._files, [(clip_id, None) for clip_id in clip_ids])
-            found = {clip_id: files.trimmed(clip_id) for clip_id in clip_ids}
-            present = [clip_id for clip_id, file in found.items() if isinstance(file, ListedFile)]
-            refusals = [refusal for refusal in found.values() if isinstance(refusal, Refusal)]
+    def _find(self, clip_ids: list[str]) -> dict[str, str]:
+        found, refusals = find_clips(clip_ids, self._folder, set(self._names), self._paths)
         for refusal in refusals:
             if refusal.is_tie:
                 raise InputError(f"The clip {refusal.reason}. Name it by its path, or remove all but one file.")
         report_refusals(refusals)
-        return present
+        return found
+
+    def _of_other_spans(self, clips: pa.Table) -> set[str]:
+        outdated = set()
+        for clip_id, start, end in zip(*(column.to_pylist() for column in clips.columns), strict=True):
+            if clip_id in self._files and is_cut_otherwise(self._files[clip_id], start, end):
+                outdated.add(clip_id)
+        if outdated:
+            advice = "Run 'adverb-mining download clips' again"
+            _log.warning("%s: cut for other spans: %s. %s.", self._folder, first_few(sorted(outdated)), advice)
+        return outdated
 
 
 def present_clips(source: Source) -> PresentClips:
@@ -69,13 +81,10 @@ def present_clips(source: Source) -> PresentClips:
     return PresentClips(Path(source).expanduser())
 
 
-def _clip_ids(corpora: Iterable[Annotations]) -> list[str]:
-    clip_ids = []
-    for corpus in corpora:
-        clip_ids += pc.unique(corpus.rows["clip_id"]).to_pylist()
-        if corpus.set_aside:
-            clip_ids += _clip_ids([corpus.set_aside])
-    return clip_ids
+def _clips(corpus: Annotations) -> pa.Table:
+    """The id, start and end of each row's clip, with the rows that are set aside."""
+    clips = corpus.rows.select(["clip_id", "start_time", "end_time"])
+    return pa.concat_tables([clips, _clips(corpus.set_aside)]) if corpus.set_aside else clips
 
 
 def _clip_count(corpus: Annotations) -> int:

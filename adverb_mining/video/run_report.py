@@ -20,7 +20,8 @@ class StoredFeatures(FolderResult):
         resumed: How many clips of the input an earlier run had done.
         broken: For each clip that could not be read, by id, its file and what is wrong with it.
         passed_over: Why each file of the input that is no clip was not used, by its path within its folder.
-        removed: The clips that were taken out of the store, as their video or span changed and they have no new file.
+        removed: The ids that were taken out of the store: of a clip whose video or span changed and that has no new
+            file, or of one that now goes by its path.
     """
 
     store: FeatureStore

@@ -9,13 +9,14 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from adverb_mining.clips.path_index import report_refusals
 from adverb_mining.errors import InputError
 from adverb_mining.io.output_folder import read_manifest, updating
 from adverb_mining.io.path_arguments import checks_paths
 from adverb_mining.io.reprs import FolderResult
 from adverb_mining.resources import Source
 from adverb_mining.video.store_files import DTYPE, INDEX_FILE, KIND, VIEW_FILES, Vectors, publish_store
-from adverb_mining.video.stored_names import StoredNames
+from adverb_mining.video.stored_names import find_clips
 
 
 class FeatureStore(FolderResult):
@@ -34,7 +35,7 @@ class FeatureStore(FolderResult):
         views: The views that it has, of plain, weak, strong and fast.
         record: How the vectors were made.
         sources: The SHA-256 of the video that each clip's vectors came from, where that is known.
-        paths: The path of each clip's file within its folder, if the user named it. The clip answers to that too.
+        paths: The path of each clip's file within its folder, if the user named it.
     """
 
     def __init__(self, folder: Path, manifest: dict[str, Any]) -> None:
@@ -50,7 +51,7 @@ class FeatureStore(FolderResult):
         self.clip_ids: list[str] = index["clip_ids"]
         self.sources: dict[str, str] = index["sources"]
         self.paths: dict[str, str] = index.get("paths", {})
-        self.names = StoredNames(folder, self.clip_ids, self.paths)
+        self._positions = {clip_id: position for position, clip_id in enumerate(self.clip_ids)}
         self._lengths: dict[str, NDArray[np.int64]] = {}
         self._starts: dict[str, NDArray[np.int64]] = {}
         self._vectors: dict[str, NDArray[np.float32]] = {}
@@ -66,7 +67,7 @@ class FeatureStore(FolderResult):
         self._starts[view] = np.cumsum(lengths) - lengths
 
     def __contains__(self, clip_id: object) -> bool:
-        return isinstance(clip_id, str) and bool(self.names.present([clip_id]))
+        return clip_id in self._positions
 
     def __len__(self) -> int:
         return len(self.clip_ids)
@@ -96,6 +97,16 @@ class FeatureStore(FolderResult):
     def _facts(self) -> dict[str, Any]:
         return {"folder": self.folder, "clips": len(self), "streams": self.streams, "views": self.views}
 
+    def find(self, clip_ids: Iterable[str]) -> dict[str, str]:
+        """Return the store's id for each of a table's clip ids that has vectors. One may be the path of a clip's file.
+
+        Args:
+            clip_ids: All of the table's, since one may show that a file is not another's.
+        """
+        found, refusals = find_clips(clip_ids, self.folder, self._positions, self.paths)
+        report_refusals(refusals)
+        return found
+
     def vectors(self, view: str = "plain") -> NDArray[np.float32]:
         """Return the vectors of all the clips, end to end.
 
@@ -121,7 +132,10 @@ class FeatureStore(FolderResult):
         Raises:
             InputError: The store lacks one of the clips, or the view.
         """
-        positions = np.array(self.names.positions_of(clip_ids), np.int64)
+        try:
+            positions = np.array([self._positions[clip_id] for clip_id in clip_ids], np.int64)
+        except KeyError as error:
+            raise InputError(f"{self.folder}: has no clip {error}. To add it, run 'adverb-mining features'.") from None
         self._require_view(view)
         return self._starts[view][positions], self._lengths[view][positions]
 

@@ -1,69 +1,65 @@
-"""Find a clip of a feature store by its id, or by the path of the file that its vectors came from."""
+"""Find the clips of a feature store for a table's clip ids, some of which may be the paths of the clips' files."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
-from adverb_mining.clips.clip_names import is_named_by_id
+from adverb_mining.clips.clip_names import is_named_by_id, name_of
 from adverb_mining.clips.folder_listing import ListedFile, listed_at
 from adverb_mining.clips.path_index import PathIndex, Refusal
-from adverb_mining.errors import InputError
+from adverb_mining.clips.video_path import VideoPath
 
-
-class StoredNames:
-    """The names that a store's clips answer to.
-
-    Args:
-        folder: The store's folder.
-        clip_ids: Its clips, in the order of the rows.
-        paths: The place of each clip's file within the folder that it was read from, if the user named that file.
-
-    Attributes:
-        refusals: Why some names get no clip, although one comes close.
-    """
-
-    def __init__(self, folder: Path, clip_ids: Sequence[str], paths: Mapping[str, str]) -> None:
-        self._folder = folder
-        self._paths = paths
-        self._judged: set[str] = set()
-        self._positions = {clip_id: position for position, clip_id in enumerate(clip_ids)}
-        self.refusals: dict[str, Refusal] = {}
-
-    def present(self, names: Iterable[str]) -> list[str]:
-        """Return those of some `names` that have a clip. Give all of a table's at once, as a verdict is final."""
-        names = list(names)
-        unknown = {name for name in names if name not in self._positions and name not in self._judged}
-        if unknown and self._paths:
-            self._judged |= unknown
-            for name, found in self._index.find(names).items():
-                if name not in unknown:
-                    continue
-                if isinstance(found, Refusal):
-                    self.refusals[name] = found
-                else:
-                    self._positions[name] = self._positions[self._ids[found]]
-        return [name for name in names if name in self._positions]
-
-    def positions_of(self, names: Iterable[str]) -> list[int]:
-        """Return the position of the clip of each of some `names`, or raise an error if one has none."""
-        names = list(names)
-        self.present(names)
-        try:
-            return [self._positions[name] for name in names]
-        except KeyError as error:
-            refusal = self.refusals.get(error.args[0])
-            advice = f"Name it otherwise: {refusal.reason}" if refusal else "To add it, run 'adverb-mining features'"
-            raise InputError(f"{self._folder}: has no clip {error}. {advice}.") from None
-
-    @cached_property
-    def _ids(self) -> dict[ListedFile, str]:
-        return {listed_at(self._folder, place): clip_id for clip_id, place in self._paths.items()}
-
-    @cached_property
-    def _index(self) -> PathIndex:
-        return PathIndex(self._folder, self._ids)
+_PART_OF_A_VIDEO = re.compile(r"#t=|://.*[?#]")
 
 
 def paths_to_store(files: Mapping[str, ListedFile]) -> dict[str, str]:
     """Return the `paths` of a store, given each clip's file in `files`."""
     return {clip_id: file.place for clip_id, file in files.items() if not is_named_by_id(file)}
+
+
+def find_clips(
+    names: Iterable[str], folder: Path, clip_ids: Collection[str], paths: Mapping[str, str]
+) -> tuple[dict[str, str], list[Refusal]]:
+    """Return the clip of each name that has one, and why some others get none although one comes close.
+
+    Args:
+        names: The clip ids of a table.
+        folder: The store, or the folder of clips that one would be made of.
+        clip_ids: Its clips.
+        paths: The place of each clip's file, where the user named it.
+    """
+    names = list(dict.fromkeys(names))
+    found = {name: name for name in names if name in clip_ids}
+    if len(found) == len(names) or not paths:
+        return found, []
+    ids = {listed_at(folder, place): clip_id for clip_id, place in paths.items()}
+    index = PathIndex(folder, ids)
+    if not any(index.count_namesakes(name) for name in names if name not in found):
+        return found, []
+    whole_files = [name for name in names if name in paths or not (name in found or _PART_OF_A_VIDEO.search(name))]
+    refusals = []
+    for name, file in index.find(whole_files).items():
+        if isinstance(file, Refusal):
+            refusals.append(file)
+            found.pop(name, None)
+        elif name not in found and _spells(name, file, ids[file]):
+            found[name] = ids[file]
+    # Two clip ids are two clips, so at most one of them can be right.
+    claims = Counter(found.values())
+    for name, clip_id in list(found.items()):
+        if claims[clip_id] > 1 and name not in (clip_id, paths[clip_id]):
+            refusals.append(Refusal(f"{name!r} and another clip both fit the file {paths[clip_id]}"))
+            del found[name]
+    return found, refusals
+
+
+def _spells(name: str, file: ListedFile, clip_id: str) -> bool:
+    """Whether a name that comes close to a file is its path. Ids that differ at all, as `v_a` and `A` do, are not."""
+    path = VideoPath.of(name)
+    if path.is_bare:  # macOS stores accents apart
+        return path == VideoPath.of(clip_id)
+    if path.name not in (VideoPath.of(file.stem).name, VideoPath.of(name_of(file)).name):
+        return False
+    subfolder = VideoPath.of(file.place).folders
+    return bool(path.suffix or (subfolder and path.folders.endswith(subfolder)))

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from video_site import ffmpeg, frame_numbers, write_clips
 
-from adverb_mining import OutputError, download_clips, features
+from adverb_mining import OutputError, download_clips, features, split
 from adverb_mining.audit.media import ClipsFolder
 from adverb_mining.clips.download_folder import DownloadFolder
 
@@ -150,3 +150,11 @@ def test_a_clip_of_another_span_is_neither_converted_nor_reviewed(cut, tmp_path)
     reviewed = ClipsFolder(folder, [row])
     assert (entry.state, reviewed.find(row)) == ("no-video", None)
     assert entry.detail == reviewed.refusal(row) == f"{folder / 'one.mp4'} was cut for another span"
+
+
+def test_a_clip_of_another_span_counts_as_missing(cut, tmp_path, caplog):
+    folder = cut(("one", "a", 1, 1.4), OTHER, ("third", "a", 0, 0.2)).folder
+    rows = ["one,a,5,5.4,walk,slowly", "other,a,0,0.2,walk,slowly", "third,a,0,0.2,walk,quickly"]
+    (tmp_path / "b.csv").write_text("\n".join(["clip_id,youtube_id,start_time,end_time,action,adverb", *rows]))
+    assert split(tmp_path / "b.csv", tmp_path / "split", only_clips=folder).corpora["b"]["missing_clips"] == 1
+    assert "cut for other spans: one." in caplog.text

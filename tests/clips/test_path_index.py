@@ -12,8 +12,11 @@ from adverb_mining.clips.path_index import PathIndex, Refusal
 
 BOTH = ["take1.mp4", "day2/take1.mp4"]
 YOUTUBE = "dQw4w9WgXcQ"
-STEMS = st.sampled_from(["a", "A", "b", "v_a"])
-PLACES = st.tuples(st.sampled_from(["", "x/", "y/"]), STEMS, st.sampled_from([".mp4", ".mov"])).map("".join)
+ROOTS = ["", "./", "absent/", "/absent/", "/mnt/old/"]
+STEMS = st.sampled_from(["a", "A", "b", "v_a", "b [a]"])
+PLACES = st.tuples(st.sampled_from(["", "x/", "X/", "y/", "x/y/"]), STEMS, st.sampled_from([".mp4", ".mov"])).map(
+    "".join
+)
 
 
 @pytest.fixture
@@ -45,7 +48,8 @@ def test_a_path_decides_however_it_is_spelled(find):
         *("HERE/day2/take1.mp4", "file://HERE/day2/take1.mp4", "/mnt/old/day2/take1.mp4", "D:\\x y\\day2\\take1.mp4"),
         *("\\\\nas\\share\\day2\\take1.mp4", "~/day2/take1.mp4", "https://example.org/day2/take%31.mp4?sig=a/b"),
     ]
-    assert find(BOTH, *spellings) == ["day2/take1.mp4"] * len(spellings)
+    for spelling in spellings:
+        assert find(BOTH, spelling) == ["day2/take1.mp4"]
     top = ["take1.mp4", "take1", "videos/take1.mp4", "HERE/take1.mp4", "/mnt/videos/../../HERE/take1.mp4"]
     assert find(BOTH, *top) == ["take1.mp4"] * len(top)
 
@@ -70,6 +74,8 @@ def test_a_path_decides_however_it_is_spelled(find):
         (["a.mp4", "x/b.mp4"], {"x/a.mp4": "refused"}),
         (["a.mp4", "x/b.mp4"], {"x/b.mp4": "x/b.mp4", "y/a.mp4": "refused"}),
         (["a.mp4", "x/b.mp4"], {"/m/x/b.mp4": "x/b.mp4", "/m/y/a.mp4": "refused"}),
+        (["a.mp4", "b.mp4"], {"/m/b.mp4": "b.mp4", "/m/x/a.mp4": "refused"}),
+        (["a.mp4", "b.mp4"], {"b.mp4": "b.mp4", "x/a.mp4": "refused"}),
         (["a.mp4"], {"HERE/x/a.mp4": "refused"}),
         # One file, and two videos
         (["a.mp4"], {"a.mp4": "a.mp4", "x/a.mp4": "refused"}),
@@ -78,6 +84,11 @@ def test_a_path_decides_however_it_is_spelled(find):
         (["a.mp4"], {"D:/a.mp4": "refused", "E:/a.mp4": "refused"}),
         (["x/a.mp4"], {"/m/s1/x/a.mp4": "refused", "/m/s2/x/a.mp4": "refused"}),
         (["case.mp4"], {"case": "case.mp4", "Case": "refused"}),
+        (["case.mp4"], {"case.mp4": "case.mp4", "Case.mp4": "refused"}),
+        (["a.mp4"], {"a.mp4": "a.mp4", "a.mov": "refused", "a": "a.mp4"}),
+        (["a.mp4"], {"a": "a.mp4", "v_a": "refused", "../a.mp4": "refused"}),
+        (["Take [1].mp4"], {"Take [1].mp4": "Take [1].mp4", "1": "refused"}),
+        (["DCIM/a.mp4"], {"D:/DCIM/a.mp4": "refused", "E:/DCIM/a.mp4": "refused"}),
         # YouTube's ids
         ([f"x/{YOUTUBE}.mp4"], {f"y/{YOUTUBE}.mp4": f"x/{YOUTUBE}.mp4", f"v_{YOUTUBE}": f"x/{YOUTUBE}.mp4"}),
         ([f"{YOUTUBE}.mp4"], {"dqw4w9WgXcQ": None}),
@@ -99,3 +110,20 @@ def test_a_root_that_is_only_guessed_is_named(find, caplog):
 def test_the_quick_way_agrees_with_the_index(places, names):
     index = PathIndex(Path("/absent"), [listed_at(Path("/absent"), place) for place in sorted(places)])
     assert index.find(names) == index._find_by_paths(names)
+
+
+@settings(derandomize=True, deadline=None, database=None, max_examples=200)
+@given(st.sets(PLACES, min_size=1, max_size=4), st.sets(PLACES, max_size=4), st.sampled_from(ROOTS))
+def test_no_row_gets_another_rows_video_in_any_order(present, absent, root):
+    index = PathIndex(Path("/absent"), [listed_at(Path("/absent"), place) for place in sorted(present)])
+    names = [root + place for place in sorted(present | absent)]
+    found = index.find(names)
+    assert index.find(reversed(names)) == found
+    for place in present | absent:
+        result = outcome(found.get(root + place))
+        if place not in present:
+            assert result in (None, "refused", "tie")
+        elif root.startswith("/mnt"):
+            assert result in (place, "refused")
+        else:
+            assert result == place

@@ -113,3 +113,10 @@ def test_all_three_refuse_a_tie_and_name_both_files(videos, caplog):
     assert (entry.state, reviewed_file(videos), searched_players(videos)) == ("ambiguous", None, [])
     for said in (entry.detail, caplog.messages[0], (videos.parent / "a.html").read_text()):
         assert f"{VIDEO}.mp4" in said and f"{VIDEO}.mov" in said
+
+
+def test_a_numbered_video_is_not_taken_for_the_clip_of_that_number(video, videos):
+    shutil.copy(video, videos / "2.mp4")
+    annotations = write_clips(videos.parent / "a.csv", [("1", "2", 1, 1.2), ("2", "7", 0, 9)])
+    fetched = adverb_mining.download_clips(annotations, videos.parent / "out", from_=videos)
+    assert [entry.state for entry in fetched.entries] == ["done", "no-video"]

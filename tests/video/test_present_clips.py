@@ -9,6 +9,7 @@ import pytest
 from filming import drifting, film
 
 import adverb_mining
+from adverb_mining.baseline.clip_features import FeatureLoader
 from adverb_mining.baseline.stores import RunStores
 
 
@@ -41,8 +42,9 @@ def test_paths_go_from_captions_to_files_and_their_features(tmp_path, caplog):
         built = adverb_mining.build(tmp_path / "captions.csv", tmp_path / "out", min_rows=1, only_clips=present)
         assert built.corpora["captions"]["missing_clips"] == 1
     rows = pq.read_table(tmp_path / "out/annotations/captions.parquet")
-    assert sorted(len(stored.store.clip(clip)) for clip in set(rows["clip_id"].to_pylist())) == [1, 2, 3]
-    assert (RunStores.open(stored.folder).locate(rows, "test") == 0).all()
+    clips = FeatureLoader(RunStores.open(stored.folder)).of_rows(rows, "test")
+    lengths = dict(zip(rows["clip_id"].to_pylist(), clips.lengths, strict=True))
+    assert lengths == {"take1.mp4": 1, "day2\\take1.mp4": 2, "day2/take2.mp4": 3}
 
 
 def test_a_tie_is_refused(sample_dataset, tmp_path):
@@ -52,7 +54,7 @@ def test_a_tie_is_refused(sample_dataset, tmp_path):
         np.save(tmp_path / folder / f"{clip}.npy", np.full((1, 2), ord(folder)))
         (tmp_path / folder / f"{clip}.mp4").write_text(folder)
     store = adverb_mining.import_features(tmp_path, tmp_path / "store").store
-    assert store.clip(f"D:\\b\\{clip}.mp4").tolist() == [[ord("b")] * 2]
+    assert list(store.find([f"D:\\b\\{clip}.mp4"]).values()) == [f"b/{clip}"]
     for present in (tmp_path, store.folder):
         with pytest.raises(adverb_mining.InputError, match=f"a/{clip}.*b/{clip}"):
             adverb_mining.split(sample_dataset, tmp_path / "out", only_clips=present)
