@@ -144,6 +144,7 @@ def test_one_run_judges_only_its_narration(tmp_path):
 
 
 def test_other_weights_give_other_shards(tmp_path, monkeypatch):
+    monkeypatch.setattr("adverb_mining.mining.shards._miners", {})  # as in a new worker
     job = make_job("clean", None, None)
     spoken = job.for_speech()
     (tmp_path / "weights.json").write_text('{"threshold": 0, "weights": {}}')

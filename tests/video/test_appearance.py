@@ -39,7 +39,7 @@ def test_a_pretrained_encoder_gives_what_transformers_own_pipeline_does(tmp_path
 
 @pytest.mark.parametrize(("kind", "width"), [("vit", 16), ("resnet", 12), ("clip", 8), ("xclip", 8)])
 def test_each_kind_of_encoder_gives_every_view(clips, tmp_path, kind, width):
-    encoder = save_model(kind, tmp_path / "model")
+    encoder = save_model(kind, tmp_path / "model", seed=1)
     store = adverb_mining.features(clips, tmp_path / "store", encoder=encoder, views="all", workers=1).store
     assert store.streams["appearance"] == width
     assert store.spans(["blink", "three", "four", "long"])[1].tolist() == [1, 3, 4, 17]
