@@ -1,3 +1,6 @@
+from pathlib import Path
+
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -57,6 +60,16 @@ CHOOSING = [
     "{}<|im_end|>",
     "<pad> {}</s>",
     "ASSISTANT: {}",
+    "答案是{}",
+    "USER: In what manner?\nA. one\nB. two ASSISTANT: {}",
+    "user\nIs it done quickly or slowly?\nassistant\n{}",
+    "[INST] Quickly or slowly? [/INST] slowly",
+    "{}\n\nQuestion: And the next clip?\nAnswer: {other}",
+    "Correct answer: {}\nIncorrect answer: {other}",
+    "Quickly? No, slowly.",
+    "Slowly cutting an onion.",
+    "It is done at a slow pace.",
+    "It is hard to tell how quickly she cuts, but it seems to be done slowly.",
     "{other}. quickly: no sign of that.\n{}. slowly: yes.\nAnswer: {}",
 ]
 
@@ -92,6 +105,12 @@ def test_a_reply_is_read_in_either_order_and_case(template):
         "He starts quickly and ends slowly.",
         "<think>It looks slow, so the answer is B, although",
         "It is B-roll.",
+        "N/A",
+        "We can rule out A.",
+        "Let's consider option A first. The knife",
+        "Quickly scanning the frames, I see that he walks slowly.",
+        "It is impossible to tell how quickly he moves.",
+        "The video loads slowly, so I cannot judge.",
         "The person in the video is holding a",
     ],
 )
@@ -121,6 +140,14 @@ def test_a_reply_that_chooses_neither_or_both_is_unreadable(reply):
         ("I see a man in a hat.", ["in", "out"], None),
         ("A is right.", ["left", "right"], 0),
         ("The right answer is left.", ["left", "right"], 0),
+        ("A man stands to the left of a table.", ["to the left", "to the right"], None),
+        ("It's hard to tell.", ["hard", "softly"], None),
+        ("Let me look at the video carefully. The man", ["carefully", "carelessly"], None),
+        ("After carefully reviewing the video, he does it carelessly.", ["carefully", "carelessly"], 1),
+        ("He opens the box in the video carefully.", ["carefully", "carelessly"], 0),
+        ("It turns anti-clockwise.", ["clockwise", "counterclockwise"], 1),
+        ("If it were A, there would be blur. So B.", SPEEDS, 1),
+        ("A. quickly: there is no blur.\nB. slowly: this fits.\n\n**B**", SPEEDS, 1),
         ("c++ (fast)", ["c++ (fast)", "[slow"], 0),
     ],
 )
@@ -133,3 +160,10 @@ def test_a_reply_in_words_means_the_same_in_both_orders(words):
     reply = " ".join(words)
     chosen = read_reply(reply, SPEEDS)
     assert read_reply(reply, SPEEDS[::-1]) == (None if chosen is None else 1 - chosen)
+
+
+def test_no_reply_of_the_benchmark_is_misread():
+    replies = pd.read_csv(Path(__file__).parents[2] / "benchmarks/labels/replies.csv", keep_default_na=False)
+    for reply in replies.itertuples():
+        option = read_reply(reply.reply, (reply.option_a, reply.option_b))
+        assert option is None or "AB"[option] == reply.choice, reply.reply

@@ -13,19 +13,21 @@ from typing import NamedTuple
 
 LETTERS = ("A", "B")
 
-_END_OF_THOUGHT = re.compile(r"</think(?:ing)?>|◁/think▷", re.IGNORECASE)
-_START_OF_THOUGHT = re.compile(r"<think(?:ing)?>|◁think▷", re.IGNORECASE)
+_BEFORE_THE_REPLY = re.compile(r"</think(?:ing)?>|◁/think▷|\bassistant[:\n]|\[/INST\]", re.IGNORECASE)
+"""The end of a thought, or of a prompt that was decoded with the reply."""
+_AFTER_THE_REPLY = re.compile(r"<think(?:ing)?>|◁think▷|(?<=[\w.])\n+Question:", re.IGNORECASE)
+"""A thought that was cut short, or a further question that the model has made up."""
 _ANSWER_TAG = re.compile(r"<answer>|\\boxed\b|<\|begin_of_box\|>", re.IGNORECASE)
 _MARKUP = re.compile(r"<[^<>\n]{1,40}>|\\[a-z]+|[\\*_`$#\"\u201c\u201d{}]|(?<![a-z])['\u2018\u2019]|['\u2019](?![a-z])")
 _THE_CLIP = r"(?:the|this) (?:video|clip|footage|image|scene|frame)s?"
 _ABOUT_THE_CLIP = re.compile(
     rf"\b(?:(?:in|on|carefully \w+(?: at)?) {_THE_CLIP}|(?<!in ){_THE_CLIP} carefully)\b", re.IGNORECASE
 )
-_HARD_TO = re.compile(r"\b(?:hard|difficult|impossible|unable) to\b", re.IGNORECASE)
+_CANNOT = re.compile(r"\b(?:(?:hard|difficult|impossible|unable) to|n/a)\b", re.IGNORECASE)
 _REFUSAL = re.compile(r"(?=\bcan(?:not|['\u2019]t) (?:tell|say|judge|determine|answer)\b)", re.IGNORECASE)
 
 _VERDICT = re.compile(
-    r"\b(?:answer|(?:correct|best|right|final|my) (?:option|choice))"
+    r"\b(?<!wrong )(?<!incorrect )(?:answer|(?:correct|best|right|final|my) (?:option|choice))"
     r"(?: to (?:the|this|your) question)?(?: ?[:=] ?| (?:is|would be|should be|must be)\b:?)"
     r"|\bI(?: would| will|'d|'ll)? (?:choose|pick|select|go with)\b|答案[是为:]+"
     r"|(?:\bso |\btherefore,? |(?<=[a-z]\.)\s)(?=(?-i:[AB])\.?$)",  # a letter alone at the end
@@ -34,15 +36,16 @@ _VERDICT = re.compile(
 _END_OF_CLAUSE = re.compile(r"[.,;:!?\n]|\b(?:but|so|because|since|therefore)\b", re.IGNORECASE)
 _DENIAL = re.compile(
     r"\b(?:not|no|nothing|never|neither|nor|cannot|without|unclear|unsure|whether|if|than|instead of|opposed to)\b"
-    r"|n['\u2019]t\b",
+    r"|n['\u2019]t\b|\b(?:far from|rules? out|consider|says)\b",
     re.IGNORECASE,
 )
 _DENIAL_AFTER = re.compile(
-    r"[)\]]? (?:is|would be|seems) ?(?:not\b|n['\u2019]t|wrong|incorrect|unlikely)", re.IGNORECASE
+    r"[)\]]? (?:is|would be|seems) ?(?:not\b|n['\u2019]t|wrong|incorrect|unlikely)|[?:] no[.,]| says\b", re.IGNORECASE
 )
 _DENIAL_REACH = 80
 """How many characters before an option a denial may stand."""
 _BETWEEN_MENTIONS = re.compile(r"(?:\W|\b(?:or|and|option|choice)\b)*", re.IGNORECASE)
+_PARTICIPLE = re.compile(r" \w+ing\b")
 _LIST_ITEM = re.compile(r"^\W{0,4}(?:option )?([AB])[.):]", re.MULTILINE | re.IGNORECASE)
 
 _LETTER = (
@@ -94,12 +97,12 @@ def read_reply(reply: str, options: Sequence[str]) -> int | None:
 
 
 def _plain_text(reply: str) -> str:
-    """The reply without its thinking and its markup. A thought that was cut short holds no answer."""
-    text = _END_OF_THOUGHT.split(unicodedata.normalize("NFKC", reply))[-1]
-    text = _START_OF_THOUGHT.split(text)[0]
+    """The reply without its prompt, its thinking and its markup."""
+    text = _BEFORE_THE_REPLY.split(unicodedata.normalize("NFKC", reply))[-1]
+    text = _AFTER_THE_REPLY.split(text)[0]
     text = _ANSWER_TAG.sub(" answer: ", text)
     text = _ABOUT_THE_CLIP.sub(" ", _MARKUP.sub(" ", text))
-    text = _HARD_TO.sub("cannot", text)
+    text = _CANNOT.sub("cannot", text)
     lines = [" ".join(line.split()) for line in text.splitlines()]
     return "\n".join(filter(None, lines))
 
@@ -148,6 +151,8 @@ def _opening(text: str, pattern: re.Pattern[str]) -> list[_Mention]:
     position = 0
     for mention in _all_mentions(line, pattern):
         if not _BETWEEN_MENTIONS.fullmatch(line, position, mention.start):
+            break
+        if not opening and _PARTICIPLE.match(line, mention.end):  # "Quickly scanning the frames, I see"
             break
         if _is_denied(mention, line):
             return [earlier for earlier in opening if earlier.option != mention.option]
