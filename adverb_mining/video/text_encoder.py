@@ -39,7 +39,8 @@ class TextEncoder:
 
     def encode(self, sentences: Sequence[str], progress: Progress) -> NDArray[np.float32]:
         """Return a vector for each of the `sentences`, and tell `progress` of each batch."""
-        order = np.argsort([len(sentence) for sentence in sentences])  # a batch of like lengths needs little padding
+        tokens = self._tokenizer(list(sentences), verbose=False)["input_ids"]
+        order = np.argsort(list(map(len, tokens)))  # a batch of like lengths needs little padding
         batches = []
         for start in range(0, len(order), _BATCH_SIZE):
             places = order[start : start + _BATCH_SIZE]
