@@ -19,7 +19,7 @@ from adverb_mining.dataset.scoring.labels import Labels, codes
 from adverb_mining.dataset.scoring.metrics import Floats
 from adverb_mining.dataset.splits.split import Split
 from adverb_mining.errors import InputError
-from adverb_mining.io.tables.columns import KEY, Column, Columns, MissingColumns
+from adverb_mining.io.tables.columns import KEY, Column, Columns, MissingColumns, named
 from adverb_mining.io.tables.reader import read_whole
 from adverb_mining.io.tables.rows import BATCH_ROWS, Rows
 from adverb_mining.io.tables.values import identifiers
@@ -53,6 +53,11 @@ class _AnswerColumns(Columns):
             if added:
                 picked[_ADDED] = added[0]
         return picked
+
+    def candidates(self, name: str, columns: Sequence[Column]) -> list[Column]:
+        """Those of `columns` that could be the field `name`. A column named id wins over a key or an index."""
+        candidates = super().candidates(name, columns)
+        return named(["id"], candidates) or candidates
 
 
 def _may_be_replies(cells: list[str]) -> bool:

@@ -46,17 +46,16 @@ def score_predictions(file: File, split: Split, part: str, skip_missing: bool) -
     given_keys = _keys(given_clips, rows.get(ACTION))
     wanted_keys = _keys(wanted_clips, wanted[ACTION])
     is_covered = codes(wanted_keys, given_keys) >= 0
-    missing = 0
-    if skip_missing and is_covered.any():
-        missing = int(np.sum(~is_covered))
-        wanted = wanted.filter(is_covered)
-        wanted_clips = wanted_clips.filter(is_covered)
-        wanted_keys = wanted_keys.filter(is_covered)
-    scores = _scores_of_keys(rows, given_keys, wanted, wanted_keys, adverbs)
+    rows.refuse_faults()
+    if not skip_missing or not is_covered.any():
+        _require_every_row(rows, wanted, is_covered)
+    wanted = wanted.filter(is_covered)
+    wanted_clips = wanted_clips.filter(is_covered)
+    scores = _scores_of_keys(rows, given_keys, wanted_keys.filter(is_covered), adverbs)
     labelled = pa.concat_tables([split.parts[TRAIN], wanted])
     actions = pc.unique(pc.utf8_lower(labelled[ACTION]))
     without_action = _best_over_actions(rows, given_clips, wanted_clips, actions, adverbs)
-    return evaluate_scores(file.name, scores, split, part, wanted, missing, without_action)
+    return evaluate_scores(file.name, scores, split, part, wanted, int(np.sum(~is_covered)), without_action)
 
 
 def _read_rows(file: File, wanted: pa.Table, adverbs: list[str]) -> Rows:
@@ -74,15 +73,12 @@ def _read_rows(file: File, wanted: pa.Table, adverbs: list[str]) -> Rows:
     return rows
 
 
-def _scores_of_keys(
-    rows: Rows, given_keys: pa.Array, wanted: pa.Table, wanted_keys: pa.ChunkedArray, adverbs: list[str]
-) -> Floats:
+def _scores_of_keys(rows: Rows, given_keys: pa.Array, wanted_keys: pa.ChunkedArray, adverbs: list[str]) -> Floats:
     """The scores of each wanted row, from the file's rows that have its key."""
     wanted_key, keys = encode(wanted_keys)
     key = codes(given_keys, keys)
     is_used = key >= 0
     adverb, values = _adverbs_and_scores(rows, adverbs, is_used)
-    _require_every_row(rows, wanted, np.isin(wanted_key, key))
 
     cells = (key[:, None] * len(adverbs) + adverb)[is_used]
     values = values[is_used]

@@ -26,6 +26,7 @@ _SUFFIX_LETTERS = [sorted(suffix[1:]) for suffix in (*READERS, ".srt", ".vtt", "
 _SUFFIX = re.compile(r"\S\.(?!(?:com|org|net)$)([A-Za-z][A-Za-z0-9]*)$")
 _ROOTED = re.compile(r"(~|\.\.?|[A-Za-z]:)?[/\\]\S")
 _SLASH = re.compile(r"[/\\]")
+_SENTENCE_ENDS = (".", "!", "?")
 _SLASHED_WORDS = ("n/a", "and/or")
 
 
@@ -66,7 +67,7 @@ def _of_column(column: Any) -> TableSource | MemoryTable:
 
 def _is_sentence(text: str) -> bool:
     """One word alone is a mistyped corpus or folder, unless it ends as a sentence does or stands among sentences."""
-    is_bare_word = len(text.split()) == 1 and not text.endswith((".", "!", "?"))
+    is_bare_word = len(text.split()) == 1 and not text.endswith(_SENTENCE_ENDS)
     return not is_bare_word and not _is_a_name(text)
 
 
@@ -86,7 +87,7 @@ def _is_a_name(text: str) -> bool:
     first, *rest = _SLASH.split(text)
     if rest and text.lower() not in _SLASHED_WORDS and (words <= 2 or os.path.isdir(first)):  # noqa: PTH112
         return True
-    if not 0 < words <= _WORDS_IN_A_FOLDER_NAME:
+    if not 0 < words <= _WORDS_IN_A_FOLDER_NAME or text.endswith(_SENTENCE_ENDS):
         return False
     suffix = _SUFFIX.search(text)
     if suffix and (words == 1 or len(suffix[1]) <= len("json")):

@@ -7,6 +7,7 @@ from toy_task import make_toy
 
 import adverb_mining
 from adverb_mining import InputError
+from adverb_mining.dataset.questions.asking import FIELDS
 
 
 @pytest.fixture(scope="module")
@@ -164,3 +165,30 @@ def test_options_in_the_users_own_words(toy, tmp_path):
     assert scored(toy, asked, right_words(asked), wording=wording).paired_accuracy == 1
     assert scored(toy, asked, right_words(asked)).replies.unreadable == len(asked) // 2
     assert scored(toy, asked, asked["answer"]).paired_accuracy == 1
+
+
+def test_the_key_is_never_scored_in_place_of_replies_beside_it(toy, questions):
+    assert tuple(questions.columns) == FIELDS
+    for name in ("predicted_answer", "model_response"):
+        assert adverb_mining.evaluate(toy.split, predictions=questions.assign(**{name: "A"})).paired_accuracy == 0.5
+    for replies in ("A", right_words(questions)):
+        with pytest.raises(InputError, match=r"is the key.*'llava'"):
+            adverb_mining.evaluate(toy.split, predictions=questions.assign(llava=replies))
+    noted = questions.assign(model="oracle", seconds=np.arange(len(questions)) / 10)
+    assert adverb_mining.evaluate(toy.split, predictions=noted).paired_accuracy == 1
+    overwritten = questions.assign(key=questions["answer"], answer="A")
+    assert adverb_mining.evaluate(toy.split, predictions=overwritten).paired_accuracy == 0.5
+
+
+def test_the_answers_that_llava_writes_are_read(toy, questions):
+    table = pd.DataFrame({"question_id": questions["id"], "prompt": questions["question"], "text": questions["answer"]})
+    assert adverb_mining.evaluate(toy.split, predictions=table).paired_accuracy == 1
+
+
+def test_a_table_of_scores_may_skip_rows_as_answers_may(toy):
+    rows = toy.rows("test")
+    scores = rows.join(pd.get_dummies(rows["clustered_adverb"], dtype=float))[5:]
+    with pytest.raises(InputError, match=r"no prediction for 5 .*skip_missing"):
+        adverb_mining.evaluate(toy.split, predictions=scores)
+    result = adverb_mining.evaluate(toy.split, predictions=scores, skip_missing=True)
+    assert (result.rows, result.rows_without_features, result.paired_accuracy) == (len(scores), 5, 1)

@@ -154,3 +154,23 @@ def test_an_edited_vocabulary_is_noticed_at_once(tmp_path):
     assert mine("A man walks zlowly.", clusters="clusters").rows == 0
     adverbs.write_text(adverbs.read_text().replace('"slowly"', '"slowly", "zlowly"', 1))
     assert mine("A man walks zlowly.", clusters="clusters").rows == 1
+
+
+NO_ROWS = pd.DataFrame({"clip_id": ["a"], "caption": ["A man walks slowly."]})[:0]
+
+
+@pytest.mark.parametrize("nothing", [[], "", [None, " "], NO_ROWS, NO_ROWS["caption"], pa.table(NO_ROWS)])
+def test_nothing_to_mine_is_an_empty_result_unless_a_file_was_asked_for(nothing):
+    mentions = mine(nothing).to_pandas()
+    assert (len(mentions), list(mentions.columns)) == (0, MENTIONS.names)
+    with pytest.raises(InputError, match="no usable caption"):
+        mine(nothing, "mentions.parquet")
+
+
+def test_a_table_whose_rows_are_all_faulty_is_still_refused():
+    with pytest.raises(InputError, match="reversed span"):
+        mine(pd.DataFrame({"clip_id": ["a"], "start_time": 5, "end_time": 1, "caption": "A man walks slowly."}))
+
+
+def test_one_word_with_a_full_stop_is_a_sentence():
+    assert mine(["Run!", "Hello."]).rows == 0
