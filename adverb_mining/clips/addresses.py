@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from urllib.parse import quote
 
 from adverb_mining.clips.states import NO_ADDRESS, Failure
-from adverb_mining.corpora.video_ids import WEB_ADDRESS
+from adverb_mining.corpora.video_ids import ID_MARK, WEB_ADDRESS
 from adverb_mining.corpora.youtube import LAST_LETTERS, ids_on_youtube, watch_address, youtube_id
 from adverb_mining.errors import InputError
 
@@ -63,6 +63,7 @@ def page_address(video: str | None, template: str | None, names: Collection[str]
         raise Failure(NO_ADDRESS, "the row names no video")
     if is_web_address(video):
         return video
+    video = video.rpartition(ID_MARK)[2]
     if template and video.strip("."):
         return template.replace("{id}", quote(video, safe=""))
     if _SAMPLE_ID.fullmatch(video):

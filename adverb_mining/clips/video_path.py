@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 from urllib.parse import unquote
 
 from adverb_mining.clips.folder_listing import VIDEO_FORMATS
+from adverb_mining.corpora.video_ids import ID_MARK
 
 _SCHEME = re.compile(r"(?i)([a-z][a-z0-9]+)://([^?#]*)")
 _ABSOLUTE = re.compile(r"/|[a-z]:/|~[^/]*/")
@@ -26,6 +27,7 @@ class VideoPath(NamedTuple):
     @classmethod
     def of(cls, text: str) -> Self:
         """Read a `text` that is an id, a path or an address."""
+        text = text.partition(ID_MARK)[0]
         is_address = False
         if "/" in text or "\\" in text:
             scheme = _SCHEME.match(text)

@@ -8,7 +8,8 @@ from adverb_mining import defaults
 from adverb_mining.corpora import column_names as names
 from adverb_mining.corpora.column_names import BARE_ID, CAPTION, CLIP, DIVISION, DURATION, END, MOMENT, START, VIDEO
 from adverb_mining.corpora.times import holds_moments, holds_spans
-from adverb_mining.corpora.video_column import place_columns, record_name, video_columns
+from adverb_mining.corpora.video_column import record_name, video_columns
+from adverb_mining.corpora.video_places import place_column
 from adverb_mining.errors import InputError
 from adverb_mining.io.tables.columns import KEY, Column, Columns, mostly, named, plain_name
 from adverb_mining.io.tables.late_cells import sample_late_cells
@@ -87,8 +88,8 @@ class ClipColumns(Columns):
         if VIDEO not in self.chosen:
             sample_late_cells(unused, beside, file)
             picked |= video_columns(unused, anchor)
-            if self.listed and VIDEO in picked and CLIP not in picked:  # clips will be named after their videos
-                picked |= place_columns(unused, picked[VIDEO])
+            if START in self.usual_names and VIDEO in picked:
+                picked |= place_column(unused, picked)
         picked |= _outermost(BARE_ID, named([BARE_ID], unused) + named(self.usual_names[BARE_ID], unused))
         keys_are_index = isinstance(file, MemoryTable) and file.index is not None
         if not keys_are_index or picked.keys().isdisjoint((CLIP, BARE_ID)):

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from pathlib import PureWindowsPath
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -18,8 +17,6 @@ from adverb_mining.io.tables.values import is_destroyed
 CLIP_STEM = "clip stem"
 """The field that clips are named after, where another column holds their video's address."""
 _RIVAL = "rival "
-_PLACE = "place "
-_FOLDER_NAMES = ("folder", "subfolder", "directory")
 _VIDEO_NAME = re.compile(
     r"(source|src|parent|orig|original|raw|long|full|main)?(video|vid|youtube|yt|movie|film|recording|episode|media)+"
     r"(source|src)?(id|uid|uuid|idx|index|no|num|number|key|hash|name|title|code|path|file|filename|url|uri|link)?"
@@ -58,24 +55,6 @@ def video_columns(unused: Sequence[Column], anchor: Column | None) -> dict[str, 
         if mostly(map(MEDIA_FILE.fullmatch, rival.sample)) and _groups(rival, first):  # as in ShareGPT4Video
             return {VIDEO: rival, CLIP_STEM: first, _RIVAL + first.name: first}
     return {VIDEO: first} | {_RIVAL + rival.name: rival for rival in rivals}
-
-
-def place_columns(unused: Sequence[Column], video: Column) -> dict[str, Column]:
-    """As further fields, the `unused` columns that say which folder each `video` lies in. Two may hold one name."""
-    if mostly(map(is_youtube_name, video.sample)):
-        return {}
-    places = named(_FOLDER_NAMES, unused) + [column for column in unused if _is_path_to(column, video)]
-    return {_PLACE + column.name: column for column in places if column is not video}
-
-
-def _is_path_to(other: Column, video: Column) -> bool:
-    if not other.sample or len(other.sample) != len(video.sample):
-        return False
-    for cell, name in zip(other.sample, video.sample, strict=True):
-        path = PureWindowsPath(cell)  # which takes either slash
-        if len(path.parts) < 2 or name not in (path.stem, path.name) or not MEDIA_FILE.fullmatch(cell):
-            return False
-    return True
 
 
 def record_name(unused: Sequence[Column], start: Column) -> dict[str, Column]:
@@ -156,7 +135,7 @@ def _is_constant_address(other: Column, first: Column) -> bool:
 
 
 class RivalCheck:
-    """Stops a reading in which an unused column shows that two of its videos are one, or that one is two."""
+    """Stops a reading in which an unused column shows that two of its videos are one."""
 
     def __init__(self) -> None:
         self._seen: dict[tuple[str, str], str] = {}
@@ -167,34 +146,18 @@ class RivalCheck:
             if field.startswith(_RIVAL):
                 rows.cells[VIDEO] = pc.coalesce(rows.get(VIDEO), rows.get(field))
                 self._compare(rows, field)
-            elif field.startswith(_PLACE):
-                self._compare_places(rows, field)
 
     def _compare(self, rows: Rows, field: str) -> None:
         pairs = pa.table({"rival": video_keys(rows.get(field)), "video": video_keys(rows.get(VIDEO))})
         is_sound = pc.invert(pc.or_(is_destroyed(rows.get(field)), is_destroyed(rows.get(VIDEO))))
-        clash = self._first_clash(field, pairs.filter(is_sound))
-        if clash:
-            raise InputError(
-                f"{rows.file}: {clash} of {rows.columns[VIDEO].name!r} have the same {rows.columns[field].name!r}, so "
-                f'either column could be the video. Choose with `columns["{VIDEO}"]`.'
-            )
-
-    def _compare_places(self, rows: Rows, field: str) -> None:
-        clash = self._first_clash(field, pa.table({"video": rows.get(VIDEO), "place": rows.get(field)}))
-        if clash:
-            raise InputError(
-                f"{rows.file}: {clash} of {rows.columns[field].name!r} have the same {rows.columns[VIDEO].name!r}. "
-                f'With `columns["{VIDEO}"]`, name a column of whole paths if they are two videos, or that one if not.'
-            )
-
-    def _first_clash(self, field: str, pairs: pa.Table) -> str | None:
-        """Two cells of the second column that stand beside one cell of the first, here or in earlier rows."""
-        distinct = pairs.drop_null().group_by(pairs.column_names).aggregate([])
-        for key, value in zip(distinct[0].to_pylist(), distinct[1].to_pylist(), strict=True):
-            earlier = self._seen.get((field, key), value)
-            if earlier != value:
-                return f"{earlier[:60]!r} and {value[:60]!r}"
+        distinct = pairs.filter(is_sound).drop_null().group_by(["rival", "video"]).aggregate([])
+        for rival, video in zip(distinct["rival"].to_pylist(), distinct["video"].to_pylist(), strict=True):
+            earlier = self._seen.get((field, rival), video)
+            if earlier != video:
+                raise InputError(
+                    f"{rows.file}: {earlier[:60]!r} and {video[:60]!r} of {rows.columns[VIDEO].name!r} have the same "
+                    f"{rows.columns[field].name!r}, so either column could be the video. "
+                    f'Choose with `columns["{VIDEO}"]`.'
+                )
             if len(self._seen) < _MOST_REMEMBERED:
-                self._seen[field, key] = value
-        return None
+                self._seen[field, rival] = video

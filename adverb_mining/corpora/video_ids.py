@@ -21,6 +21,8 @@ MEDIA_FILE = re.compile(rf"(?i)(.+)(?:{'|'.join(map(re.escape, VIDEO_SUFFIXES))}
 """A video, or its sound."""
 BARE_ADDRESS = re.compile(r"(?i)[\w.-]{1,60}\.(com|org|net|tv|edu)/\S{1,2000}")
 WEB_ADDRESS = re.compile(r"https?://[^\s/]\S{0,2000}", re.IGNORECASE)
+ID_MARK = "#id="
+"""What stands between a video's path and its id, where a table gives both."""
 
 _MAY_BE_SPELLED_OTHERWISE = r"[/\\.\[]|^v_|^0\d+$|[^\x00-\x7f]"
 _MOMENT_PARAMETERS = {"t", "start", "end", "time", "starttime", "endtime", "from", "to", "si", "feature", "share"}
@@ -75,6 +77,8 @@ def _key(video: str) -> str:
         return _address_key(video)
     if BARE_ADDRESS.fullmatch(video):
         return _address_key(f"https://{video}")
+    if ID_MARK in video:
+        return _key(video.partition(ID_MARK)[2])
     path = video.replace("\\", "/").partition("#t=")[0].removeprefix("./")
     file = VIDEO_FILE.fullmatch(path)
     path = file[1] if file else path

@@ -199,18 +199,3 @@ def test_whatever_the_csv_module_writes_comes_back(tmp_path_factory, rows, delim
     text = io.StringIO()
     csv.writer(text, delimiter=delimiter).writerows([HEADER[:2], *rows])
     assert [row[:2] for row in cells(saved(tmp_path_factory.mktemp("table"), "t.csv", text.getvalue()))] == rows
-
-
-@pytest.mark.parametrize(
-    ("header", "first", "second"),
-    [
-        ("video_id,path", "take1,day1/take1.mp4", "take1,day2/take1.mp4"),
-        ("folder,video", "day1,take1.mp4", "day2,take1.mp4"),
-    ],
-)
-def test_namesakes_in_two_folders_are_never_merged_in_silence(tmp_path, header, first, second):
-    text = f"{header},start,end,caption\n{first},0,1,He walks.\n{second},0,1,She runs.\n"
-    with pytest.raises(InputError, match="name a column of whole paths if they are two videos"):
-        read(saved(tmp_path, "two.csv", text))
-    _, rows = read(saved(tmp_path, "one.csv", text.replace("day2", "day1")))
-    assert len({row["clip_id"] for row in rows}) == 1

@@ -1,0 +1,95 @@
+"""Keep where a table says that each video's file is, if the video's id alone might find another file, or none.
+
+Such a video is written `day2/take1.mp4#id=take1`. Files are found by the path, and splits go by the id.
+"""
+
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import PureWindowsPath
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from adverb_mining.corpora.column_names import CLIP, VIDEO, VIDEO_PLACES
+from adverb_mining.corpora.video_ids import BARE_ADDRESS, ID_MARK, VIDEO_FILE, is_youtube_name
+from adverb_mining.io.tables.columns import Column, mostly, named
+from adverb_mining.io.tables.rows import Rows
+
+_PATH = "video path"
+_FOLDER = "video folder"
+_FOLDER_NAMES = ("folder", "subfolder", "directory", "dir", "video_folder", "video_dir")
+_OF_A_CLIP = re.compile(r"(?i)clip|segment|scene")
+_WITH_SPAN = re.compile(r".+[_-][0-9.]+[_-][0-9.]+")
+_WHOLE_COLLECTION = r"(?i)^(\.?/)?((data|videos?|clips?)/)*"
+"""Folders that hold all the videos, and so tell none apart."""
+_SUFFIX = r"\.\w{2,4}$"
+
+
+def place_column(unused: Sequence[Column], picked: Mapping[str, Column]) -> dict[str, Column]:
+    """As a further field, the one of the `unused` columns that has the path or the folder of the `picked` video."""
+    video = picked[VIDEO]
+    if mostly(map(is_youtube_name, video.sample)) or any(re.search(r"[/\\]", name) for name in video.sample):
+        return {}
+    others = [column for column in unused if column is not video]
+    for column in [*named(VIDEO_PLACES, others), *others]:
+        if _holds_whole_videos(column, video, picked.get(CLIP)):
+            return {_PATH: column}
+    folders = named(_FOLDER_NAMES, others)
+    return {_FOLDER: folders[0]} if folders else {}
+
+
+def _holds_whole_videos(column: Column, video: Column, clip: Column | None) -> bool:
+    """Whether a column has the files of the videos, and not those of clips that were cut from them."""
+    if not mostly(map(_is_file, column.sample)) or _OF_A_CLIP.search(column.path[-1]):
+        return False
+    paths = list(map(PureWindowsPath, column.sample))  # which takes either slash
+    videos = set(video.sample)
+    if mostly(path.stem in videos or path.name in videos for path in paths):
+        return True
+    clips = set(clip.sample if clip else ())
+    if len(paths) != len(video.sample) or mostly(
+        path.stem in clips or _WITH_SPAN.fullmatch(path.stem) for path in paths
+    ):
+        return False
+    return len(set(zip(video.sample, column.sample, strict=True))) == len(videos)
+
+
+def _is_file(cell: str) -> bool:
+    return bool(VIDEO_FILE.fullmatch(cell)) and "://" not in cell and not BARE_ADDRESS.fullmatch(cell)
+
+
+class VideoPlaces:
+    """The places of the videos of one source, whose first `rows` show whether two files have one id."""
+
+    def __init__(self, rows: Rows) -> None:
+        pairs = pa.table({"video": rows.get(VIDEO), "path": _paths(rows)}).drop_null()
+        pairs = pairs.group_by(["video", "path"]).aggregate([])
+        self._has_namesakes = len(pc.unique(pairs["video"])) < len(pairs)
+
+    def clip_stems(self, rows: Rows, videos: pa.Array) -> pa.Array:
+        """What to name the clips of some `rows` after: their `videos`, unless two files have one id."""
+        return pc.coalesce(_paths(rows), videos) if self._has_namesakes else videos
+
+    def placed(self, rows: Rows, videos: pa.Array) -> pa.Array:
+        """The `videos` of some `rows`, each after its path if that says more than the id."""
+        paths = _paths(rows)
+        names = paths if self._has_namesakes else pc.replace_substring_regex(paths, _WHOLE_COLLECTION, "")
+        says_more = pc.not_equal(_without_suffix(names), _without_suffix(videos)).fill_null(False)
+        return pc.if_else(says_more, pc.binary_join_element_wise(paths, videos, ID_MARK), videos)
+
+
+def has_places(rows: Rows) -> bool:
+    """Whether some `rows` have the field of `place_column`."""
+    return _PATH in rows.cells or _FOLDER in rows.cells
+
+
+def _paths(rows: Rows) -> pa.Array:
+    paths = rows.get(_PATH)
+    if _FOLDER in rows.cells:
+        folders = pc.utf8_rtrim(rows.get(_FOLDER), "/\\")
+        paths = pc.coalesce(pc.binary_join_element_wise(folders, rows.get(VIDEO), "/"), rows.get(VIDEO))
+    return pc.replace_substring(paths, "\\", "/")
+
+
+def _without_suffix(names: pa.Array) -> pa.Array:
+    return pc.replace_substring_regex(names, _SUFFIX, "")
