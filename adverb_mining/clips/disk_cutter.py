@@ -1,6 +1,7 @@
 """Cut clips from videos on disk."""
 
 import math
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -65,7 +66,7 @@ class DiskCutter(Cutter):
     def _with_first_origin(self, done: Entry, video: ListedFile) -> Entry | None:
         """With no fingerprint to go by, a video that is older than its clip counts as the one that it was cut from."""
         try:
-            is_older = video.status.st_mtime <= (self._out / str(done.file)).stat().st_mtime
+            is_older = _last_change(video.status) <= _last_change((self._out / str(done.file)).stat())
         except FileNotFoundError:
             return None
         return done._replace(origin=stamp(video.status)) if is_older else None
@@ -111,6 +112,11 @@ class DiskCutter(Cutter):
             raise Failure(FAILED, f"{name} lasts {file_seconds:g} s. If it is the whole video, name it after that")
         verified = verify_cut(from_zero, partial, file_seconds)
         return verified._replace(start=clip.start, end=clip.end)
+
+
+def _last_change(status: os.stat_result) -> float:
+    """A file that was renamed, or copied with its dates, keeps its time of modification."""
+    return max(status.st_mtime, status.st_ctime)
 
 
 def _video_name(clip: Entry) -> str:

@@ -10,7 +10,7 @@ from adverb_mining.clips.video_path import VideoPath, splits
 from adverb_mining.corpora.video_ids import is_youtube_name
 
 
-class Candidate(NamedTuple):
+class IndexedFile(NamedTuple):
     """A file, and a path that it answers to."""
 
     file: ListedFile
@@ -21,7 +21,7 @@ class Match(NamedTuple):
     """The files that fit a row's path equally well."""
 
     path: VideoPath
-    best: list[Candidate]
+    best: list[IndexedFile]
     is_guess: bool
     """Whether the path might mean another file, which we lack."""
     root: str = ""

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from adverb_mining.clips.clip_names import name_of, one_of_copies
 from adverb_mining.clips.folder_listing import GIF, ListedFile, first_few
-from adverb_mining.clips.path_guesses import Candidate, Match, contested, in_missing_folders
+from adverb_mining.clips.path_guesses import IndexedFile, Match, contested, in_missing_folders
 from adverb_mining.clips.video_path import VideoPath, splits
 from adverb_mining.corpora.video_ids import is_youtube_name
 from adverb_mining.corpora.youtube import without_address
@@ -31,9 +31,9 @@ class _Keys:
     """Some `files` by their paths, by each end of those, and by the ids inside their names."""
 
     def __init__(self, files: Iterable[ListedFile]) -> None:
-        self.by_path: dict[str, list[Candidate]] = defaultdict(list)
-        self.by_tail: dict[str, list[Candidate]] = defaultdict(list)
-        self.by_inner_id: dict[str, list[Candidate]] = defaultdict(list)
+        self.by_path: dict[str, list[IndexedFile]] = defaultdict(list)
+        self.by_tail: dict[str, list[IndexedFile]] = defaultdict(list)
+        self.by_inner_id: dict[str, list[IndexedFile]] = defaultdict(list)
         self.subfolders: set[str] = set()
         for file in files:
             name = name_of(file)
@@ -43,15 +43,15 @@ class _Keys:
 
     def _add(self, file: ListedFile, name: str) -> None:
         path = VideoPath.of(file.subfolder + name)
-        candidate = Candidate(file, path)
-        self.by_path[path.folders + path.stem].append(candidate)
+        indexed = IndexedFile(file, path)
+        self.by_path[path.folders + path.stem].append(indexed)
         if path.folders:
             self.subfolders.update(path.folders.split("/")[:-1])
             for _, tail in splits(path.folders)[1:]:
-                self.by_tail[tail + path.stem].append(candidate)
+                self.by_tail[tail + path.stem].append(indexed)
         inner = _ID_INSIDE_NAME.search(name)
         if inner:
-            self.by_inner_id[inner[1] or inner[2]].append(candidate)
+            self.by_inner_id[inner[1] or inner[2]].append(indexed)
 
 
 class PathIndex:
@@ -102,9 +102,10 @@ class PathIndex:
             match = self._match(path)
             if match:
                 matches[name] = match
-                found[name] = one_file(name, [candidate.file for candidate in match.best])
+                found[name] = one_file(name, [indexed.file for indexed in match.best])
             elif path.folders and path.stem in self._keys.by_tail:
                 found[name] = _in_another_folder(name, self._keys.by_tail[path.stem][0].file)
+        found |= self._ties_of_ids(matches, found)
         if any(match.is_guess for match in matches.values()):
             for name, refusal in self._wrong_guesses(matches).items():
                 if isinstance(found[name], ListedFile):  # a tie says more
@@ -158,6 +159,21 @@ class PathIndex:
             return Match(path, deeper, is_guess=True, root=path.folders)
         return None
 
+    def _ties_of_ids(
+        self, matches: dict[str, Match], found: dict[str, ListedFile | Refusal]
+    ) -> dict[str, ListedFile | Refusal]:
+        """A bare id is no path. It means the file at the top only if other rows name its namesakes in subfolders."""
+        ids = {name: match.path for name, match in matches.items() if match.path.is_bare}
+        named = set(found.values()) if ids else set()
+        ties = {}
+        for name, path in ids.items():
+            file = found[name]
+            deeper = [indexed.file for indexed in self._keys.by_tail.get(path.stem, []) if _has_case(path, indexed)]
+            rivals = [rival for rival in deeper if rival not in named and rival.suffix != GIF]
+            if rivals and isinstance(file, ListedFile) and not is_youtube_name(path.name):
+                ties[name] = one_file(name, [file, *rivals])
+        return ties
+
     def _wrong_guesses(self, matches: dict[str, Match]) -> dict[str, Refusal]:
         refusals = {}
         for name, rival in contested(matches).items():
@@ -177,30 +193,30 @@ class PathIndex:
             _log.warning("%s: taken to hold the files that rows have in %s", self._folder, first_few(sorted(roots)))
 
 
-def _best(path: VideoPath, files: list[Candidate]) -> list[Candidate]:
+def _best(path: VideoPath, files: list[IndexedFile]) -> list[IndexedFile]:
     """Those of some files with the right stem that fit a path best."""
-    same_case = [candidate for candidate in files if path.name in candidate.path.spelling]
+    same_case = [indexed for indexed in files if path.name in indexed.path.spelling]
     if len(same_case) < len(files) and is_youtube_name(path.name):  # in another case, it is another video
         files = same_case
     if len(files) < 2:
         return files
-    fits = [_fit(path, candidate) for candidate in files]
+    fits = [_fit(path, indexed) for indexed in files]
     best_fit = max(fits)
-    return [candidate for candidate, fit in zip(files, fits, strict=True) if fit == best_fit]
+    return [indexed for indexed, fit in zip(files, fits, strict=True) if fit == best_fit]
 
 
-def _fit(path: VideoPath, candidate: Candidate) -> tuple[bool, bool, int, bool]:
-    folders = candidate.path.folders
+def _fit(path: VideoPath, indexed: IndexedFile) -> tuple[bool, bool, int, bool]:
+    folders = indexed.path.folders
     matched_depth = folders.count("/") if path.folders.endswith(folders) else -1
-    return _has_suffix(path, candidate), _has_case(path, candidate), matched_depth, candidate.file.suffix != GIF
+    return _has_suffix(path, indexed), _has_case(path, indexed), matched_depth, indexed.file.suffix != GIF
 
 
-def _has_suffix(path: VideoPath, candidate: Candidate) -> bool:
-    return path.suffix == (candidate.path.suffix or candidate.file.suffix)
+def _has_suffix(path: VideoPath, indexed: IndexedFile) -> bool:
+    return path.suffix == (indexed.path.suffix or indexed.file.suffix)
 
 
-def _has_case(path: VideoPath, candidate: Candidate) -> bool:
-    theirs = candidate.path.spelling
+def _has_case(path: VideoPath, indexed: IndexedFile) -> bool:
+    theirs = indexed.path.spelling
     return path.spelling.endswith(theirs) or theirs.endswith(path.spelling)
 
 

@@ -20,8 +20,6 @@ _FOLDER = "video folder"
 _FOLDER_NAMES = ("folder", "subfolder", "directory", "dir", "video_folder", "video_dir")
 _OF_A_CLIP = re.compile(r"(?i)clip|segment|scene")
 _WITH_SPAN = re.compile(r".+[_-][0-9.]+[_-][0-9.]+")
-_WHOLE_COLLECTION = r"(?i)^(\.?/)?((data|videos?|clips?)/)*"
-"""Folders that hold all the videos, and so tell none apart."""
 _SUFFIX = r"\.\w{2,4}$"
 
 
@@ -59,12 +57,14 @@ def _is_file(cell: str) -> bool:
 
 
 class VideoPlaces:
-    """The places of the videos of one source, whose first `rows` show whether two files have one id."""
+    """The places of the videos of one source, whose first `rows` show how its files lie."""
 
     def __init__(self, rows: Rows) -> None:
         pairs = pa.table({"video": rows.get(VIDEO), "path": _paths(rows)}).drop_null()
         pairs = pairs.group_by(["video", "path"]).aggregate([])
         self._has_namesakes = len(pc.unique(pairs["video"])) < len(pairs)
+        folders = pc.unique(pc.replace_substring_regex(pairs["path"], r"[^/]+$", ""))
+        self._only_folder = folders[0] if len(folders) == 1 and not self._has_namesakes else None
 
     def clip_stems(self, rows: Rows, videos: pa.Array) -> pa.Array:
         """What to name the clips of some `rows` after: their `videos`, unless two files have one id."""
@@ -73,8 +73,10 @@ class VideoPlaces:
     def placed(self, rows: Rows, videos: pa.Array) -> pa.Array:
         """The `videos` of some `rows`, each after its path if that says more than the id."""
         paths = _paths(rows)
-        names = paths if self._has_namesakes else pc.replace_substring_regex(paths, _WHOLE_COLLECTION, "")
-        says_more = pc.not_equal(_without_suffix(names), _without_suffix(videos)).fill_null(False)
+        says_more = pc.not_equal(paths, videos).fill_null(False)
+        if self._only_folder is not None:
+            usual = pc.binary_join_element_wise(self._only_folder, _without_suffix(videos), "")
+            says_more = pc.not_equal(_without_suffix(paths), usual).fill_null(False)
         return pc.if_else(says_more, pc.binary_join_element_wise(paths, videos, ID_MARK), videos)
 
 

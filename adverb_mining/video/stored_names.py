@@ -40,11 +40,12 @@ def find_clips(
     whole_files = [name for name in names if name in paths or not (name in found or _PART_OF_A_VIDEO.search(name))]
     refusals = []
     for name, file in index.find(whole_files).items():
-        if isinstance(file, Refusal):
+        if isinstance(file, ListedFile):
+            if name not in found and _spells(name, file, ids[file]):
+                found[name] = ids[file]
+        elif not (file.is_tie and name in found):  # the store's own id settles a tie
             refusals.append(file)
             found.pop(name, None)
-        elif name not in found and _spells(name, file, ids[file]):
-            found[name] = ids[file]
     # Two clip ids are two clips, so at most one of them can be right.
     claims = Counter(found.values())
     for name, clip_id in list(found.items()):

@@ -97,6 +97,14 @@ def test_a_clip_that_an_earlier_release_may_have_cut_from_a_namesake_is_cut_agai
     assert first_frame(cut(clip)) == 125
 
 
+def test_a_video_that_was_renamed_since_an_earlier_release_is_cut_again(cut, video, videos):
+    clip = ("one", "a", 1, 1.4)
+    ffmpeg("-ss", 4, "-i", video, "-t", 2, "-an", "-c", "copy", videos / "b.mp4")
+    as_first_version(cut(clip).ledger)
+    (videos / "b.mp4").replace(videos / "a.mp4")
+    assert first_frame(cut(clip)) == 125
+
+
 @pytest.mark.parametrize("step", ["record_all", "publish"])
 def test_a_kill_on_the_way_leaves_no_old_footage(cut, extract, monkeypatch, step):
     def killed(*arguments):

@@ -50,7 +50,7 @@ def test_a_path_decides_however_it_is_spelled(find):
     ]
     for spelling in spellings:
         assert find(BOTH, spelling) == ["day2/take1.mp4"]
-    top = ["take1.mp4", "take1", "videos/take1.mp4", "HERE/take1.mp4", "/mnt/videos/../../HERE/take1.mp4"]
+    top = ["take1.mp4", "videos/take1.mp4", "HERE/take1.mp4", "/mnt/videos/../../HERE/take1.mp4"]
     assert find(BOTH, *top) == ["take1.mp4"] * len(top)
 
 
@@ -68,6 +68,8 @@ def test_a_path_decides_however_it_is_spelled(find):
         (["a%20b.mp4", "c.d.mp4"], {"a b": "a%20b.mp4", "c.d": "c.d.mp4", "c": None}),
         (["a%20b.mp4"], {"a%20b.mp4": "a%20b.mp4"}),
         (["a.mp4.mp4"], {"a.mp4": "a.mp4.mp4"}),
+        (BOTH, {"take1": "tie"}),
+        (BOTH, {"take1": "take1.mp4", "day2/take1": "day2/take1.mp4"}),
         # A folder that we lack
         (BOTH, {"day3/take1.mp4": "refused", "HERE/day3/take1.mp4": "refused", "/mnt/day3/take1.mp4": "refused"}),
         (BOTH, {"/m/take1.mp4": "take1.mp4", "/m/day2/take1.mp4": "day2/take1.mp4"}),

@@ -53,6 +53,6 @@ def test_splits_and_downloads_still_go_by_the_id(tmp_path):
     assert page_address(videos[0], "https://example.org/{id}") == "https://example.org/v1"
 
 
-@pytest.mark.parametrize("paths", [("videos/v1.mp4", "v2.mp4"), ("x/a.mp4", "y/b.mp4"), ("v1_3_9.mp4", "v2_0_5.mp4")])
+@pytest.mark.parametrize("paths", [("all/v1.mp4", "all/v2.mp4"), ("x/a.mp4", "y/b.mp4"), ("v1_3_9.mp4", "v2_0_5.mp4")])
 def test_a_path_that_adds_nothing_or_is_a_trimmed_clips_is_not_kept(tmp_path, paths):
     assert videos_of(tmp_path, "clip_id,video_id,path", f"a,v1,{paths[0]}", f"b,v2,{paths[1]}") == ["v1", "v2"]
