@@ -80,8 +80,7 @@ class StoreAppender:
     def tidy(self) -> None:
         """With no clip to add, write the store again if any of its clips was dropped or renamed, or has moved."""
         store = self._earlier
-        assert store is not None
-        if not self._kept:
+        if store is None or not self._kept:
             raise OutputError(
                 f"{self._update.folder}: all its clips are of an earlier video or span, and none has been cut again. "
                 "Run 'adverb-mining download clips', or delete this store."
