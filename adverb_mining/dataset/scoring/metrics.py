@@ -60,27 +60,22 @@ class ScoredRows:
         antonym_scores = scores[rows, opposite[truth]]
         self._credit = antonym_credit(true_scores, antonym_scores)
         self._credit[opposite[truth] == truth] = np.nan
-        self.adverbs = np.unique(truth)
-        self._ranked = ranked
+        self.adverbs, self._columns = np.unique(truth, return_inverse=True)
         self._rankings = []
-        for adverb in self.adverbs:
-            self._rankings.append(_AdverbRanking(scores[:, adverb], np.flatnonzero(truth == adverb)))
+        if ranked:
+            for adverb in self.adverbs:
+                self._rankings.append(_AdverbRanking(scores[:, adverb], np.flatnonzero(truth == adverb)))
 
     def by_adverb(self, weights: Floats | None = None) -> PerAdverb:
         """Return the figures of each of `self.adverbs`, on each resample of the weights."""
         if weights is None:
             weights = np.ones((1, len(self._credit)))
         row_weights = np.ascontiguousarray(weights.T)
-        shape = (len(weights), len(self.adverbs))
-        rows = np.empty(shape)
-        correct = np.empty(shape)
-        summed_precision = np.full(shape, np.nan)
+        rows = _sums(self._columns, np.ones(len(self._columns)), len(self.adverbs), row_weights).T
+        correct = _sums(self._columns, self._credit, len(self.adverbs), row_weights).T
+        summed_precision = np.full(rows.shape, np.nan)
         for column, ranking in enumerate(self._rankings):
-            positive_weights = row_weights[ranking.positives]
-            rows[:, column] = positive_weights.sum(0)
-            correct[:, column] = self._credit[ranking.positives] @ positive_weights
-            if self._ranked:
-                summed_precision[:, column] = ranking.summed_precision(row_weights)
+            summed_precision[:, column] = ranking.summed_precision(row_weights)
         with np.errstate(invalid="ignore"):  # a resample can lack a rare adverb
             return PerAdverb(rows, correct / rows, summed_precision / rows)
 
@@ -103,19 +98,21 @@ class _AdverbRanking:
 
     def summed_precision(self, row_weights: Floats) -> Floats:
         """Return the sum of the precision at every positive, for each column of [rows, resamples]."""
-        steps = len(self.positives) + 1
-        row_count, resamples = row_weights.shape
-        if resamples == 1:
-            newly_reached = np.bincount(self._reached_at, row_weights[:, 0], steps)[:, None]
-        else:
-            from scipy.sparse import csc_array  # training scores every few epochs, and never needs it
-
-            entries = (np.ones(row_count), self._reached_at, np.arange(row_count + 1))
-            newly_reached = csc_array(entries, (steps, row_count)) @ row_weights
+        newly_reached = _sums(self._reached_at, np.ones(len(row_weights)), len(self.positives) + 1, row_weights)
         positive_weights = row_weights[self.positives]
         reached = newly_reached.cumsum(0)[self._last_tied]
         hits = positive_weights.cumsum(0)[self._last_tied]
         return (positive_weights * hits / np.maximum(reached, 1)).sum(0)
+
+
+def _sums(groups: Codes, values: Floats, group_count: int, row_weights: Floats) -> Floats:
+    """The sum of each group's weighted values, as [groups, resamples], from weights of [rows, resamples]."""
+    row_count, resamples = row_weights.shape
+    if resamples == 1:
+        return np.bincount(groups, values * row_weights[:, 0], group_count)[:, None]  # type: ignore[return-value]
+    from scipy.sparse import csc_array  # training scores every few epochs, and never needs it
+
+    return csc_array((values, groups, np.arange(row_count + 1)), (group_count, row_count)) @ row_weights
 
 
 def bootstrap(scorings: list[ScoredRows], videos: Codes, draws: int = _DRAWS, seed: int = 0) -> list[PerAdverb]:
