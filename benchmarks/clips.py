@@ -1,13 +1,16 @@
 """Time `download clips` against yt-dlp's own cutting, over a server on the loopback address.
 
-Both fetch the same spans with the same encoder settings and number of workers. Only ours checks the clips.
+Both fetch the same spans with the same encoder settings and number of workers, each of which keeps its client.
+Only ours checks the clips.
 """
 
 import argparse
 import csv
+import math
 import os
 import socket
 import subprocess
+import sys
 import tempfile
 import threading
 import time
@@ -42,6 +45,7 @@ class Ranges(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
     latency = 0.0
+    bytes_a_second = math.inf
     files: dict[str, memoryview] = {}  # noqa: RUF012
     sent: list[int] = []  # noqa: RUF012
 
@@ -65,8 +69,8 @@ class Ranges(BaseHTTPRequestHandler):
         self.end_headers()
         for place in range(start, stop, CHUNK_BYTES):
             self.sent.append(self.wfile.write(content[place : min(place + CHUNK_BYTES, stop)]))
-            if "/throttled/" in self.path and not last:
-                time.sleep(CHUNK_BYTES / THROTTLED_BYTES_A_SECOND)
+            is_throttled = "/throttled/" in self.path and not last
+            time.sleep(CHUNK_BYTES / (THROTTLED_BYTES_A_SECOND if is_throttled else self.bytes_a_second))
 
     def log_message(self, *_: object) -> None:
         pass
@@ -107,11 +111,13 @@ def with_yt_dlp(urls: list[str], folder: Path) -> None:
         "external_downloader_args": {"ffmpeg_o": SAME_ENCODING},
     }
 
-    def download(number: int) -> None:
-        YoutubeDL(dict(options)).extract_info(urls[number], extra_info={"number": number})
+    def download(worker: int) -> None:
+        with YoutubeDL(dict(options)) as client:
+            for number in range(worker, len(urls), DOWNLOAD_WORKERS):
+                client.extract_info(urls[number], extra_info={"number": number})
 
     with ThreadPoolExecutor(DOWNLOAD_WORKERS) as pool:
-        list(pool.map(download, range(len(urls))))
+        list(pool.map(download, range(min(DOWNLOAD_WORKERS, len(urls)))))
     assert len(list(folder.glob("*.mp4"))) == len(urls) * len(SPANS)
 
 
@@ -152,7 +158,9 @@ def compare_downloads(folder: Path, urls: list[str], *, with_theirs: bool) -> No
         for start, end in SPANS:
             clips.append(Entry(f"{number}_{start}", url, start, end))
     annotations = write_annotations(folder / "annotations.csv", clips)
-    YoutubeDL({"quiet": True}).extract_info(urls[0], download=False)  # neither pays for loading the extractors
+    # Neither pays for its imports here. time_commands counts those.
+    YoutubeDL({"quiet": True}).extract_info(urls[0], download=False)
+    download_clips(annotations, folder / "ours", limit=0)
     ours = time_download(
         "download clips", lambda: with_download_clips(annotations, folder / "ours", len(clips)), len(urls)
     )
@@ -160,6 +168,22 @@ def compare_downloads(folder: Path, urls: list[str], *, with_theirs: bool) -> No
         return
     theirs = time_download("yt-dlp", lambda: with_yt_dlp(urls, folder / "theirs"), len(urls))
     print(f"Our time over yt-dlp's: {ours / theirs:.2f}")
+
+
+def time_commands(folder: Path, url: str) -> None:
+    """Time both as commands, start-up included, on a single clip."""
+    start, end = SPANS[0]
+    annotations = write_annotations(folder / "one.csv", [Entry("one", url, start, end)])
+    cutting = ["--download-sections", f"*{start}-{end}", "--force-keyframes-at-cuts"]
+    encoding = ["--downloader-args", f"ffmpeg_o:{' '.join(SAME_ENCODING)}"]
+    commands = {
+        "download clips": ["adverb_mining", "download", "clips", annotations, "--out", folder / "ours-one"],
+        "yt-dlp": ["yt_dlp", "--ignore-config", *cutting, *encoding, "-P", folder / "theirs-one", url],
+    }
+    for label, command in commands.items():
+        began = time.perf_counter()
+        subprocess.run([sys.executable, "-m", *command], check=True, capture_output=True)
+        print(f"{label}, as a command for one clip: {time.perf_counter() - began:.2f} s")
 
 
 def time_second_run(folder: Path, count: int) -> float:
@@ -184,6 +208,7 @@ def main() -> None:
     parser.add_argument("--videos", type=int, default=6)
     parser.add_argument("--cases", nargs="*", choices=CASES, default=list(CASES))
     parser.add_argument("--latency", type=float, default=0.0, help="seconds of a round trip to the server")
+    parser.add_argument("--megabits", type=float, default=math.inf, help="that each connection carries in a second")
     parser.add_argument("--finished", type=int, nargs="*", default=[15_000, 150_000], help="sizes for a second run")
     arguments = parser.parse_args()
     os.environ["no_proxy"] = "127.0.0.1"
@@ -192,12 +217,14 @@ def main() -> None:
         make_videos(folder)
         Ranges.files = {path.name: memoryview(path.read_bytes()) for path in folder.iterdir()}
         Ranges.latency = arguments.latency
+        Ranges.bytes_a_second = arguments.megabits * 1e6 / 8
         threading.Thread(target=server.serve_forever, daemon=True).start()
         for case in arguments.cases:
             print(case)
             urls = [f"http://127.0.0.1:{server.server_port}/{n}/{CASES[case]}" for n in range(arguments.videos)]
             # yt-dlp's cutting would take a minute for each throttled clip, and fails on fMP4 with ffmpeg 5.
             compare_downloads(folder / case, urls, with_theirs=case in ("mp4", "hls"))
+        time_commands(folder, f"http://127.0.0.1:{server.server_port}/whole.mp4")
         server.shutdown()
         for count in arguments.finished:
             print(f"A second run over {count:,} finished clips: {time_second_run(folder, count):.1f} s")

@@ -1,12 +1,14 @@
 """One run of a download: settle what needs no request, then give each remaining video to a worker."""
 
 import os
+import random
 from collections import deque
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from adverb_mining.clips import states
+from adverb_mining.clips.addresses import is_web_address
 from adverb_mining.clips.download_folder import DownloadFolder, claim_folder
 from adverb_mining.clips.download_options import DownloadOptions
 from adverb_mining.clips.fetched import Fetched
@@ -17,6 +19,8 @@ from adverb_mining.clips.planning import Planner
 from adverb_mining.clips.states import Failure
 from adverb_mining.clips.worker_threads import WorkerThreads
 from adverb_mining.progress import Progress
+
+_MISSES = (states.FAILED, states.GAVE_UP, states.WITHHELD, states.UNREACHABLE)
 
 
 def fetch_all(
@@ -56,10 +60,13 @@ class _DownloadRun:
     def fetch_video(self, requests: list[Entry]) -> None:
         """Fetch all the requests of one video. After a rate limit's pause, ask again for those that are left."""
         remaining = deque(requests)
+        video = requests[0].video
+        was_limited = requests[0].state == states.RATE_LIMITED
         for _ in range(MAX_PAUSES + 1):
             asked_at = self._pacer.take_turn()
+            opened = None
             try:
-                opened = self._fetcher.open(remaining[0].video)
+                opened = self._fetcher.open(video)
                 while remaining:
                     asked_at = self._pacer.sit_out_pause()
                     self._fetch_file(opened, remaining[0])
@@ -68,10 +75,28 @@ class _DownloadRun:
                 for request in remaining:
                     self._record_failure(request, failure)
                 if failure.state == states.RATE_LIMITED:
-                    self._pacer.limited(asked_at)
-                    continue
+                    # A video that is always refused in these words must not hold up the rest.
+                    is_only_one = was_limited and opened is None and self._site_answers(video, asked_at)
+                    if not is_only_one:
+                        was_limited = True
+                        self._pacer.limited(asked_at)
+                        continue
             self._tell_pacer(requests, asked_at)
             return
+
+    def _site_answers(self, refused: str | None, refused_at: float) -> bool:
+        """Whether the site of a video that was just refused answers for another, which is known to work if any is."""
+        entries = [entry for entry in list(self._folder.entries.values()) if _are_neighbours(entry.video, refused)]
+        downloaded = [entry for entry in entries if entry.state in states.ON_DISK]
+        others = downloaded or [entry for entry in entries if entry.state == states.WAITING]
+        if not others or self._pacer.paused_since(refused_at):
+            return False
+        self._pacer.take_turn()
+        try:
+            self._fetcher.open(random.choice(others).video)
+        except Failure:
+            return False
+        return not self._pacer.paused_since(refused_at)  # a limit may have been lifted meanwhile
 
     def _fetch_file(self, opened: Any, request: Entry) -> None:
         """Fetch one file. Only a failure that concerns the whole site is raised."""
@@ -102,10 +127,21 @@ class _DownloadRun:
     def _tell_pacer(self, requests: list[Entry], asked_at: float) -> None:
         outcomes = {self._folder.entries[request.id].state for request in requests}
         # Videos that failed before are tried together, so a series of those shows nothing.
-        failed_before = any(request.state in (states.FAILED, states.GAVE_UP, states.WITHHELD) for request in requests)
-        if states.UNREACHABLE in outcomes:
+        missed_before = any(request.state in _MISSES for request in requests)
+        if missed_before or not self._fetcher.costly:
+            self._pacer.answered(asked_at)
+        elif states.UNREACHABLE in outcomes:
             self._pacer.missed(states.UNREACHABLE)
-        elif outcomes in ({states.FAILED}, {states.WITHHELD}) and self._fetcher.costly and not failed_before:
+        elif outcomes in ({states.FAILED}, {states.WITHHELD}):
             self._pacer.missed(outcomes.pop())
         else:
             self._pacer.answered(asked_at)
+
+
+def _are_neighbours(first: str | None, second: str | None) -> bool:
+    """Whether these are two videos of one site. All ids are of one site."""
+    return first != second and _host(first or "") == _host(second or "")
+
+
+def _host(video: str) -> str:
+    return video.split("/")[2] if is_web_address(video) else ""

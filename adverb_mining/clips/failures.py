@@ -63,6 +63,8 @@ _MESSAGES = {
 }
 _BAD_CERTIFICATE = re.compile(r"CertificateVerifyError|CERTIFICATE_VERIFY_FAILED|curl: \(60\)")
 _CERTIFICATE_ADVICE = "A certificate was refused. If your network has its own authority, set SSL_CERT_FILE."
+_NO_FORMAT = re.compile(r"Requested format is not available.*")
+_BUG_REPORT = re.compile(r"; please report this issue on .*", re.IGNORECASE)
 _LONGEST_DETAIL = 300
 # A stream's address holds its signature and the user's IP address: in the query, or for YouTube's HLS in the path.
 _SIGNED_ADDRESS = re.compile(r"(https?://[^\s?]+?)(?:\?|(?<=\.googlevideo\.com)/)\S+")
@@ -71,11 +73,17 @@ _PASSWORD = re.compile(r"(?<=://)[^\s/]+@")
 
 def failure_from(message: str) -> Failure:
     """Return the failure that a message means. Its detail is the message on one line, without any signature."""
-    unsigned = _SIGNED_ADDRESS.sub(r"\1", _PASSWORD.sub("", message))
-    detail = " ".join(unsigned.split()).removeprefix("ERROR: ")
+    detail = " ".join(without_secrets(message).split()).removeprefix("ERROR: ")
+    detail = _BUG_REPORT.sub("", detail)
+    detail = _NO_FORMAT.sub("the site offers no stream as a plain file or as HLS", detail)
     if _BAD_CERTIFICATE.search(detail):
         return Failure(states.UNREACHABLE, f"{_CERTIFICATE_ADVICE} {detail}"[:_LONGEST_DETAIL])
     return Failure(_state_of(detail), detail[:_LONGEST_DETAIL])
+
+
+def without_secrets(message: str) -> str:
+    """Return a `message` without the passwords and signatures of its addresses."""
+    return _SIGNED_ADDRESS.sub(r"\1", _PASSWORD.sub("", message))
 
 
 def _state_of(message: str) -> str:

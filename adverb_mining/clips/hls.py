@@ -8,8 +8,8 @@ import math
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cache, lru_cache, partial
 from itertools import pairwise
-from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import parse_qs
 
@@ -17,8 +17,9 @@ import av
 from yt_dlp.aes import aes_cbc_decrypt_bytes, unpad_pkcs7
 from yt_dlp.utils import update_url_query
 
-from adverb_mining.clips.ffmpeg import FfmpegInput, file_input
+from adverb_mining.clips.ffmpeg import FfmpegInput
 from adverb_mining.clips.playlists import Resource, Segment, read_segments, renditions
+from adverb_mining.clips.relay import Relay
 from adverb_mining.clips.remote_files import CONTAINERS, RemoteFile, Stream
 from adverb_mining.clips.states import FAILED, Failure
 from adverb_mining.clips.visit import Visit
@@ -74,29 +75,24 @@ class SegmentReader:
         self._segments = playlist.segments
         self._timestamps = playlist.timestamps
         self._given_by_page = playlist.stream.get("hls_aes") or {}
-        self._keys: dict[str, bytes] = {}
-        self._recent: dict[Resource, bytes] = {}
+        self._key = cache(self._download_key)
+        self._content = lru_cache(_RESOURCES_KEPT)(self._download)
 
-    def save_span(self, start: float, end: float, folder: Path) -> FfmpegInput:
-        """Put the segments from the second `start` to `end` in a new `folder`, and return them as one input."""
+    def offer_span(self, start: float, end: float, relay: Relay) -> FfmpegInput:
+        """Return the segments from the second `start` to `end` as one input. The `relay` fetches them as it sends."""
         runs = [self._first_needed(start)]
         for index in range(runs[0] + 1, self._listed_at(end - _ROUNDING) + 1):
             if self._segments[index].run == index:
                 runs.append(index)
-        folder.mkdir()
-        for index in runs:
-            with (folder / str(index)).open("wb") as file:
-                file.writelines(self._run_from(index, end))
         # Timestamps start afresh in each run, so ffmpeg is told how far apart the runs are.
-        lines = [f"file {runs[0]}\n"]
-        for earlier, index in pairwise(runs):
-            lines.append(f"duration {self._times(index).opens - self._times(earlier).opens:.6f}\nfile {index}\n")
-        script = folder / "runs"
-        script.write_text("".join(lines))
-        source = file_input(script)
-        options = [*source.options, "-format_whitelist", f"concat,{CONTAINERS}", "-f", "concat"]
+        openings = [self._times(index).opens for index in runs]
+        durations = [later - earlier for earlier, later in pairwise(openings)]
+        parts = [partial(self._read_run, index, end) for index in runs]
         # The input is placed a little late, so that rounding never drops the span's first frame.
-        return source._replace(options=options, begins=self._times(runs[0]).opens + _ROUNDING)
+        return relay.offer_in_turn(parts, durations)._replace(begins=openings[0] + _ROUNDING)
+
+    def _read_run(self, first: int, end: float, _: int) -> tuple[Iterator[bytes], None]:
+        return self._run_from(first, end), None
 
     def _listed_at(self, second: float) -> int:
         return max(bisect_right(self._segments, second, key=lambda segment: segment.start) - 1, 0)
@@ -140,24 +136,15 @@ class SegmentReader:
             self._timestamps[index] = _read_timestamps(header + self._content(segment.media))
         return self._timestamps[index]
 
-    def _content(self, resource: Resource) -> bytes:
-        content = self._recent.pop(resource, None) or self._download(resource)
-        self._recent[resource] = content
-        if len(self._recent) > _RESOURCES_KEPT:
-            del self._recent[next(iter(self._recent))]
-        return content
-
     def _download(self, resource: Resource) -> bytes:
         url = _with_query(resource.url, self._stream.get("extra_param_to_segment_url"))
         content = RemoteFile(self._visit, self._stream, url).read(resource.start, resource.stop)
         if resource.key_url is None:
             return content
-        if resource.key_url not in self._keys:
-            self._keys[resource.key_url] = self._key(resource.key_url)
         iv = self._given("iv") or resource.iv
-        return unpad_pkcs7(aes_cbc_decrypt_bytes(content, self._keys[resource.key_url], iv))
+        return unpad_pkcs7(aes_cbc_decrypt_bytes(content, self._key(resource.key_url), iv))
 
-    def _key(self, listed_url: str) -> bytes:
+    def _download_key(self, listed_url: str) -> bytes:
         given = self._given("key")
         if given:
             return given

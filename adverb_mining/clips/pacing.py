@@ -67,10 +67,14 @@ class Pacer:
         if self.stopping.wait(max(seconds, 0)):
             raise Stopped
 
+    def paused_since(self, moment: float) -> bool:
+        """Whether a pause has begun or gone on after a `moment`."""
+        return moment < self._paused_until
+
     def limited(self, asked_at: float) -> None:
         """Pause, as the request made at `asked_at` met a rate limit. Each pause in a row is twice as long."""
         with self._lock:
-            if asked_at < self._paused_until:  # requests that were already under way count as one
+            if self.paused_since(asked_at):  # requests that were already under way count as one
                 return
             if self._pauses_in_a_row == MAX_PAUSES or not self._first_pause:
                 self._stop(_STILL_LIMITED)
@@ -94,7 +98,7 @@ class Pacer:
         """End any series of misses or pauses, as the site answered the request made at `asked_at`."""
         with self._lock:
             self._misses_in_a_row.clear()
-            if asked_at >= self._paused_until:
+            if not self.paused_since(asked_at):
                 self._pauses_in_a_row = 0
 
     def _stop(self, reason: str) -> None:

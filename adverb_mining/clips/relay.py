@@ -2,7 +2,7 @@
 
 import secrets
 import socket
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from http import HTTPStatus
@@ -16,12 +16,12 @@ from adverb_mining.clips.ffmpeg import FfmpegInput
 from adverb_mining.clips.remote_files import CONTAINERS
 from adverb_mining.clips.visit import PIECE_BYTES, Visit
 
-_INPUT_OPTIONS = ("-protocol_whitelist", "http,tcp", "-format_whitelist", CONTAINERS)
+_PROTOCOLS = ("-protocol_whitelist", "http,tcp")
 _POLL_SECONDS = 0.01
 _SECONDS_TO_ASK = 10
 
-ReadFrom = Callable[[int], tuple[Iterable[bytes], int]]
-"""Returns a file's bytes from a place on, and its whole size."""
+ReadFrom = Callable[[int], tuple[Iterable[bytes], int | None]]
+"""Returns a file's bytes from a place on, and its whole size. One that has no size is only read from its start."""
 
 
 class Relay(TCPServer):
@@ -34,9 +34,25 @@ class Relay(TCPServer):
 
     def offer(self, read_from: ReadFrom, lead: float) -> FfmpegInput:
         """Return an input with this `lead`, whose bytes come from `read_from`."""
-        path = f"/{secrets.token_hex(16)}"
-        self.files[path] = read_from
-        return FfmpegInput(f"http://127.0.0.1:{self.server_address[1]}{path}", _INPUT_OPTIONS, lead)
+        options = [*_PROTOCOLS, "-format_whitelist", CONTAINERS]
+        return FfmpegInput(self._address(self._add(read_from)), options, lead)
+
+    def offer_in_turn(self, parts: Sequence[ReadFrom], durations: Sequence[float]) -> FfmpegInput:
+        """Return one input that plays the `parts` in turn. Each but the last lasts one of the `durations`."""
+        lines = [f"file {self._add(parts[0])}\n"]
+        for duration, part in zip(durations, parts[1:], strict=True):
+            lines.append(f"duration {duration:.6f}\nfile {self._add(part)}\n")
+        script = self._add(lambda _: (["".join(lines).encode()], None))
+        options = [*_PROTOCOLS, "-format_whitelist", f"concat,{CONTAINERS}", "-f", "concat"]
+        return FfmpegInput(self._address(script), options)
+
+    def _add(self, read_from: ReadFrom) -> str:
+        name = secrets.token_hex(16)
+        self.files[f"/{name}"] = read_from
+        return name
+
+    def _address(self, name: str) -> str:
+        return f"http://127.0.0.1:{self.server_address[1]}/{name}"
 
     def process_request(self, request: Any, client_address: Any) -> None:
         """Answer a `request` from a `client_address` in a thread that ends with the visit."""
@@ -64,6 +80,8 @@ def running_relay(visit: Visit) -> Iterator[Relay]:
 
 class _Handler(BaseHTTPRequestHandler):
     server: Relay
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
     timeout = _SECONDS_TO_ASK
 
     def handle(self) -> None:
@@ -72,16 +90,28 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self) -> None:
         self.connection.settimeout(None)  # the encoder sets the pace
+        if self.path not in self.server.files:
+            self.send_error(HTTPStatus.NOT_FOUND)
+            return
+        start = parse_http_range(self.headers["Range"])[0] or 0
+        pieces, size = self.server.files[self.path](start)
+        if size is None:
+            self._send_in_chunks(pieces)
+        else:
+            self._send_range(pieces, start, size)
+
+    def _send_in_chunks(self, pieces: Iterable[bytes]) -> None:
+        self.send_response(HTTPStatus.OK)
+        self.send_header("Connection", "close")
+        self.send_header("Transfer-Encoding", "chunked")
+        self.end_headers()
+        for piece in filter(None, pieces):
+            self.wfile.write(b"%x\r\n%b\r\n" % (len(piece), piece))
+        self.wfile.write(b"0\r\n\r\n")
+
+    def _send_range(self, pieces: Iterable[bytes], start: int, size: int) -> None:
         # Whatever waits in this buffer has been fetched, and may never be needed.
         self.connection.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, PIECE_BYTES)
-        if self.path in self.server.files:
-            self._send_file(self.server.files[self.path])
-        else:
-            self.send_error(HTTPStatus.NOT_FOUND)
-
-    def _send_file(self, read_from: ReadFrom) -> None:
-        start = parse_http_range(self.headers["Range"])[0] or 0
-        pieces, size = read_from(start)
         self.send_response(HTTPStatus.PARTIAL_CONTENT)
         self.send_header("Accept-Ranges", "bytes")
         self.send_header("Connection", "close")

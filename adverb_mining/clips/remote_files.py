@@ -15,7 +15,7 @@ from yt_dlp.utils import int_or_none, parse_http_range
 from yt_dlp.utils.networking import HTTPHeaderDict
 
 from adverb_mining.clips.states import FAILED, Failure
-from adverb_mining.clips.visit import PIECE_BYTES, Visit
+from adverb_mining.clips.visit import PIECE_BYTES, Visit, joined
 
 Stream = dict[str, Any]
 """What yt-dlp knows of one format of a video: its `url`, its `http_headers` and so on."""
@@ -26,7 +26,6 @@ CONTAINERS = "mov,matroska,mpegts,mpeg,flv,avi,asf,ogg,mxf,rm,nut,dv,gif,apng,aa
 _FIRST_PIECE = 1 << 10
 _SMALLEST_REQUEST = 512 << 10
 _LARGEST_REQUEST = 10 << 20
-_MOST_BYTES_IN_MEMORY = 256 << 20
 _MOST_BYTES_OF_UNSTATED_SIZE = 4 << 30
 _SECONDS_BEFORE_RETRIES = (0.0, 0.2, 1.0)
 _PAST_THE_END = 416
@@ -56,14 +55,10 @@ class RemoteFile:
 
     def read(self, start: int = 0, stop: int | None = None) -> bytes:
         """Return the bytes from `start` up to `stop`, or all of a small file such as a segment or a playlist."""
-        content = bytearray()
-        for piece in self.pieces(start, stop, _LARGEST_REQUEST):
-            content += piece
-            if len(content) > _MOST_BYTES_IN_MEMORY:
-                raise Failure(FAILED, f"a playlist or a segment has over {_MOST_BYTES_IN_MEMORY:,} bytes")
+        content = joined(self.pieces(start, stop, _LARGEST_REQUEST))
         if stop is not None and start + len(content) < stop:
             raise Failure(FAILED, f"the stream ends before byte {stop:,}, which its playlist names")
-        return bytes(content)
+        return content
 
     def pieces(self, start: int, stop: int | None = None, request_bytes: int = _SMALLEST_REQUEST) -> Iterator[bytes]:
         """Yield the bytes from `start` up to `stop`, beginning with a request for `request_bytes`.
@@ -113,9 +108,12 @@ class RemoteFile:
         # A playlist can name any host. yt-dlp does the same at a redirect, and sends each host only its own cookies.
         if urlsplit(self.url)[:2] != urlsplit(self._stream["url"])[:2]:
             headers.pop("Authorization", None)
-        browser = FileDownloader(self._visit.client, {})._get_impersonate_target(self._stream)
-        extensions = {"impersonate": browser} if browser else {}
-        return Request(self.url, headers=headers, extensions=extensions)
+        request = Request(self.url, headers=headers)
+        if self._stream.get("impersonate"):
+            # yt-dlp has no public way to choose among the browsers that a stream asks to be read as.
+            browser = FileDownloader(self._visit.client, {})._get_impersonate_target(self._stream)
+            request.update(extensions={"impersonate": browser} if browser else {})
+        return request
 
     def _note_answer(self, response: Response) -> int:
         """Learn what a response says of the file, and return the place of its first byte."""

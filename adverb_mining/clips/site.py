@@ -3,8 +3,8 @@
 import hashlib
 import io
 import os
-from collections.abc import Callable, Sequence
-from contextlib import redirect_stderr
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, redirect_stderr
 from functools import cached_property
 from pathlib import Path
 from queue import Empty, SimpleQueue
@@ -70,14 +70,15 @@ class Site:
     ) -> None:
         check_template(url_template)
         self._options = _OPTIONS | options
-        if os.environ.get("SSL_CERT_FILE") or os.environ.get("SSL_CERT_DIR"):
-            self._options["compat_opts"] = ["no-certifi"]  # or yt-dlp trusts only the authorities that it ships with
         self._template = url_template
         self._videos = videos
         self._stopping = stopping
         self._idle_clients: SimpleQueue[YoutubeDL] = SimpleQueue()
         self._cookies = _read_cookies(cookies, browser)
         self.settings = _settings_hash(self._cookies, browser, url_template)
+        self._undo = ExitStack()
+        if self._undo.enter_context(_own_authorities()):
+            self._options["compat_opts"] = ["no-certifi"]  # or yt-dlp trusts only the authorities that it ships with
 
     def address(self, video: str | None) -> str:
         """Return the address of a video's page, or raise a Failure if it has none."""
@@ -95,15 +96,15 @@ class Site:
             raise Failure(NO_ADDRESS, "a playlist or a live stream")
         return described
 
-    def visit(self, work: Callable[[Visit], Result], extra_seconds: float = 0.0, writes: Path | None = None) -> Result:
+    def visit(self, work: Callable[[Visit], Result], span_seconds: float = 0.0, writes: Path | None = None) -> Result:
         """Do some work with the site, under a deadline, and turn its errors into Failures.
 
         Args:
             work: Makes its requests through the visit that it is given, or through that visit's client.
-            extra_seconds: How much longer than usual the site may keep it waiting.
+            span_seconds: How much of a video it reads, which puts off the deadline.
             writes: The file that it writes, if any.
         """
-        visit = Visit(self._idle_client(), extra_seconds)
+        visit = Visit(self._idle_client(), span_seconds)
         try:
             return visit.run(work, self._stopping)
         except (Failure, Stopped, AdverbMiningError):
@@ -137,6 +138,19 @@ class Site:
         """Close the connections of every client."""
         while not self._idle_clients.empty():
             self._idle_clients.get().close()
+        self._undo.close()
+
+
+@contextmanager
+def _own_authorities() -> Iterator[bool]:
+    """Yield whether the environment names authorities to trust. OpenSSL knows only its own variables for that."""
+    bundle = os.environ.get("REQUESTS_CA_BUNDLE") or os.environ.get("CURL_CA_BUNDLE") or ""
+    if os.environ.get("SSL_CERT_FILE") or not Path(bundle).is_file():
+        yield bool(os.environ.get("SSL_CERT_FILE") or os.environ.get("SSL_CERT_DIR"))
+        return
+    os.environ["SSL_CERT_FILE"] = bundle
+    yield True
+    del os.environ["SSL_CERT_FILE"]
 
 
 def _settings_hash(cookies: YoutubeDLCookieJar, browser: str | None, url_template: str | None) -> str:

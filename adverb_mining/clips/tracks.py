@@ -16,15 +16,7 @@ from adverb_mining.io.file_stems import file_stem
 from adverb_mining.io.user_file import File
 
 MAX_BYTES = 1 << 27
-TRACK_OPTIONS = {
-    # Extractors look for subtitles only with these two. Nothing is written, as the video is only described.
-    "writesubtitles": True,
-    "writeautomaticsub": True,
-    "format": "b*",
-    "extractor_args": {"youtube": {"skip": ["translated_subs"]}},
-    "nopart": True,
-    "max_filesize": MAX_BYTES,
-}
+_RETRIES = 3
 _FORMATS = ("json3", "vtt")  # the first is better: it times each word, and does not repeat rolling lines
 _LANGUAGE_CODE = re.compile(r"[a-z]{2,3}(-[A-Za-z0-9]{2,8}){0,2}")
 _AS_SPOKEN = "-orig"
@@ -35,6 +27,26 @@ _NOT_LISTED = re.compile(r"(unable|failed) to \w+ .*(subtitle|caption)", re.IGNO
 TrackInfo = dict[str, Any]
 """What yt-dlp knows of one track in one format: its `ext`, and its `url` or its `data`."""
 TracksByLanguage = dict[str, list[TrackInfo]]
+
+
+def _check_size(progress: dict[str, Any]) -> None:
+    if max(progress.get("downloaded_bytes") or 0, progress.get("total_bytes") or 0) > MAX_BYTES:
+        raise Failure(FAILED, f"the subtitles have over {MAX_BYTES:,} bytes")
+
+
+TRACK_OPTIONS = {
+    # Extractors look for subtitles only with these two. Nothing is written, as the video is only described.
+    "writesubtitles": True,
+    "writeautomaticsub": True,
+    "format": "b*",
+    "extractor_args": {"youtube": {"skip": ["translated_subs"]}},
+    "nopart": True,
+    "retries": _RETRIES,
+    "fragment_retries": _RETRIES,
+    "progress_hooks": [_check_size],
+    "hls_prefer_native": True,  # or ffmpeg would fetch a track that comes in segments
+    "skip_unavailable_fragments": False,
+}
 
 
 class ChosenTrack(NamedTuple):
@@ -147,7 +159,7 @@ def _in_best_format(tracks: list[TrackInfo]) -> TrackInfo | None:
 def _check_whole(path: Path, suffix: str) -> None:
     """A site that refuses can still answer 200, with an empty body or a web page."""
     if not _is_subtitle_file(path, suffix):
-        raise Failure(FAILED, f"not a whole {suffix} file of under {MAX_BYTES:,} bytes")
+        raise Failure(FAILED, f"not a whole {suffix} file")
 
 
 def _is_subtitle_file(path: Path, suffix: str) -> bool:

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -15,22 +15,27 @@ from yt_dlp import YoutubeDL
 from yt_dlp.networking import Request, Response
 from yt_dlp.networking.exceptions import HTTPError
 
-from adverb_mining.clips.states import UNREACHABLE, Failure, Stopped
+from adverb_mining.clips.failures import without_secrets
+from adverb_mining.clips.states import FAILED, UNREACHABLE, Failure, Stopped
 
 PATIENCE_SECONDS = 60.0
 SLOWEST_BYTES_A_SECOND = 16 << 10
 PIECE_BYTES = 64 << 10
+_TOTAL_SECONDS = 120.0
+_TOTAL_SECONDS_PER_SPAN_SECOND = 10
+_BYTES_THAT_ADD_A_SECOND = 128 << 10
+_MOST_SECONDS_FOR_BYTES = 3600
+_MOST_BYTES_IN_MEMORY = 256 << 20
 _TICK_SECONDS = 0.1
 _SECONDS_TO_END = 1.0
 
 Result = TypeVar("Result")
-# yt-dlp's messages come back as exceptions. They are also logged, for a program that sets logging up.
 _log = logging.getLogger(__name__)
 _log.addHandler(logging.NullHandler())
 
 
 class MessageLog(logging.LoggerAdapter[logging.Logger]):
-    """A logger for yt-dlp that also keeps its `warnings`."""
+    """A logger for yt-dlp that keeps its `warnings`, and leaves out passwords and signatures."""
 
     def __init__(self) -> None:
         super().__init__(_log)
@@ -41,28 +46,38 @@ class MessageLog(logging.LoggerAdapter[logging.Logger]):
         self.warnings.append(str(msg))
         super().warning(msg, *args, **kwargs)
 
+    def error(self, msg: object, *args: Any, **kwargs: Any) -> None:
+        """Log the error `msg` with any `args` and `kwargs`, but only for debugging, as it is raised too."""
+        self.debug(msg, *args, **kwargs)
+
+    def process(self, msg: object, kwargs: Any) -> tuple[str, Any]:
+        """Return what is logged of a `msg` and its `kwargs`."""
+        return without_secrets(str(msg)), kwargs
+
 
 class Visit:
     """The requests that one `client` makes for a page, a subtitle file or a clip.
 
-    Only time spent waiting for the site counts towards the deadline, and bytes that arrive earn it back.
-    So neither a slow encoder nor a large file is cut short.
+    Only time spent waiting for the site counts, so a slow encoder is never cut short. There are two deadlines.
+    A trickle falls too far behind the slowest pace. What just keeps up that pace, or never ends, uses up the total.
 
     Args:
         client: All its requests are watched from now on.
-        extra_seconds: How much longer than usual the site may keep this visit waiting.
+        span_seconds: How much of a video is wanted, which adds to the total.
 
     Attributes:
         ended: Is set once the outcome is known. Every request and every read then raises Stopped.
         log: What yt-dlp said.
     """
 
-    def __init__(self, client: YoutubeDL, extra_seconds: float) -> None:
+    def __init__(self, client: YoutubeDL, span_seconds: float) -> None:
         self.client = client
         self.ended = Event()
         self.log = MessageLog()
-        self._patience = PATIENCE_SECONDS + extra_seconds
-        self._seconds_left = self._patience
+        self._total_seconds = _TOTAL_SECONDS + _TOTAL_SECONDS_PER_SPAN_SECOND * span_seconds
+        self._seconds_waited = 0.0
+        self._seconds_behind = 0.0
+        self._bytes_read = 0
         self._waiting_threads = 0
         self._responses: WeakSet[Response] = WeakSet()
         self._threads: list[Thread] = []
@@ -126,12 +141,13 @@ class Visit:
 
     def _read(self, read: Callable[[int], bytes], amt: int | None = None) -> bytes:
         if amt is None:
-            return b"".join(iter(partial(self._read, read, PIECE_BYTES), b""))
+            return joined(iter(partial(self._read, read, PIECE_BYTES), b""))
         with self._waiting():
             piece = read(amt)
         with self._lock:
+            self._bytes_read += len(piece)
             # Time is not saved up, or a fast start would excuse a long trickle.
-            self._seconds_left = min(self._seconds_left + len(piece) / SLOWEST_BYTES_A_SECOND, self._patience)
+            self._seconds_behind = max(self._seconds_behind - len(piece) / SLOWEST_BYTES_A_SECOND, 0)
         return piece
 
     @contextmanager
@@ -152,10 +168,11 @@ class Visit:
         """Ticks are counted in place of the clock's time, so that a suspended run loses nothing."""
         with self._lock:
             if self._waiting_threads:
-                self._seconds_left -= _TICK_SECONDS
-        if self._seconds_left <= 0:
-            pace = f"{SLOWEST_BYTES_A_SECOND >> 10} KiB a second"
-            raise Failure(UNREACHABLE, f"too slow: the site fell {self._patience:.0f} s behind a pace of {pace}")
+                self._seconds_waited += _TICK_SECONDS
+                self._seconds_behind += _TICK_SECONDS
+        added = min(self._bytes_read / _BYTES_THAT_ADD_A_SECOND, _MOST_SECONDS_FOR_BYTES)
+        if self._seconds_behind >= PATIENCE_SECONDS or self._seconds_waited >= self._total_seconds + added:
+            raise Failure(UNREACHABLE, f"too slow: the site had not finished after {self._seconds_waited:.0f} s")
 
     def _settle(self, set_outcome: Callable[[Any], None], outcome: Any) -> None:
         with self._lock:
@@ -171,6 +188,16 @@ class Visit:
         latest = time.monotonic() + _SECONDS_TO_END
         for thread in self._threads:
             thread.join(max(latest - time.monotonic(), 0))
+
+
+def joined(pieces: Iterable[bytes]) -> bytes:
+    """Return the `pieces` of a file that is read into memory, or raise a Failure if it is too large for that."""
+    content = bytearray()
+    for piece in pieces:
+        content += piece
+        if len(content) > _MOST_BYTES_IN_MEMORY:
+            raise Failure(FAILED, f"a page, a playlist or a segment has over {_MOST_BYTES_IN_MEMORY:,} bytes")
+    return bytes(content)
 
 
 def _hang_up(response: Response) -> None:

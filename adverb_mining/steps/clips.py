@@ -1,6 +1,7 @@
 """Annotations to clips."""
 
 from collections.abc import Collection
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
@@ -68,8 +69,10 @@ def download_clips(
     options = DownloadOptions(workers, per_hour, pause, retry, limit)
     check_resolution(resolution)
     folder = Path(out).expanduser()
-    clips = wanted_clips(as_inputs(annotations, "annotations"))
-    require_ffmpeg()
+    with ThreadPoolExecutor(1) as pool:
+        ffmpeg_trial = pool.submit(require_ffmpeg)
+        clips = wanted_clips(as_inputs(annotations, "annotations"))
+    ffmpeg_trial.result()
     warn_of_open_ends(clips)
     if from_:
         pacer = Pacer(per_hour=0, pause=0)

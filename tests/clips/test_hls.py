@@ -84,7 +84,7 @@ def test_encrypted_segments(site, host, download, stated_iv):
     assert_exact(download)
 
 
-@pytest.mark.parametrize("chosen_by", ["yt-dlp", "us"])
+@pytest.mark.parametrize("chosen_by", ["yt-dlp", "yt-dlp, which knows no codecs", "us"])
 def test_sound_in_a_playlist_of_its_own(site, host, download, chosen_by):
     picture = host("-an", *FMP4, name="picture")
     sound = host("-vn", "-hls_time", 2.5, name="sound")
@@ -94,8 +94,10 @@ def test_sound_in_a_playlist_of_its_own(site, host, download, chosen_by):
     )
     if chosen_by == "us":
         site.add(A, formats=[picture | {"url": site.host("master.m3u8", master)}])
-    else:
+    elif chosen_by == "yt-dlp":
         site.add(A, formats=[picture | {"acodec": "none"}, sound | {"vcodec": "none"}])
+    else:
+        site.add(A, formats=[picture, sound | {"vcodec": "none"}])
     assert_exact(download)
 
 

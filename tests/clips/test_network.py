@@ -1,5 +1,6 @@
 """Certificates, proxies, ranges and deadlines, against servers on the loopback address."""
 
+import os
 import select
 import shutil
 import socket
@@ -17,7 +18,7 @@ from needs import need
 from video_site import ffmpeg, frame_numbers
 
 from adverb_mining import download_subtitles
-from adverb_mining.clips import cutter, visit
+from adverb_mining.clips import cutter, tracks, visit
 from adverb_mining.clips.relay import running_relay
 from adverb_mining.clips.site import Site
 from adverb_mining.clips.states import Stopped
@@ -107,6 +108,17 @@ def test_a_certificate_is_checked_and_a_network_s_own_can_be_trusted(
     assert not ranges(site)
     site.pages[A]["formats"] = [stream]
     assert frame_numbers(download(A, SPAN)[0][1]) == FRAMES
+
+
+@pytest.mark.parametrize(("variable", "impersonate"), [("REQUESTS_CA_BUNDLE", None), ("CURL_CA_BUNDLE", "chrome")])
+def test_the_authorities_that_other_tools_are_given(
+    site, secure_url, download, certificate, monkeypatch, variable, impersonate
+):
+    monkeypatch.setenv(variable, str(certificate))
+    site.pages[A]["formats"][0]["impersonate"] = impersonate
+    assert frame_numbers(download(A, SPAN)[0][1]) == FRAMES
+    assert ("sec-ch-ua" in site.requests[-1][2]) == bool(impersonate)
+    assert "SSL_CERT_FILE" not in os.environ
 
 
 @pytest.mark.parametrize(
@@ -216,6 +228,17 @@ class Trickle:
         self.hung_up.set()
 
 
+def hurry(monkeypatch, trickle):
+    """Make the deadline's clock run fast once a trickle has begun."""
+    count_tick = visit.Visit._count_tick
+
+    def hurried(self):
+        for _ in range(300 if trickle.began.is_set() else 1):
+            count_tick(self)
+
+    monkeypatch.setattr(visit.Visit, "_count_tick", hurried)
+
+
 def our_threads():
     return [thread for thread in threading.enumerate() if "guarded" in thread.name]
 
@@ -239,18 +262,61 @@ def test_a_trickle_is_broken_off_and_left_to_be_tried_again(site, video, downloa
     trickle = Trickle()
     site.refusals[slow] = [trickle]
     with monkeypatch.context() as patch:
-        count_tick = visit.Visit._count_tick
-
-        def hurried(self):
-            for _ in range(200 if trickle.began.is_set() else 1):
-                count_tick(self)
-
-        patch.setattr(visit.Visit, "_count_tick", hurried)
+        hurry(patch, trickle)
         entry = run()
     assert (entry.state, entry.attempts) == ("unreachable", 0) and "too slow" in entry.detail
     assert trickle.hung_up.wait(30)
     assert not our_threads()
     assert run().state == "done"
+
+
+def test_a_stream_that_keeps_up_the_pace_and_never_ends_is_broken_off(site, video, download, monkeypatch):
+    monkeypatch.setattr(visit, "PATIENCE_SECONDS", 1e9)
+    site.add(A, video)
+    trickle = Trickle()
+    site.refusals[STREAM] = [trickle]
+    hurry(monkeypatch, trickle)
+    [(entry, _)] = download(A, (1, 11))
+    assert (entry.state, entry.detail) == ("unreachable", "too slow: the site had not finished after 220 s")
+
+
+def test_a_trickle_in_the_headers_is_broken_off_and_cannot_keep_the_program_open(site, video, download, monkeypatch):
+    site.add(A, video)
+    trickle = Trickle()
+    released = threading.Event()
+
+    def endless_header(request):
+        request.wfile.write(b"HTTP/1.0 200 OK\r\nX: ")
+        trickle.began.set()
+        while not released.wait(0.02):
+            request.wfile.write(b"x")
+
+    site.refusals[STREAM] = [endless_header]
+    hurry(monkeypatch, trickle)
+    try:
+        assert download(A, SPAN)[0][0].state == "unreachable"
+        assert {thread.daemon for thread in our_threads()} == {True}
+    finally:
+        released.set()
+    for thread in our_threads():
+        thread.join(30)
+
+
+@pytest.mark.parametrize("name", [A, "track.vtt"])
+def test_a_page_or_a_track_that_pours_in_without_end_is_refused(site, tmp_path, monkeypatch, name):
+    monkeypatch.setattr(visit, "_MOST_BYTES_IN_MEMORY", 100_000)
+    monkeypatch.setattr(tracks, "MAX_BYTES", 100_000)
+
+    def pour(request):
+        request.send_response(200)
+        request.end_headers()
+        while True:
+            request.wfile.write(bytes(10_000))
+
+    site.add(A, subtitles={"en": [{"ext": "vtt", "url": site.host("track.vtt", b"")}]})
+    site.refusals[name] = [pour]
+    [entry] = download_subtitles(A, tmp_path, per_hour=0).entries
+    assert entry.state == "failed" and "over 100,000 bytes" in entry.detail
 
 
 def test_the_deadline_spares_a_slow_encoder_and_a_steady_stream(site, video, download, monkeypatch):

@@ -95,13 +95,50 @@ def test_a_rate_limit_pauses_and_costs_no_attempt(site, fetch, caplog, name, ref
 
 def test_a_lasting_rate_limit_ends_the_run_and_the_next_resumes(site, fetch):
     site.refusals[A] = [429] * 4
+    site.refusals[B] = [429] * 3
     clips = ("one", A, 1, 1.4), ("two", B, 1, 1.4)
     stopped = fetch(*clips, workers=1, pause=0.01)
     assert [entry.state for entry in stopped.entries] == ["rate-limited", "waiting"]
     assert "still limiting" in stopped.stopped
-    assert site.asked() == {A: 4}
+    assert site.asked() == {A: 4, B: 3}
+    assert not any(entry.attempts for entry in stopped.entries)
     assert list(fetch(*clips, limit=1).files) == ["two"]
     assert fetch(*clips).counts == {"done": 2}
+
+
+def test_a_video_that_is_always_refused_as_by_a_rate_limit_costs_one_pause_ever(site, fetch, caplog):
+    site.refusals[A] = ["Video unavailable. This content isn't available."] * 9
+    clips = ("one", A, 1, 1.4), ("two", B, 1, 1.4)
+    for _ in range(2):
+        fetched = fetch(*clips, workers=1)
+        assert [(entry.state, entry.attempts) for entry in fetched.entries] == [("rate-limited", 0), ("done", 1)]
+        assert not fetched.stopped
+    assert caplog.text.count("Pausing until") == 1
+
+
+def test_a_page_that_is_answered_does_not_disprove_a_limit_on_streams(site, fetch):
+    site.refusals[f"{A}-video.mp4"] = [429] * 4
+    assert "still limiting" in fetch(("one", A, 1, 1.4), ("two", B, 1, 1.4), workers=1, pause=0.01).stopped
+    assert site.asked() == {A: 4}
+
+
+def test_another_site_s_answer_does_not_disprove_a_rate_limit(site, fetch, monkeypatch):
+    monkeypatch.setattr("adverb_mining.clips.site.YoutubeDL", YoutubeDL)
+    site.refusals[f"{A}-video.mp4"] = [429] * 4
+    limited = site.pages[A]["formats"][0]["url"]
+    elsewhere = site.pages[B]["formats"][0]["url"].replace("127.0.0.1", "localhost")
+    assert (
+        "still limiting" in fetch(("two", elsewhere, 1, 1.4), ("one", limited, 1, 1.4), workers=1, pause=0.01).stopped
+    )
+
+
+def test_videos_that_are_never_reachable_do_not_keep_the_others_from_their_retry(site, fetch):
+    clips = [(f"clip{number}", f"{number:011}", 0, 1) for number in range(6)]
+    for _, name, *_ in clips:
+        site.refusals[name] = ["Read timed out"] * 2
+    assert fetch(*clips, workers=1).stopped
+    assert fetch(*clips, workers=1).stopped is None
+    assert site.asked()["00000000004"] == 2
 
 
 def test_being_offline_ends_the_run_and_costs_no_attempt(site, fetch, monkeypatch):
@@ -164,6 +201,20 @@ def test_spans_past_the_end_of_a_download(site, fetch):
     fetch(*clips)
     assert site.asked() == {A: 1}
     assert fetch(("far", A, 6, 7)).counts == {"done": 1}
+
+
+def test_the_command_prints_none_of_yt_dlp_s_errors_and_no_signature(cli, site, fetch, tmp_path, out, caplog):
+    site.pages[A]["warnings"] = ["Skipping https://example.org/a?signature=secret"]
+    site.refusals[B] = ["Private video"]
+    clips = write_clips(tmp_path / "a.csv", [("one", A, 1, 1.4), ("two", B, 0, 1)])
+    cli("download", "clips", clips, "--out", out, "--per-hour", 0)
+    assert "Skipping https://example.org/a" in caplog.text
+    assert "secret" not in caplog.text and "Private video" not in caplog.text
+
+
+def test_a_video_that_comes_only_as_dash_segments_says_so(site, fetch):
+    site.pages[A]["formats"][0]["protocol"] = "http_dash_segments"
+    assert fetch().entries[0].detail.endswith("no stream as a plain file or as HLS")
 
 
 def test_playlists_live_streams_and_local_files_are_refused(site, fetch, video):

@@ -2,6 +2,7 @@ import json
 
 import pyarrow.parquet as pq
 import pytest
+from loopback import send
 
 import adverb_mining
 from adverb_mining import InputError, download_subtitles
@@ -62,6 +63,20 @@ def test_what_is_not_a_subtitle_file_is_not_kept(site, fetch, tmp_path, answer):
     assert not list((tmp_path / "out").glob("[!.]*"))
     site.files["track.json3"] = JSON3
     assert fetch(A).counts == {"done": 1}
+
+
+def test_a_track_is_taken_up_after_a_drop(site, fetch):
+    site.refusals["track.json3"] = [lambda request: send(request, JSON3, cut_at=50)]
+    assert [path.read_bytes() for path in fetch(A).files.values()] == [JSON3]
+
+
+def test_a_track_in_segments_is_kept_only_if_none_is_missing(site, fetch):
+    playlist = b"#EXTM3U\n#EXTINF:40,\ntrack.vtt\n#EXTINF:40,\nlater.vtt\n#EXT-X-ENDLIST\n"
+    site.add(A, subtitles={"en": [{"ext": "vtt", "url": site.host("track.m3u8", playlist), "protocol": "m3u8"}]})
+    assert fetch(A).counts == {"failed": 1}
+    site.host("later.vtt", b"WEBVTT\n\n00:00:50.000 --> 00:00:53.000\nShe stirs them.\n")
+    [path] = fetch(A).files.values()
+    assert "chops" in path.read_text() and "stirs" in path.read_text()
 
 
 PO_TOKEN = (
