@@ -5,7 +5,6 @@ import re
 import shutil
 import subprocess
 from collections.abc import Sequence
-from fractions import Fraction
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Event
@@ -44,8 +43,10 @@ class FfmpegInput(NamedTuple):
     """How many seconds before the span to start decoding, where a seek can land after the keyframe that it needs."""
     begins: float | None = None
     """The video's second at which it begins, if it is only a part of the video. It is then read with no seek."""
-    rate: Fraction | None = None
-    """For a picture that has no frame rate, the one to show it at."""
+    timing: str = ""
+    """For a picture that has no frame rate, the filters that give it one, each before a comma."""
+    seconds: float | None = None
+    """How long it lasts, where ffmpeg would misjudge that."""
 
 
 def file_input(path: Path) -> FfmpegInput:
@@ -102,7 +103,7 @@ def cut(
     exit_code, log = _run(command, stopping)
     log = log.replace(inputs[0].location, "the video")  # a file's name must not pass for a site's message
     _check_outcome(exit_code, log, target)
-    return _stated_seconds(log)
+    return inputs[0].seconds or _stated_seconds(log)
 
 
 def has_frame_after(source: FfmpegInput, second: float, stopping: Event) -> bool:
@@ -137,9 +138,8 @@ def _reading_options(inputs: Sequence[FfmpegInput], start: float, end: float | N
 
 def _writing_options(inputs: Sequence[FfmpegInput], resolution: int, target: Path) -> list[str]:
     shrink = f"min(1,{resolution}/min(iw,ih))" if resolution else "1"
-    pacing = f"fps={inputs[0].rate}," if inputs[0].rate else ""
     # H.264 in browsers needs even sides.
-    options = ["-vf", f"{pacing}scale='2*round(iw*{shrink}/2)':'2*round(ih*{shrink}/2)'"]
+    options = ["-vf", f"{inputs[0].timing}scale='2*round(iw*{shrink}/2)':'2*round(ih*{shrink}/2)'"]
     options += _ENCODING
     options += ["-map", "0:V:0", "-map", f"{len(inputs) - 1}:a:0?"]
     options += ["-map_metadata", "-1", "-map_chapters", "-1"]

@@ -14,6 +14,10 @@ _SHORTEST_DELAY = 2
 _DEFAULT_DELAY = 10
 _LONGEST_STEP = 10
 """Frames that stay longer are repeated, so that a span can start and end within one."""
+_BROWSER_TIMES = (
+    f"setpts='if(N,PREV_OUTPTS+if(lt(PTS-PREV_INPTS,{_SHORTEST_DELAY}),{_DEFAULT_DELAY},PTS-PREV_INPTS),0)'"
+)
+"""Later versions of FFmpeg show a frame for one tick if it asks for that, and so play it ten times too fast."""
 _SIGNATURES = (b"GIF87a", b"GIF89a")
 _EXTENSION = b"!"
 _IMAGE = b","
@@ -82,5 +86,8 @@ def video_input(path: Path) -> FfmpegInput:
         return file_input(path)
     ticks = math.gcd(*delays)
     step = max(Fraction(ticks, math.ceil(ticks / _LONGEST_STEP)), Fraction(_SHORTEST_DELAY))
+    seconds = sum(delays) / TICKS_A_SECOND
+    # The last frame is held, and cut off at its own end.
+    timing = f"tpad=stop=-1:stop_mode=clone,{_BROWSER_TIMES},fps={TICKS_A_SECOND / step},trim=end={seconds},"
     # A frame is drawn over those before it, so decoding starts at the first.
-    return file_input(path)._replace(lead=math.inf, rate=TICKS_A_SECOND / step)
+    return file_input(path)._replace(lead=math.inf, timing=timing, seconds=seconds)

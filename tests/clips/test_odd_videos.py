@@ -60,7 +60,7 @@ def test_features_end_with_the_picture(long_sound, tmp_path):
 
 def test_a_frame_that_is_held_is_not_taken_for_the_end(video, tmp_path):
     (tmp_path / "videos").mkdir()
-    ffmpeg("-i", video, "-vf", "select='not(between(t,3,8))'", "-vsync", "vfr", tmp_path / "videos/a.mkv")
+    ffmpeg("-i", video, "-vf", "select='not(between(t,3,8))'", tmp_path / "videos/a.mkv")
     clips = write_clips(tmp_path / "a.csv", [("one", "a", 1, 5), ("two", "a", 4, 6)])
     assert download_clips(clips, tmp_path / "out", from_=tmp_path / "videos").counts.keys() <= {"done", "failed"}
 
