@@ -88,7 +88,7 @@ def test_silent_rotated_and_variable_rate_videos(video, videos, cut_from):
     matrix = turned.index(b"tkhd") + 44
     turned[matrix : matrix + 20] = np.array([0, 1 << 16, 0, -1 << 16, 0], ">i4").tobytes()
     (videos / "turned.mp4").write_bytes(turned)
-    ffmpeg("-i", video, "-vf", "select='lt(t,5)+not(mod(n,3))'", "-vsync", "vfr", videos / "uneven.mkv")
+    ffmpeg("-i", video, "-vf", "select='lt(t,5)+not(mod(n,3))'", videos / "uneven.mkv")
     fetched = cut_from(*((name, name, 4, 7) for name in ("silent", "turned", "uneven")), resolution=24)
     assert fetched.counts == {"done": 3}
     assert (size(fetched.files["silent"]), size(fetched.files["turned"])) == ((32, 24), (24, 32))
