@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from urllib.parse import quote
 
 from adverb_mining.clips.states import NO_ADDRESS, Failure
-from adverb_mining.corpora.video_ids import ID_MARK, WEB_ADDRESS
+from adverb_mining.corpora.video_ids import WEB_ADDRESS, without_path
 from adverb_mining.corpora.youtube import LAST_LETTERS, ids_on_youtube, watch_address, youtube_id
 from adverb_mining.errors import InputError
 
@@ -36,6 +36,7 @@ def own_names(videos: Sequence[str | None]) -> set[str]:
 
     To refuse a real id is worse than to ask for a name, and one real id in a hundred only reads like a name.
     """
+    videos = [video and without_path(video) for video in videos]
     ids = {youtube_id(video) for video in videos if video and _IN_PARTS.search(video) and not is_web_address(video)}
     series = {video_id: _DIGIT.sub("0", video_id) for video_id in ids if video_id}
     sizes = Counter(series.values())
@@ -63,7 +64,7 @@ def page_address(video: str | None, template: str | None, names: Collection[str]
         raise Failure(NO_ADDRESS, "the row names no video")
     if is_web_address(video):
         return video
-    video = video.rpartition(ID_MARK)[2]
+    video = without_path(video)
     if template and video.strip("."):
         return template.replace("{id}", quote(video, safe=""))
     if _SAMPLE_ID.fullmatch(video):

@@ -11,7 +11,7 @@ from adverb_mining.clips.addresses import is_web_address
 from adverb_mining.clips.ledger import Entry
 from adverb_mining.corpora.clip_columns import NO_OPTIONS
 from adverb_mining.corpora.column_names import BARE_ID, VIDEO
-from adverb_mining.corpora.video_ids import stored_videos
+from adverb_mining.corpora.video_ids import stored_videos, without_path
 from adverb_mining.corpora.youtube import without_address, youtube_id
 from adverb_mining.dataset.annotation_files import annotation_files, corpus_name, set_aside_name
 from adverb_mining.dataset.annotation_tables import read_rows
@@ -110,7 +110,7 @@ def _videos_of(source: Source | MemoryTable) -> Iterator[str]:
             flag_destroyed(rows, VIDEO, videos)
             rows.refuse_faults()
             rows.report()
-            yield from videos.drop_null().to_pylist()
+            yield from map(without_path, videos.drop_null().to_pylist())
 
 
 def _is_one_video(source: str) -> bool:

@@ -21,7 +21,7 @@ from adverb_mining.corpora.file_names import Label, division_in
 from adverb_mining.corpora.times import Spans, read_spans
 from adverb_mining.corpora.video_column import CLIP_STEM, RivalCheck
 from adverb_mining.corpora.video_ids import stored_videos
-from adverb_mining.corpora.video_places import VideoPlaces, has_places
+from adverb_mining.corpora.video_places import VideoPlaces
 from adverb_mining.io.tables.columns import KEY, Columns, MissingColumns
 from adverb_mining.io.tables.lists import SPAN
 from adverb_mining.io.tables.memory import MemoryTable
@@ -56,7 +56,7 @@ class ClipReader:
         self._id_names_clip = id_names_clip
         self._needs_clips = needs_clips
         self._rivals = RivalCheck()
-        self._places: VideoPlaces | None = None
+        self._places = VideoPlaces()
         self._key_layouts: dict[str, Layout] = {}
         self.taken: dict[str, str] = {}
         """For each field, where it was first taken from."""
@@ -66,6 +66,7 @@ class ClipReader:
         for field in rows.cells.keys() & {CLIP, BARE_ID, VIDEO, CLIP_STEM}:
             rows.cells[field] = unguarded(rows.cells[field])
         self._rivals.add(rows)
+        self._places.add(rows)
         spans = read_spans(rows)
         if not rows.has_header:  # HumanML3D marks a whole clip in this way
             is_whole = pc.and_(pc.equal(spans.start, 0), pc.equal(spans.end, 0))
@@ -98,7 +99,6 @@ class ClipReader:
         if id_field and _encloses_spans(rows, id_field):  # one id for several spans names their video
             video_field = video_field or id_field
             id_field = None
-        places = self._places_of(rows)
         if video_field:
             videos = self._ids(rows, video_field, VIDEO)
         elif layout.are_videos:
@@ -120,8 +120,7 @@ class ClipReader:
             self.taken.setdefault(CLIP, "the video and the span" if has_times else "the video")
             # With no span, only an address's moment may tell two clips apart.
             stems = stored_videos(videos) if has_times else videos
-            if places:
-                stems = places.clip_stems(rows, stems)
+            stems = self._places.clip_stems(rows, stems)
             clips = _named_by_span(pc.coalesce(rows.get(CLIP_STEM), stems), rows, spans)
         elif isinstance(rows.file, MemoryTable) and not self._needs_clips:
             self.taken.setdefault(CLIP, "the rows' index or position")
@@ -132,13 +131,7 @@ class ClipReader:
         if self._wanted.chosen.get(VIDEO) == "":
             self.taken[VIDEO] = "no column, as asked"
             videos = pa.nulls(len(rows), pa.string())
-        return clips, places.placed(rows, videos) if places else videos
-
-    def _places_of(self, rows: Rows) -> VideoPlaces | None:
-        if not has_places(rows):
-            return None
-        self._places = self._places or VideoPlaces(rows)
-        return self._places
+        return clips, self._places.placed(rows, videos)
 
     def _containers(self, rows: Rows, label: Label) -> tuple[Layout, pa.Array, str]:
         """What the rows' containers mean, their names, and how to describe them."""

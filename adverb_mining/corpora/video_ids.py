@@ -71,14 +71,17 @@ def stored_videos(videos: pa.Array) -> pa.Array:
     return pc.replace_substring_regex(videos, rf"^{youtube.ADDRESS}$", r"\1")
 
 
+def without_path(video: str) -> str:
+    """The id of a `video` that is written with its path. Any other stays as it is."""
+    return video if WEB_ADDRESS.fullmatch(video) else video.rpartition(ID_MARK)[2]
+
+
 def _key(video: str) -> str:
-    video = youtube.without_address(unicodedata.normalize("NFKC", video))  # macOS stores accents apart
+    video = youtube.without_address(unicodedata.normalize("NFKC", without_path(video)))  # macOS stores accents apart
     if WEB_ADDRESS.fullmatch(video):
         return _address_key(video)
     if BARE_ADDRESS.fullmatch(video):
         return _address_key(f"https://{video}")
-    if ID_MARK in video:
-        return _key(video.partition(ID_MARK)[2])
     path = video.replace("\\", "/").partition("#t=")[0].removeprefix("./")
     file = VIDEO_FILE.fullmatch(path)
     path = file[1] if file else path

@@ -1,6 +1,6 @@
-"""Keep where a table says that each video's file is, if the video's id alone might find another file, or none.
+"""Keep a video's path beside its id, where its file has another name or two files have that id.
 
-Such a video is written `day2/take1.mp4#id=take1`. Files are found by the path, and splits go by the id.
+Such a video is written `day2/take1.mp4#id=take1`. Files are found by the path, and all else goes by the id.
 """
 
 import re
@@ -20,6 +20,7 @@ _FOLDER = "video folder"
 _FOLDER_NAMES = ("folder", "subfolder", "directory", "dir", "video_folder", "video_dir")
 _OF_A_CLIP = re.compile(r"(?i)clip|segment|scene")
 _WITH_SPAN = re.compile(r".+[_-][0-9.]+[_-][0-9.]+")
+_MOST_REMEMBERED = 1_000_000
 _SUFFIX = r"\.\w{2,4}$"
 
 
@@ -57,31 +58,47 @@ def _is_file(cell: str) -> bool:
 
 
 class VideoPlaces:
-    """The places of the videos of one source, whose first `rows` show how its files lie."""
+    """The paths that one source's rows give for their videos."""
 
-    def __init__(self, rows: Rows) -> None:
+    def __init__(self) -> None:
+        self._first_paths: dict[str, str] = {}
+        self._shared_ids: set[str] = set()
+
+    def add(self, rows: Rows) -> None:
+        """Note which ids have two files, in these `rows` or with earlier ones."""
+        if not _has_places(rows):
+            return
         pairs = pa.table({"video": rows.get(VIDEO), "path": _paths(rows)}).drop_null()
         pairs = pairs.group_by(["video", "path"]).aggregate([])
-        self._has_namesakes = len(pc.unique(pairs["video"])) < len(pairs)
-        folders = pc.unique(pc.replace_substring_regex(pairs["path"], r"[^/]+$", ""))
-        self._only_folder = folders[0] if len(folders) == 1 and not self._has_namesakes else None
+        for video, path in zip(pairs["video"].to_pylist(), pairs["path"].to_pylist(), strict=True):
+            if self._first_paths.get(video, path) != path:
+                self._shared_ids.add(video)
+            elif len(self._first_paths) < _MOST_REMEMBERED:
+                self._first_paths[video] = path
 
     def clip_stems(self, rows: Rows, videos: pa.Array) -> pa.Array:
-        """What to name the clips of some `rows` after: their `videos`, unless two files have one id."""
-        return pc.coalesce(_paths(rows), videos) if self._has_namesakes else videos
+        """What to name the clips of some `rows` after: their `videos`, but the path where two files have one id."""
+        if not _has_places(rows):
+            return videos
+        return pc.if_else(self._is_shared(rows), pc.coalesce(_paths(rows), videos), videos)
 
     def placed(self, rows: Rows, videos: pa.Array) -> pa.Array:
-        """The `videos` of some `rows`, each after its path if that says more than the id."""
+        """The `videos` of some `rows`, each after its path if the id would not find its file."""
+        if not _has_places(rows):
+            return videos
         paths = _paths(rows)
-        says_more = pc.not_equal(paths, videos).fill_null(False)
-        if self._only_folder is not None:
-            usual = pc.binary_join_element_wise(self._only_folder, _without_suffix(videos), "")
-            says_more = pc.not_equal(_without_suffix(paths), usual).fill_null(False)
-        return pc.if_else(says_more, pc.binary_join_element_wise(paths, videos, ID_MARK), videos)
+        names = pc.replace_substring_regex(paths, r".*/", "")
+        is_named_by_id = pc.or_(
+            pc.equal(names, videos), pc.equal(pc.replace_substring_regex(names, _SUFFIX, ""), videos)
+        )
+        needs_path = pc.or_(self._is_shared(rows), pc.invert(is_named_by_id)).fill_null(False)
+        return pc.if_else(needs_path, pc.binary_join_element_wise(paths, videos, ID_MARK), videos)
+
+    def _is_shared(self, rows: Rows) -> pa.Array:
+        return pc.is_in(rows.get(VIDEO), pa.array(self._shared_ids, pa.string()))
 
 
-def has_places(rows: Rows) -> bool:
-    """Whether some `rows` have the field of `place_column`."""
+def _has_places(rows: Rows) -> bool:
     return _PATH in rows.cells or _FOLDER in rows.cells
 
 
@@ -91,7 +108,3 @@ def _paths(rows: Rows) -> pa.Array:
         folders = pc.utf8_rtrim(rows.get(_FOLDER), "/\\")
         paths = pc.coalesce(pc.binary_join_element_wise(folders, rows.get(VIDEO), "/"), rows.get(VIDEO))
     return pc.replace_substring(paths, "\\", "/")
-
-
-def _without_suffix(names: pa.Array) -> pa.Array:
-    return pc.replace_substring_regex(names, _SUFFIX, "")

@@ -5,7 +5,8 @@ import pytest
 from video_site import ffmpeg, frame_numbers, numbered_video
 
 import adverb_mining
-from adverb_mining.clips.addresses import page_address
+from adverb_mining.clips.addresses import own_names, page_address
+from adverb_mining.clips.clip_requests import wanted_videos
 from adverb_mining.corpora.video_ids import video_keys
 from adverb_mining.dataset.annotation_tables import read_rows
 
@@ -51,8 +52,13 @@ def test_splits_and_downloads_still_go_by_the_id(tmp_path):
     assert videos == ["train/v1.mp4#id=v1", "test/v1.mp4#id=v1", "v2"]
     assert video_keys(pa.array(videos)).to_pylist() == ["v1", "v1", "v2"]
     assert page_address(videos[0], "https://example.org/{id}") == "https://example.org/v1"
+    assert own_names(["a.mp4#id=take_000001"]) == {"take_000001"}
+    (tmp_path / "list.csv").write_text("\n".join(["youtube_id", *videos]))
+    assert wanted_videos([tmp_path / "list.csv"]) == ["v1", "v2"]
 
 
-@pytest.mark.parametrize("paths", [("all/v1.mp4", "all/v2.mp4"), ("x/a.mp4", "y/b.mp4"), ("v1_3_9.mp4", "v2_0_5.mp4")])
+@pytest.mark.parametrize(
+    "paths", [("train/v1.mp4", "test/v2.mp4"), ("x/a.mp4", "y/b.mp4"), ("v1_3_9.mp4", "v2_0_5.mp4")]
+)
 def test_a_path_that_adds_nothing_or_is_a_trimmed_clips_is_not_kept(tmp_path, paths):
     assert videos_of(tmp_path, "clip_id,video_id,path", f"a,v1,{paths[0]}", f"b,v2,{paths[1]}") == ["v1", "v2"]
