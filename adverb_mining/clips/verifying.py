@@ -35,7 +35,6 @@ def decoded_length(path: Path) -> DecodedLength:
         with path.open("rb") as file, av.open(file, format="mp4") as container:
             picture = container.streams.video[0]
             picture.codec_context.options = {"skip_loop_filter": "all"}  # only smooths pixels, which no one sees here
-            picture.codec_context.thread_type = "AUTO"
             frames = container.decode(picture, *container.streams.audio[:1])
             times = [frame.time for frame in frames if isinstance(frame, av.VideoFrame)]
             frame_seconds = 1 / float(picture.average_rate or _ASSUMED_FRAME_RATE)
