@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache, lru_cache, partial
 from itertools import pairwise
+from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import parse_qs
 
@@ -17,7 +18,7 @@ import av
 from yt_dlp.aes import aes_cbc_decrypt_bytes, unpad_pkcs7
 from yt_dlp.utils import update_url_query
 
-from adverb_mining.clips.ffmpeg import FfmpegInput
+from adverb_mining.clips.ffmpeg import FfmpegInput, file_input
 from adverb_mining.clips.playlists import Resource, Segment, read_segments, renditions
 from adverb_mining.clips.relay import Relay
 from adverb_mining.clips.remote_files import CONTAINERS, RemoteFile, Stream
@@ -78,21 +79,35 @@ class SegmentReader:
         self._key = cache(self._download_key)
         self._content = lru_cache(_RESOURCES_KEPT)(self._download)
 
-    def offer_span(self, start: float, end: float, relay: Relay) -> FfmpegInput:
-        """Return the segments from the second `start` to `end` as one input. The `relay` fetches them as it sends."""
+    def span_input(self, start: float, end: float, relay: Relay, folder: Path) -> FfmpegInput:
+        """Return the segments from the second `start` to `end` as one input.
+
+        The `relay` sends each as it arrives. Across a discontinuity, they are first saved in a new `folder`.
+        """
         runs = [self._first_needed(start)]
         for index in range(runs[0] + 1, self._listed_at(end - _ROUNDING) + 1):
             if self._segments[index].run == index:
                 runs.append(index)
-        # Timestamps start afresh in each run, so ffmpeg is told how far apart the runs are.
-        openings = [self._times(index).opens for index in runs]
-        durations = [later - earlier for earlier, later in pairwise(openings)]
-        parts = [partial(self._read_run, index, end) for index in runs]
+        if len(runs) == 1:
+            source = relay.offer_unsized(partial(self._run_from, runs[0], end))
+        else:
+            source = self._save_runs(runs, end, folder)
         # The input is placed a little late, so that rounding never drops the span's first frame.
-        return relay.offer_in_turn(parts, durations)._replace(begins=openings[0] + _ROUNDING)
+        return source._replace(begins=self._times(runs[0]).opens + _ROUNDING)
 
-    def _read_run(self, first: int, end: float, _: int) -> tuple[Iterator[bytes], None]:
-        return self._run_from(first, end), None
+    def _save_runs(self, runs: list[int], end: float, folder: Path) -> FfmpegInput:
+        folder.mkdir()
+        for index in runs:
+            with (folder / str(index)).open("wb") as file:
+                file.writelines(self._run_from(index, end))
+        # Timestamps start afresh in each run, so ffmpeg is told how far apart the runs are.
+        lines = [f"file {runs[0]}\n"]
+        for earlier, index in pairwise(runs):
+            lines.append(f"duration {self._times(index).opens - self._times(earlier).opens:.6f}\nfile {index}\n")
+        script = folder / "runs"
+        script.write_text("".join(lines))
+        source = file_input(script)
+        return source._replace(options=[*source.options, "-format_whitelist", f"concat,{CONTAINERS}", "-f", "concat"])
 
     def _listed_at(self, second: float) -> int:
         return max(bisect_right(self._segments, second, key=lambda segment: segment.start) - 1, 0)

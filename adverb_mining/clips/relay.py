@@ -2,7 +2,7 @@
 
 import secrets
 import socket
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from http import HTTPStatus
@@ -16,7 +16,7 @@ from adverb_mining.clips.ffmpeg import FfmpegInput
 from adverb_mining.clips.remote_files import CONTAINERS
 from adverb_mining.clips.visit import PIECE_BYTES, Visit
 
-_PROTOCOLS = ("-protocol_whitelist", "http,tcp")
+_INPUT_OPTIONS = ("-protocol_whitelist", "http,tcp", "-format_whitelist", CONTAINERS)
 _POLL_SECONDS = 0.01
 _SECONDS_TO_ASK = 10
 
@@ -34,25 +34,15 @@ class Relay(TCPServer):
 
     def offer(self, read_from: ReadFrom, lead: float) -> FfmpegInput:
         """Return an input with this `lead`, whose bytes come from `read_from`."""
-        options = [*_PROTOCOLS, "-format_whitelist", CONTAINERS]
-        return FfmpegInput(self._address(self._add(read_from)), options, lead)
+        path = f"/{secrets.token_hex(16)}"
+        self.files[path] = read_from
+        return FfmpegInput(f"http://127.0.0.1:{self.server_address[1]}{path}", _INPUT_OPTIONS, lead)
 
-    def offer_in_turn(self, parts: Sequence[ReadFrom], durations: Sequence[float]) -> FfmpegInput:
-        """Return one input that plays the `parts` in turn. Each but the last lasts one of the `durations`."""
-        lines = [f"file {self._add(parts[0])}\n"]
-        for duration, part in zip(durations, parts[1:], strict=True):
-            lines.append(f"duration {duration:.6f}\nfile {self._add(part)}\n")
-        script = self._add(lambda _: (["".join(lines).encode()], None))
-        options = [*_PROTOCOLS, "-format_whitelist", f"concat,{CONTAINERS}", "-f", "concat"]
-        return FfmpegInput(self._address(script), options)
-
-    def _add(self, read_from: ReadFrom) -> str:
-        name = secrets.token_hex(16)
-        self.files[f"/{name}"] = read_from
-        return name
-
-    def _address(self, name: str) -> str:
-        return f"http://127.0.0.1:{self.server_address[1]}/{name}"
+    def offer_unsized(self, pieces: Callable[[], Iterable[bytes]]) -> FfmpegInput:
+        """Return an input that is read from its start, as the `pieces` are made."""
+        source = self.offer(lambda _: (pieces(), None), lead=0)
+        # Without this, ffmpeg 9 takes the last chunk of an answer for a broken connection.
+        return source._replace(options=[*source.options, "-multiple_requests", "1"])
 
     def process_request(self, request: Any, client_address: Any) -> None:
         """Answer a `request` from a `client_address` in a thread that ends with the visit."""

@@ -116,6 +116,6 @@ def _listed_seconds(source: Stream | Playlist) -> float | None:
 
 def _input(visit: Visit, relay: Relay, source: Stream | Playlist, clip: Entry, scratch: Path) -> FfmpegInput:
     if isinstance(source, Playlist):
-        return SegmentReader(visit, source).offer_span(clip.start or 0.0, clip.end or math.inf, relay)
+        return SegmentReader(visit, source).span_input(clip.start or 0.0, clip.end or math.inf, relay, scratch)
     file = SeekableFile(RemoteFile(visit, source, source["url"]), scratch)
     return relay.offer(file.read_from, lead_for(f".{source['ext']}"))
