@@ -4,6 +4,8 @@ A message names an option by its Python keyword, in backticks: `out`, `replace=T
 `columns["caption"]`. The command line shows each as its flag.
 """
 
+from collections.abc import Sequence
+
 
 class AdverbMiningError(Exception):
     """Base of every error that this package raises on purpose."""
@@ -19,3 +21,11 @@ class DownloadError(AdverbMiningError):
 
 class OutputError(AdverbMiningError):
     """The result cannot be written without harming something else."""
+
+
+def first_few(names: Sequence[str], most: int = 10) -> str:
+    """Return some `names` for a message, with only the number of those past the first `most`."""
+    shown = ", ".join(names[:most])
+    if len(names) <= most:
+        return shown
+    return f"{shown} and {len(names) - most:,} more"

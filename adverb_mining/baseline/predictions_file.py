@@ -66,7 +66,7 @@ def _read_rows(file: File, wanted: pa.Table, adverbs: list[str]) -> Rows:
     try:
         rows = read_whole(file, Columns(fields, [[CLIP], [ACTION], [ADVERB, *adverbs]]))
     except MissingColumns as error:
-        other_kind = "Answers need the columns id and answer, with the ids of the questions."
+        other_kind = "Or, to score answers, give the columns id and answer, with the ids of the questions."
         raise MissingColumns(f"{error} {other_kind}") from None
     rows.report()
     rows.flag(rows.get(ACTION).is_null(), "no action", "Fill it in, or delete the row")

@@ -22,6 +22,7 @@ _MAX_LINE_LENGTH = 1 << 20
 _MAX_TOKENS = 256
 _BATCH_SIZE = 256
 _NAMED_IN_ERROR = 5
+_TINY = 1e-12
 _WORD = re.compile(r"[^\W_]+")
 _SIZE_HEADER = re.compile(r"\s*\d+\s+\d+\s*")  # word2vec and fastText files begin with their size
 
@@ -48,6 +49,12 @@ def known_vectors(texts: list[str], source: str) -> NDArray[np.float32]:
         named = ", ".join(map(repr, unknown[:_NAMED_IN_ERROR]))
         raise InputError(f"{source}: has no vector for {named}. Add a line for each, or give other `word_vectors`.")
     return vectors
+
+
+def unit_vectors(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Return each of some `vectors` scaled to a length of 1. One of zeros stays as it is."""
+    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+    return vectors / np.maximum(lengths, _TINY)
 
 
 def absolute_name(source: Source | None) -> str:

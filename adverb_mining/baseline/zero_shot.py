@@ -5,11 +5,13 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from adverb_mining.baseline.clip_features import FeatureLoader
 from adverb_mining.baseline.evaluation import evaluate_scores
 from adverb_mining.baseline.results import Evaluation
 from adverb_mining.baseline.stores import RunStores
+from adverb_mining.baseline.word_vectors import unit_vectors
 from adverb_mining.dataset.codes import encode
 from adverb_mining.dataset.questions.wording import QuestionWording
 from adverb_mining.dataset.scoring.labels import ACTION, Labels
@@ -96,21 +98,21 @@ def _encoder_of(store: FeatureStore, named: Source | None) -> EncoderFiles:
 
 
 def _cosines(
-    clips: Floats, rows: pa.Table, split: Split, wording: QuestionWording, encoder: TextEncoder, progress: Progress
+    clips: NDArray[np.float32],
+    rows: pa.Table,
+    split: Split,
+    wording: QuestionWording,
+    encoder: TextEncoder,
+    progress: Progress,
 ) -> Floats:
     """Each row's cosine with the sentence of its own action and each adverb."""
     adverbs = Labels.of(split).adverbs
     action_codes, actions = encode(rows[ACTION])
     sentences = [wording.sentence(action, adverb, split) for action, adverb in product(actions.to_pylist(), adverbs)]
-    texts = _unit(encoder.encode(sentences, progress)).reshape(len(actions), len(adverbs), -1)
-    clips = _unit(clips)
+    texts = unit_vectors(encoder.encode(sentences, progress)).reshape(len(actions), len(adverbs), -1)
+    clips = unit_vectors(clips)
     cosines = np.empty((len(rows), len(adverbs)))
     for code, action_texts in enumerate(texts):
         has_action = action_codes == code
         cosines[has_action] = clips[has_action] @ action_texts.T
     return cosines
-
-
-def _unit(vectors: Floats) -> Floats:
-    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
-    return vectors / np.where(lengths > 0, lengths, 1)

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from urllib.parse import unquote
 
-from adverb_mining.clips.folder_listing import GIF, VIDEO_FORMATS, ListedFile, Listing, first_few
-from adverb_mining.errors import InputError
+from adverb_mining.clips.folder_listing import GIF, VIDEO_FORMATS, ListedFile, Listing
+from adverb_mining.errors import InputError, first_few
 from adverb_mining.io.file_stems import file_stem
 
 _log = logging.getLogger(__name__)

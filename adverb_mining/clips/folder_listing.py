@@ -11,13 +11,13 @@ from typing import NamedTuple
 from adverb_mining.clips.ledger import CLIPS, SUBTITLES, Entry, ledger_name, read_ledger
 from adverb_mining.clips.states import IN_THE_WAY
 from adverb_mining.corpora.video_ids import VIDEO_SUFFIXES
+from adverb_mining.errors import first_few
 from adverb_mining.io.file_stems import UNFINISHED
 from adverb_mining.io.output_folder import MANIFEST, read_manifest
 
 GIF = ".gif"
 VIDEO_FORMATS = frozenset((*VIDEO_SUFFIXES, GIF))
 _HIDDEN_ON_WINDOWS = ("Thumbs.db", "desktop.ini")
-_MOST_NAMES = 10
 _MOST_LINES = 20
 _log = logging.getLogger(__name__)
 
@@ -153,14 +153,6 @@ def report_passed_over(folder: Path, reasons: Mapping[str, str]) -> None:
     others = sum(len(places) for _, places in rarest_first[_MOST_LINES:])
     if others:
         _log.warning("%s: passed over %s more files.", folder, f"{others:,}")
-
-
-def first_few(names: list[str]) -> str:
-    """Return some `names` for a message, with only the number of those past the first few."""
-    shown = ", ".join(names[:_MOST_NAMES])
-    if len(names) <= _MOST_NAMES:
-        return shown
-    return f"{shown} and {len(names) - _MOST_NAMES:,} more"
 
 
 def _place_within(folder: Path, subfolder: Path) -> str | None:

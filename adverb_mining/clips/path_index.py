@@ -9,11 +9,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from adverb_mining.clips.clip_names import name_of, one_of_copies
-from adverb_mining.clips.folder_listing import GIF, ListedFile, first_few
+from adverb_mining.clips.folder_listing import GIF, ListedFile
 from adverb_mining.clips.path_guesses import IndexedFile, Match, contested, in_missing_folders
 from adverb_mining.clips.video_path import VideoPath, splits
 from adverb_mining.corpora.video_ids import is_youtube_name
 from adverb_mining.corpora.youtube import without_address
+from adverb_mining.errors import first_few
 
 # yt-dlp saves `Title [id].mp4`, and ActivityNet's archives hold `v_id.mp4`.
 _ID_INSIDE_NAME = re.compile(r"\[([^][]+)\]$|^v_(.+)")

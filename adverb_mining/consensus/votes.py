@@ -17,7 +17,7 @@ from adverb_mining.consensus.em import refine
 from adverb_mining.consensus.overruling import overrule_only_with_cause
 from adverb_mining.consensus.selective import VOTE_LOG_ODDS, Roles, find_roles
 from adverb_mining.consensus.spectral import MIN_VOTERS, Floats
-from adverb_mining.errors import InputError
+from adverb_mining.errors import InputError, first_few
 from adverb_mining.io.reprs import Result, data_frame
 
 if TYPE_CHECKING:
@@ -188,11 +188,5 @@ def _bloc_notes(blocs: Blocs, names: Sequence[str] | None) -> list[str]:
 
 def _listed(chosen: NDArray[np.bool_], names: Sequence[str] | None) -> str:
     """The names of the first few chosen voters, and the number of the rest."""
-    codes = np.flatnonzero(chosen)
-    shown = []
-    for code in codes[:_MAX_NAMED]:
-        shown.append(names[code] if names else f"voter {code}")
-    text = ", ".join(shown)
-    if len(codes) > _MAX_NAMED:
-        text += f" and {len(codes) - _MAX_NAMED:,} more"
-    return text
+    named = [names[code] if names else f"voter {code}" for code in np.flatnonzero(chosen).tolist()]
+    return first_few(named, _MAX_NAMED)

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from adverb_mining.corpora.caption_text import mended
-from adverb_mining.errors import InputError
+from adverb_mining.errors import InputError, first_few
 from adverb_mining.io.tables.inputs import Input
 from adverb_mining.io.tables.memory import MemoryTable
 from adverb_mining.io.tables.rows import BATCH_ROWS
@@ -24,7 +24,6 @@ _GATHERED_BYTES = 8_000_000
 _LISTED_RECORDS = 1000
 _LONGEST_RECORD_NAME = 200
 _EMPTY = "empty caption"
-_SHOWN_FILES = 10
 _log = logging.getLogger(__name__)
 
 
@@ -69,9 +68,9 @@ class Reading:
         """Record and report the `names` of files and folders that are not read."""
         self.skipped_files += names
         if names:
-            more = f" and {len(names) - _SHOWN_FILES:,} more" if len(names) > _SHOWN_FILES else ""
-            shown = ", ".join(names[:_SHOWN_FILES])
-            _log.info("%s: not read, as repeats, subfolders or files of another kind: %s%s", self.corpus, shown, more)
+            _log.info(
+                "%s: not read, as repeats, subfolders or files of another kind: %s", self.corpus, first_few(names)
+            )
 
     def leave_out(self, file: File, record: str, reason: str) -> None:
         """Count a `record` of a `file` as unusable for this `reason`."""

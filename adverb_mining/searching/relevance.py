@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from adverb_mining.baseline.word_vectors import embed
+from adverb_mining.baseline.word_vectors import embed, unit_vectors
 from adverb_mining.consensus.spectral import Floats
 from adverb_mining.searching.wording import Wording, as_actions, read_wording
 from adverb_mining.vocabulary.word_lists import Vocabulary
@@ -14,7 +14,6 @@ from adverb_mining.vocabulary.word_lists import Vocabulary
 # The share of its relevance that a concept keeps if it lacks the sentence's adverb, or has another.
 _LACKS_ADVERB = 0.9
 _OTHER_ADVERB = 0.7
-_TINY = 1e-12
 
 
 class SentenceFit(NamedTuple):
@@ -79,9 +78,7 @@ class Concepts:
     def _unit_vectors(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """Return a vector of length 1 for each text, or zeros for an empty one."""
         is_empty = np.array([not text for text in texts])
-        vectors = np.where(is_empty[:, None], 0, embed(texts, self.word_vectors))
-        lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
-        return vectors / np.maximum(lengths, _TINY)
+        return unit_vectors(np.where(is_empty[:, None], 0, embed(texts, self.word_vectors)))
 
     def _similarity(self, readings: list[Wording]) -> Floats:
         """Return each concept's cosine with the nearest reading of the sentence, from 0 to 1."""

@@ -8,12 +8,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from adverb_mining.clips.clip_names import files_by_id, list_videos
-from adverb_mining.clips.folder_listing import ListedFile, first_few, report_passed_over
+from adverb_mining.clips.folder_listing import ListedFile, report_passed_over
 from adverb_mining.clips.path_index import report_refusals
 from adverb_mining.clips.video_files import is_cut_otherwise
 from adverb_mining.dataset.annotations import Annotations
 from adverb_mining.dataset.filters import keep_clips
-from adverb_mining.errors import InputError
+from adverb_mining.errors import InputError, first_few
 from adverb_mining.resources import Source
 from adverb_mining.video.store import is_store, open_store
 from adverb_mining.video.stored_names import find_clips, paths_to_store

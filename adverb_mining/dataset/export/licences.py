@@ -8,7 +8,7 @@ from packaging.licenses import InvalidLicenseExpression, canonicalize_license_ex
 
 from adverb_mining.errors import InputError
 
-_WEB_ADDRESS = re.compile(r"https?://[^\s<>\"/?#][^\s<>\"]*")
+_LINK = re.compile(r"https?://[^\s<>\"/?#][^\s<>\"]*")
 
 # The Hub takes only the ids of its own list. Most are SPDX's in lower case.
 _HUB_IDS = {
@@ -47,15 +47,15 @@ NO_LICENCE = Licence("copyright-not-evaluated", "https://rightsstatements.org/vo
 """A standard statement that grants nothing, for Croissant wants an address even where there is no licence."""
 
 
-def is_web_address(text: str) -> bool:
+def is_link(text: str) -> bool:
     """Whether the `text` is an address that can stand as it is in a card's link."""
-    return text.isprintable() and bool(_WEB_ADDRESS.fullmatch(text))
+    return text.isprintable() and bool(_LINK.fullmatch(text))
 
 
 def named_licence(text: str) -> Licence:
     """Return the licence that a user's `text` names: by its address, its SPDX id or its Hugging Face id."""
     text = text.strip()
-    if is_web_address(text):
+    if is_link(text):
         return Licence("see-link", text)
     if text.lower() in ("other", "unknown"):
         return NO_LICENCE

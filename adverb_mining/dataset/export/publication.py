@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Self
 
-from adverb_mining.dataset.export.licences import Licence, is_web_address, named_licence
+from adverb_mining.dataset.export.licences import Licence, is_link, named_licence
 from adverb_mining.errors import InputError
 
 _UNDECODED_BYTE = re.compile("[\\ud800-\\udfff]")
@@ -35,7 +35,7 @@ class Publication:
 
 
 def _address(url: str) -> str:
-    if not is_web_address(url):
+    if not is_link(url):
         raise InputError(f"`url` is {url!r}. Give the address of the dataset's page, from its https:// on.")
     return url
 

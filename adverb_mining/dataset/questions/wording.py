@@ -11,14 +11,13 @@ from adverb_mining.dataset.questions.clauses import inflected, phrasal_clause
 from adverb_mining.dataset.questions.wording_file import GENERAL, PLACEHOLDER, Phrases, pair_name, read_wording_file
 from adverb_mining.dataset.scoring.labels import NO_KIND
 from adverb_mining.dataset.splits.split import Split
-from adverb_mining.errors import InputError
+from adverb_mining.errors import InputError, first_few
 from adverb_mining.resources import Source
 from adverb_mining.vocabulary.inflection import form_table
 from adverb_mining.vocabulary.names import spaced
 
 BUNDLED = resources.CLUSTERS / "wording.toml"
 _GAP = "___"
-_SHOWN = 5
 _log = logging.getLogger(__name__)
 
 
@@ -64,10 +63,11 @@ class QuestionWording:
             if name not in self._clauses and not phrasal_clause(name, self._clauses):
                 unlisted.append(f'{action} ("{inflected(name, self._clauses)}")')
         if unlisted:
-            _log.warning("No wording for %s. Check how they read, and give `wording` to mend them.", _some(unlisted))
+            shown = first_few(unlisted)
+            _log.warning("No wording for %s. Check how they read, and give `wording` to mend them.", shown)
         unused = sorted(set(_names(self.files[0])) - known)
         if unused:
-            _log.warning("%s: no row has %s. Check the spelling.", self.path, _some(unused))
+            _log.warning("%s: no row has %s. Check the spelling.", self.path, first_few(unused))
 
     def _sections(self, adverb: str, split: Split) -> Iterator[Phrases]:
         """The sections that speak of an adverb's pair, the most binding first."""
@@ -138,8 +138,3 @@ def _filled(template: str, **texts: str) -> str:
 
 def _capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
-
-
-def _some(names: list[str]) -> str:
-    more = f" and {len(names) - _SHOWN:,} more" if len(names) > _SHOWN else ""
-    return ", ".join(names[:_SHOWN]) + more

@@ -31,7 +31,7 @@ from adverb_mining.dataset.part_files import (
 from adverb_mining.dataset.spelling import with_one_spelling
 from adverb_mining.dataset.splits.split import CONTRAST, SEEN, UNSEEN_COMPOSITIONS, UNSEEN_DOMAINS, Split, SplitRecord
 from adverb_mining.defaults import TASKS
-from adverb_mining.errors import InputError
+from adverb_mining.errors import InputError, first_few
 from adverb_mining.io.output_folder import read_manifest, write_json
 from adverb_mining.io.tables.columns import MissingColumns
 from adverb_mining.io.tables.memory import MemoryTable
@@ -169,10 +169,8 @@ def _splits_to_give(folder: Path) -> str:
     if not inside:
         return "Give the folder of one split"
     parent = os.path.commonpath([split.parent for split in inside])
-    names = [split.relative_to(parent).as_posix() for split in inside[:_LISTED_SPLITS]]
-    if len(inside) > len(names):
-        names.append(f"{len(inside) - len(names):,} more")
-    return f"Give one split's folder, such as {inside[0]}. {parent} holds {', '.join(names)}"
+    names = [split.relative_to(parent).as_posix() for split in inside]
+    return f"Give one split's folder, such as {inside[0]}. {parent} holds {first_few(names, _LISTED_SPLITS)}"
 
 
 def _read_parts(folder: Path, options: TableOptions, every_file: bool) -> tuple[dict[str, pa.Table], list[str]]:
