@@ -21,7 +21,6 @@ from adverb_mining.schema import TRAIN
 
 _SUBJECT = "subject"
 _WITHOUT_ACTION = "without action"
-_MAPS = ("map_weighted", "map_macro")
 
 
 class _Paired(NamedTuple):
@@ -113,7 +112,6 @@ class _Measured:
         self, scores: Mapping[str, Floats], labels: Labels, training: pa.Table, rows: pa.Table, forced_choice: bool
     ) -> None:
         self._labels = labels
-        self._forced_choice = forced_choice
         truth = labels.adverb_codes(rows)
         scored_rows = partial(ScoredRows, truth=truth, opposite=labels.opposite, ranked=not forced_choice)
         scorings = {name: scored_rows(scored) for name, scored in scores.items()}
@@ -147,10 +145,7 @@ class _Measured:
         chosen = adverbs[self._tested_adverbs]
         values = self._figures[name].metrics(chosen)
         draws = self._draws[name].metrics(chosen)
-        table = np.column_stack([list(values.values()), list(draws.values())])
-        if self._forced_choice:
-            table[np.isin(METRICS, _MAPS)] = np.nan
-        return table
+        return np.column_stack([list(values.values()), list(draws.values())])
 
     def without_action(self, adverbs: Mask) -> MetricEstimates:
         """Return the subject's metrics on these `adverbs` when it is given no action."""
@@ -221,15 +216,18 @@ class _Measured:
                     rows=rows,
                     antonym_accuracy=accuracy,
                     interval=None if accuracy is None else wilson(accuracy, rows),
-                    average_precision=None if self._forced_choice else float(figures.average_precision[0, column]),
+                    average_precision=_unless_nan(figures.average_precision[0, column]),
                     prior_accuracy={prior: self._accuracy(prior, column) for prior in PRIORS},
                 )
             )
         return results
 
     def _accuracy(self, name: str, column: int) -> float | None:
-        accuracy = self._figures[name].accuracy[0, column]
-        return None if np.isnan(accuracy) else float(accuracy)
+        return _unless_nan(self._figures[name].accuracy[0, column])
+
+
+def _unless_nan(figure: float) -> float | None:
+    return None if np.isnan(figure) else float(figure)
 
 
 def _estimates(metric_table: Floats, paired: _Paired, lowest: float = 0) -> MetricEstimates:

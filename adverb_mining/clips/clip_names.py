@@ -37,6 +37,11 @@ def name_of(file: ListedFile) -> str:
     return unquote(file.stem)
 
 
+def qualified_name(file: ListedFile) -> str:
+    """Return the id of a `file` that has namesakes: its name after its subfolders."""
+    return file.subfolder + name_of(file)
+
+
 def is_named_by_id(file: ListedFile) -> bool:
     """Whether a `file` is named as we name clips: by an exact id, in which a slash or a capital is no accident."""
     return file.entry is not None or "%2F" in file.stem
@@ -63,8 +68,8 @@ def files_by_id(files: Iterable[ListedFile]) -> dict[str, ListedFile]:
             by_id[name] += namesakes
         else:
             for file in namesakes:
-                by_id[file.subfolder + name].append(file)
-                qualified.append(file.subfolder + name)
+                by_id[qualified_name(file)].append(file)
+                qualified.append(qualified_name(file))
     chosen = {clip_id: _only_file(by_id[clip_id]) for clip_id in sorted(by_id)}
     report_qualified(qualified)
     return chosen

@@ -59,7 +59,7 @@ def build(
         speech: Whether your own captions are transcribed speech, which has more rules. None guesses for each source.
         min_rows: An adverb with fewer rows in its corpus is dropped, and its antonym with it.
         only_clips: A clips folder or feature store. Rows of other clips are dropped.
-            Each corpus of the result has their number under "missing_clips".
+            The result counts each corpus's missing clips, as "missing_clips".
         kinds: Any of manner, direction and place, as a list or with commas. The splits then hold only such adverbs.
         definitions: A folder of split definitions to use in place of the bundled ones.
         seed: Decides every random choice.

@@ -38,7 +38,7 @@ def split(
             as files or in memory. A dict such as {"kitchen": table} names the corpus of rows that name none.
         out: Where the splits go, with the annotations that their row ids refer to. By default, the dataset given.
         only_clips: A clips folder or feature store. Other clips stay out of the splits.
-            Each corpus of the result has their number under "missing_clips".
+            The result counts each corpus's missing clips, as "missing_clips".
         clusters: A folder of tables, for the antonyms and kinds where the annotations do not carry them.
         columns: The columns of the tables, as for `build`.
         encoding: The encoding of their text.

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple, TypeVar
 
-from adverb_mining.clips.clip_names import is_named_by_id, name_of, report_qualified
+from adverb_mining.clips.clip_names import is_named_by_id, name_of, qualified_name, report_qualified
 from adverb_mining.clips.folder_listing import ListedFile, listed_at
 from adverb_mining.video.store import FeatureStore
 
@@ -27,7 +27,7 @@ def name_clips(files: Mapping[str, ListedFile], checksums: Mapping[str, str], st
     if store is None:
         return Naming(joining, {}, set())
     names = {clip_id: name_of(file) for clip_id, file in files.items()}
-    by_place = {_qualified(file): clip_id for clip_id, file in files.items()}
+    by_place = {qualified_name(file): clip_id for clip_id, file in files.items()}
     by_content = {(names[clip_id], checksum): clip_id for clip_id, checksum in checksums.items()}
     present = set(names.values())
     successors = {}  # the file that a stored clip's has become, by being replaced or moved
@@ -35,9 +35,9 @@ def name_clips(files: Mapping[str, ListedFile], checksums: Mapping[str, str], st
     for stored_id, place in store.paths.items():
         earlier = listed_at(store.folder, place)
         checksum = store.sources.get(stored_id, "")
-        successor = by_place.get(_qualified(earlier)) or by_content.get((name_of(earlier), checksum))
+        successor = by_place.get(qualified_name(earlier)) or by_content.get((name_of(earlier), checksum))
         # An imported clip has no checksum, so a new file of its id replaces it wherever that lies.
-        if not successor and not checksum and stored_id in files and _qualified(files[stored_id]) not in store:
+        if not successor and not checksum and stored_id in files and qualified_name(files[stored_id]) not in store:
             successor = stored_id
         if successor:
             successors[stored_id] = successor
@@ -46,11 +46,11 @@ def name_clips(files: Mapping[str, ListedFile], checksums: Mapping[str, str], st
     shared = set(map(name_of, gone.values()))
     for clip_id, file in files.items():
         if names[clip_id] in shared and not is_named_by_id(file):
-            joining[clip_id] = _qualified(file)
+            joining[clip_id] = qualified_name(file)
     superseded = {stored_id for stored_id, clip_id in successors.items() if joining[clip_id] != stored_id}
     # A download's clips, and an earlier release's, have no paths.
     superseded |= {name for name in present - set(joining.values()) if name in store and name not in store.paths}
-    new_ids = {stored_id: _qualified(file) for stored_id, file in gone.items() if stored_id != _qualified(file)}
+    new_ids = {stored_id: qualified_name(file) for stored_id, file in gone.items() if stored_id != qualified_name(file)}
     report_qualified([*new_ids.values(), *(new for old, new in joining.items() if old != new)])
     return Naming(joining, new_ids, superseded)
 
@@ -59,7 +59,3 @@ def renamed(by_id: Mapping[str, Value], new_ids: Mapping[str, str]) -> dict[str,
     """Return what some clips have `by_id` under their `new_ids`, where they have any, and in order of those."""
     by_new_id = {new_ids.get(clip_id, clip_id): value for clip_id, value in by_id.items()}
     return {clip_id: by_new_id[clip_id] for clip_id in sorted(by_new_id)}
-
-
-def _qualified(file: ListedFile) -> str:
-    return file.subfolder + name_of(file)

@@ -24,16 +24,23 @@ class PerAdverb(NamedTuple):
         """Return the four metrics of all the adverbs or of the `chosen` ones. One that no row counts for is NaN."""
         columns = slice(None) if chosen is None else chosen
         rows = self.rows[:, columns]
-        accuracy = self.accuracy[:, columns]
-        average_precision = self.average_precision[:, columns]
-        opposed_rows = np.where(np.isnan(accuracy), 0, rows)
-        with np.errstate(invalid="ignore"):
-            return {
-                "antonym_accuracy": np.nansum(accuracy * rows, 1) / opposed_rows.sum(1),
-                "antonym_accuracy_macro": np.nansum(accuracy, 1) / np.count_nonzero(opposed_rows, axis=1),
-                "map_weighted": np.nansum(average_precision * rows, 1) / rows.sum(1),
-                "map_macro": np.nansum(average_precision, 1) / np.count_nonzero(rows, axis=1),
-            }
+        accuracy, accuracy_macro = _means(self.accuracy[:, columns], rows)
+        map_weighted, map_macro = _means(self.average_precision[:, columns], rows)
+        return {
+            "antonym_accuracy": accuracy,
+            "antonym_accuracy_macro": accuracy_macro,
+            "map_weighted": map_weighted,
+            "map_macro": map_macro,
+        }
+
+
+def _means(figures: Floats, rows: Floats) -> tuple[Floats, Floats]:
+    """The mean of the adverbs' figures, weighted by their rows and then plain. A figure that is NaN does not count."""
+    counted_rows = np.where(np.isnan(figures), 0, rows)
+    with np.errstate(invalid="ignore"):
+        weighted = np.nansum(figures * rows, 1) / counted_rows.sum(1)
+        plain = np.nansum(figures, 1) / np.count_nonzero(counted_rows, axis=1)
+    return weighted, plain
 
 
 def antonym_credit(true_scores: Floats, antonym_scores: Floats) -> Floats:
