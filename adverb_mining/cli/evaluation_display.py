@@ -73,7 +73,7 @@ def _show_metrics(result: Evaluation) -> None:
             rows.append([f"gain over {kind}", *_metric_cells(gain, sign="+")])
     if result.without_action is not None:
         rows.append([f"{result.subject}, no action label", *_metric_cells(result.without_action)])
-    left_out = f" ({result.rows_without_features:,} more have no features)" if result.rows_without_features else ""
+    left_out = f" ({result.rows_without_features:,} more were left out)" if result.rows_without_features else ""
     title = f"{result.split}: {result.rows:,} {result.part} rows{left_out}, with 95% intervals"
     table(title, ["", *_headings(result).values()], rows)
 

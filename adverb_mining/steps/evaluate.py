@@ -77,7 +77,7 @@ def evaluate(
     if manifest is not None:
         if run is None and prior is None and predictions is None and not zero_shot:
             run = folder
-        if manifest.rows_without_features:
+        if run is not None and manifest.rows_without_features:
             skip_missing = True
         folder = Path(manifest.split)
     scoring.check_one_subject(run, prior, predictions, zero_shot)

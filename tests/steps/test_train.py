@@ -136,6 +136,11 @@ def test_missing_features_are_reported_before_anything_is_written(toy, tmp_path)
     assert toy.train(tmp_path / "run", features=features, skip_missing=True, epochs=2).test.rows == 47
     assert adverb_mining.evaluate(tmp_path / "run").rows_without_features == 1
 
+    # The run's leave to skip rows is not passed on to a table that is scored on its split.
+    some = toy.rows("test").rename(columns={"clustered_adverb": "adverb"})[10:]
+    with pytest.raises(InputError, match="has no prediction for 10 of the 48 rows"):
+        adverb_mining.evaluate(tmp_path / "run", predictions=some)
+
 
 def test_the_target_has_its_own_store_even_where_ids_collide(toy, tmp_path):
     source = store_of(toy, tmp_path / "source", lambda clip_id: clip_id.startswith("train"))
