@@ -328,7 +328,8 @@ def test_a_suspended_server_and_a_lost_reply_are_told_as_they_are(draw, page, vi
     expect(page.locator("#problem")).not_to_contain_text("The server")
     page.clock.pause_at(7200)
     settle(page)
-    press(page, "5")
+    # The jump of the clock sets off one last heartbeat, and a key that meets its check is refused.
+    press(page, "5", "5")
     server.loses_replies = False
     page.clock.resume()
     page.clock.fast_forward(HEARTBEAT_MS)
